@@ -1,0 +1,1 @@
+//! Turns PTX text into a syntax tree.
