@@ -1,0 +1,111 @@
+//! Turns a `#[kernel]` function into the entry point that `cust` expects to launch.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Error, FnArg, GenericParam, ItemFn, Pat, PatType, Stmt, Type, parse_quote};
+
+/// The kernel's name in the PTX.
+pub fn name(kernel: &ItemFn) -> String {
+    kernel.sig.ident.unraw().to_string()
+}
+
+/// Splits each slice parameter into pointer and length, and notes the signature as written.
+pub fn expand(mut kernel: ItemFn) -> TokenStream {
+    let mut generics = kernel.sig.generics.params.iter();
+    if let Some(generic) = generics.find(|generic| !matches!(generic, GenericParam::Lifetime(_))) {
+        let advice = "a kernel cannot be generic: call a generic function from a plain kernel";
+        return Error::new_spanned(generic, advice).to_compile_error();
+    }
+
+    let mut described = Vec::new();
+    let mut prologue = Vec::new();
+    for (position, input) in std::mem::take(&mut kernel.sig.inputs).iter().enumerate() {
+        // `#[kernel]` has already refused `self`.
+        let FnArg::Typed(parameter) = input else {
+            continue;
+        };
+        described.push(describe(parameter));
+        match split_slice(parameter, position) {
+            Some((halves, rejoin)) => {
+                kernel.sig.inputs.extend(halves);
+                prologue.push(rejoin);
+            }
+            None => kernel.sig.inputs.push(input.clone()),
+        }
+    }
+
+    let note = format!("cuda_ext.kernel.{}", name(&kernel));
+    prologue.push(parse_quote! {
+        #[export_name = #note]
+        static __SIGNATURE: &[&str] = &[::core::module_path!(), #(#described),*];
+    });
+    kernel.block.stmts.splice(0..0, prologue);
+    // The parameters that splitting adds are not the author's.
+    quote!(#[allow(clippy::too_many_arguments)] #kernel)
+}
+
+/// Two string constants: the parameter's name, and its type with aliases resolved.
+fn describe(parameter: &PatType) -> TokenStream {
+    let name = match &*parameter.pat {
+        Pat::Ident(binding) => binding.ident.unraw().to_string(),
+        _ => "_".to_owned(),
+    };
+    let ty = without_lifetimes(parameter.ty.to_token_stream());
+    quote!(#name, ::core::any::type_name::<#ty>())
+}
+
+/// Replaces every lifetime by `'_`, since a static cannot name those of its function.
+fn without_lifetimes(tokens: TokenStream) -> TokenStream {
+    use proc_macro2::{Group, Ident, TokenTree};
+
+    let mut after_quote = false;
+    let erase = |token| {
+        let is_quote = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
+        match (std::mem::replace(&mut after_quote, is_quote), token) {
+            (true, lifetime) => Ident::new("_", lifetime.span()).into(),
+            (_, TokenTree::Group(group)) => {
+                Group::new(group.delimiter(), without_lifetimes(group.stream())).into()
+            }
+            (_, other) => other,
+        }
+    };
+    tokens.into_iter().map(erase).collect::<TokenStream>()
+}
+
+/// For a slice: the two parameters that replace it, and the statement that makes it whole again.
+///
+/// Left alone, rustc would pass one 16-byte value, and LLVM would not know that the pointer inside
+/// leads to global memory.
+fn split_slice(parameter: &PatType, position: usize) -> Option<([FnArg; 2], Stmt)> {
+    let PatType { pat, ty, .. } = parameter;
+    let Type::Reference(reference) = ungrouped(ty) else {
+        return None;
+    };
+    let Type::Slice(slice) = ungrouped(&reference.elem) else {
+        return None;
+    };
+    let element = &slice.elem;
+    let start = format_ident!("start_{position}", span = Span::mixed_site());
+    let len = format_ident!("len_{position}", span = Span::mixed_site());
+    // A reference to an empty array claims no bytes, yet rustc marks it read-only and unaliased
+    // exactly when it would mark the slice so. That is what earns `ld.global.nc`.
+    let halves = [
+        parse_quote!(#start: &[#element; 0]),
+        parse_quote!(#len: usize),
+    ];
+    let rejoin = parse_quote! {
+        let #pat: #ty = unsafe { ::core::slice::from_raw_parts(#start.as_ptr(), #len) };
+    };
+    // `#[kernel]` refuses `&mut [T]`, which is not `Copy`.
+    reference.mutability.is_none().then_some((halves, rejoin))
+}
+
+/// Looks through parentheses, and the invisible ones around a macro's `$ty`.
+fn ungrouped(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => ungrouped(&group.elem),
+        Type::Paren(group) => ungrouped(&group.elem),
+        other => other,
+    }
+}

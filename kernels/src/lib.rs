@@ -1,0 +1,12 @@
+//! The lessons' kernels: one module per lesson, compiled to `ptx/<module>.ptx` by
+//! `cargo xtask build-ptx`.
+//!
+//! This file is an index and holds nothing but `mod` lines. The crate also compiles for the host,
+//! so that editors, `cargo doc` and CPU code can see it.
+
+#![no_std]
+// `#[kernel]` makes a function `extern "C"`, and a slice is no C type: it travels as pointer and
+// length. The macro also tests for a 32-bit target that Rust no longer has.
+#![allow(improper_ctypes_definitions, unexpected_cfgs)]
+
+extern crate alloc;
