@@ -1,9 +1,9 @@
 //! Turns a `#[kernel]` function into the entry point that `cust` expects to launch.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote, ToTokens};
 use syn::ext::IdentExt;
-use syn::{Error, FnArg, GenericParam, ItemFn, Pat, PatType, Stmt, Type, parse_quote};
+use syn::{parse_quote, Error, FnArg, GenericParam, ItemFn, Pat, PatType, Stmt, Type};
 
 /// The kernel's name in the PTX.
 pub fn name(kernel: &ItemFn) -> String {

@@ -6,9 +6,9 @@
 mod kernel;
 
 use proc_macro::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{quote, ToTokens};
 use syn::punctuated::Punctuated;
-use syn::{Error, Expr, ItemFn, Meta, NestedMeta, Token, parse_macro_input, parse_quote};
+use syn::{parse_macro_input, parse_quote, Error, Expr, ItemFn, Meta, NestedMeta, Token};
 
 /// Promises that a kernel is launched with at most this many threads in a block, like CUDA C's
 /// `__launch_bounds__`. A larger block is refused at launch.

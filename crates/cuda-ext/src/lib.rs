@@ -10,11 +10,18 @@
 //! The crate compiles for the host as well, so that a function can serve both sides.
 
 #![no_std]
+#![cfg_attr(
+    target_os = "cuda",
+    feature(link_llvm_intrinsics, rustc_attrs, stdarch_nvptx),
+    allow(internal_features)
+)]
 
 #[cfg(not(target_os = "cuda"))]
 extern crate std;
 
 mod print;
+#[cfg(target_os = "cuda")]
+mod runtime;
 mod target;
 mod vector;
 

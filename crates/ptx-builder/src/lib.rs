@@ -1,0 +1,215 @@
+//! Compiles kernels written on `cuda_std` to PTX, with stock rustc and its own LLVM.
+//!
+//! It stands in for `cuda_builder` and `rustc_codegen_nvvm`, and is called the same way:
+//!
+//! ```no_run
+//! use ptx_builder::{Arch, PtxBuilder};
+//!
+//! PtxBuilder::new("kernels").arch(Arch::Sm70).copy_to("kernels/ptx").build()?;
+//! # Ok::<(), ptx_builder::Error>(())
+//! ```
+//!
+//! Everything that shapes the PTX is in `recipe` and `llvm`, whose text is part of every stamp.
+
+mod cache;
+mod error;
+mod llvm;
+mod recipe;
+mod toolchain;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
+
+use ptx_stamp::{KernelCrate, Source, Toolkit};
+
+pub use error::{Error, Result};
+pub use recipe::Arch;
+use recipe::{Recipe, Unit};
+
+/// A build of one kernel crate, or of one source file.
+#[derive(Clone, Debug)]
+pub struct PtxBuilder {
+    input: PathBuf,
+    arch: Arch,
+    output: Option<PathBuf>,
+}
+
+impl PtxBuilder {
+    /// Starts a build of `path`: a crate's directory, or a `.rs` file that is the body of a module.
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        Self {
+            input: path.as_ref().to_owned(),
+            arch: Arch::default(),
+            output: None,
+        }
+    }
+
+    /// Sets the oldest GPU to support. A module can raise it with `cuda_ext::compute_capability!`.
+    pub fn arch(mut self, arch: Arch) -> Self {
+        self.arch = arch;
+        self
+    }
+
+    /// Sets where the PTX goes: for a crate a directory, by default its `ptx`; for a source file a
+    /// `.ptx` file, by default beside it.
+    pub fn copy_to(mut self, path: impl AsRef<Path>) -> Self {
+        self.output = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Compiles the file, or those of the crate's modules whose PTX is out of date, and returns the
+    /// paths written. Progress and warnings go to standard error. A failure leaves the old PTX.
+    pub fn build(&self) -> Result<Vec<PathBuf>> {
+        let toolkit = Toolkit::read().map_err(Error::input)?;
+        if self.is_crate() {
+            self.build_crate(toolkit)
+        } else {
+            self.build_file(toolkit)
+        }
+    }
+
+    /// The message to show if a crate's `ptx` directory is out of date. Needs no toolchain.
+    pub fn check(&self) -> Result<Option<String>> {
+        ptx_stamp::complaint(&self.input).map_err(Error::input)
+    }
+
+    /// Runs clippy, with warnings denied, on the kernels and the extension crate as the GPU sees them.
+    pub fn clippy(&self) -> Result<()> {
+        let toolkit = Toolkit::read().map_err(Error::input)?;
+        let units = if self.is_crate() {
+            let kernels = KernelCrate::read(&self.input, &toolkit).map_err(Error::input)?;
+            kernels
+                .modules
+                .iter()
+                .map(|module| Unit::module(&self.input, module))
+                .collect()
+        } else {
+            vec![self.file_unit()?]
+        };
+        let recipe = Recipe::new(toolkit)?;
+        recipe.lint_extension()?;
+        in_parallel(&units, |unit| recipe.lint(unit)).map(drop)
+    }
+
+    fn is_crate(&self) -> bool {
+        self.input.join("src/lib.rs").exists()
+    }
+
+    fn file_unit(&self) -> Result<Unit> {
+        let path = self
+            .input
+            .to_str()
+            .filter(|path| path.ends_with(".rs"))
+            .ok_or_else(|| {
+                let input = self.input.display();
+                Error::Input(format!(
+                    "{input} is neither a Rust source file (.rs) nor a crate"
+                ))
+            })?;
+        Ok(Unit::file(
+            &Source::read(Path::new(""), path).map_err(Error::input)?,
+        ))
+    }
+
+    fn build_file(&self, toolkit: Toolkit) -> Result<Vec<PathBuf>> {
+        let unit = self.file_unit()?;
+        let output = self
+            .output
+            .clone()
+            .unwrap_or_else(|| self.input.with_extension("ptx"));
+        // This also keeps a slip of the hand from overwriting the source.
+        if output
+            .extension()
+            .is_none_or(|extension| extension != "ptx")
+        {
+            let output = output.display();
+            return Err(Error::Input(format!(
+                "the output must be a .ptx file, not {output}"
+            )));
+        }
+        save(&output, &Recipe::new(toolkit)?.make_ptx(&unit, self.arch)?)?;
+        Ok(vec![output])
+    }
+
+    fn build_crate(&self, toolkit: Toolkit) -> Result<Vec<PathBuf>> {
+        let directory = self
+            .output
+            .clone()
+            .unwrap_or_else(|| self.input.join("ptx"));
+        let kernels = KernelCrate::read(&self.input, &toolkit).map_err(Error::input)?;
+        for leftover in kernels.leftovers(&directory) {
+            fs::remove_file(&leftover).map_err(|error| cannot_write(&leftover, error))?;
+            eprintln!("     Removed {}", leftover.display());
+        }
+
+        let mut stale = Vec::new();
+        for module in &kernels.modules {
+            let path = module.ptx_path(&directory);
+            let first_line = format!("{} for {}", module.stamp, self.arch);
+            let ptx = fs::read_to_string(&path).unwrap_or_default();
+            if ptx.lines().next() != Some(&first_line) {
+                stale.push((Unit::module(&self.input, module), first_line, path));
+            }
+        }
+        if stale.is_empty() {
+            return Ok(Vec::new());
+        }
+        let recipe = Recipe::new(toolkit)?;
+        in_parallel(&stale, |(unit, first_line, path)| {
+            let ptx = recipe.make_ptx(unit, self.arch)?;
+            save(path, &format!("{first_line}\n{ptx}"))?;
+            Ok(path.clone())
+        })
+    }
+}
+
+/// Does every job, even after one has failed, and returns the results or the first job's error.
+fn in_parallel<J: Sync, T: Send>(
+    jobs: &[J],
+    work: impl Fn(&J) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    // LLVM recurses deeply on long kernels.
+    const STACK_BYTES: usize = 16 << 20;
+    let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
+    let queue = Mutex::new(jobs.iter().zip(&mut results));
+    let next = || queue.lock().ok()?.next();
+    let workers = thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(jobs.len());
+    thread::scope(|scope| {
+        (0..workers).try_for_each(|_| {
+            let worker = thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, || {
+                    while let Some((job, result)) = next() {
+                        *result = Some(work(job));
+                    }
+                });
+            worker.map(drop)
+        })
+    })
+    .map_err(|error| Error::Toolchain(format!("cannot start a thread: {error}")))?;
+    results.into_iter().flatten().collect()
+}
+
+/// Replaces the file in one step, so that nobody sees half of it.
+fn save(path: &Path, ptx: &str) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let directory = std::path::absolute(path)?.with_file_name("");
+        fs::create_dir_all(&directory)?;
+        // Unlike `tempfile`'s own way, this gives the file ordinary permissions.
+        let mut file =
+            tempfile::Builder::new().make_in(directory, |path| fs::File::create_new(path))?;
+        file.write_all(ptx.as_bytes())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().map_err(|error| cannot_write(path, error))
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    Error::Input(format!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,30 @@
+//! Tells LLVM the rules that CUDA code follows and Rust code does not state.
+
+use crate::llvm::{Callee, Module};
+
+pub fn adopt_cuda_rules(module: &Module) {
+    for function in module
+        .functions()
+        .into_iter()
+        .filter(|function| function.is_defined())
+    {
+        // The link step chooses the architecture, whatever the function was compiled for.
+        function.remove_property("target-cpu");
+        function.remove_property("target-features");
+        // Any function may hold a barrier, which all threads must reach by the same instruction, so
+        // a call must not be copied into branches. LLVM lifts this where it sees no need.
+        function.add_attribute("convergent");
+        for instruction in function.instructions() {
+            // As nvcc does, let `a * b + c` be one instruction with one rounding.
+            instruction.allow_contraction();
+            if let Some(call) = instruction.as_call()
+                && let Callee::Pointer
+                | Callee::Assembly {
+                    has_side_effects: true,
+                } = call.callee()
+            {
+                call.add_attribute("convergent");
+            }
+        }
+    }
+}

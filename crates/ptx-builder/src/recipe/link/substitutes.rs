@@ -1,0 +1,50 @@
+//! Swaps portable functions for ones that suit the GPU, from libdevice and the extension crate.
+
+use super::names;
+use crate::llvm::Module;
+
+/// The functions of the `libm` crate, which `nalgebra` calls, that libdevice has too. Each also has
+/// an `f32` form that ends in `f`.
+const MATH: &[&str] = &[
+    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "copysign", "cos",
+    "cosh", "erf", "erfc", "exp", "exp10", "exp2", "expm1", "fabs", "floor", "fma", "fmax", "fmin",
+    "fmod", "hypot", "log", "log10", "log1p", "log2", "pow", "rint", "round", "sin", "sinh",
+    "sqrt", "tan", "tanh", "trunc",
+];
+
+const PANICS: &[&str] = &[
+    "core::panicking::panic_bounds_check",
+    "core::slice::index::slice_index_fail",
+    "core::option::expect_failed",
+    "core::result::unwrap_failed",
+];
+
+/// Sends every call that has a substitute to it.
+pub fn redirect(module: &Module) {
+    for function in module.functions() {
+        if let Some(substitute) = substitute(&names::demangle(&function.name())) {
+            function.redirect_to(&substitute);
+        }
+    }
+}
+
+fn substitute(path: &str) -> Option<String> {
+    let name = path.rsplit("::").next()?;
+    if PANICS.contains(&path) {
+        return Some(format!("__cuda_ext_{name}"));
+    }
+    if let ["libm", "math", _, _] = path.split("::").collect::<Vec<_>>()[..] {
+        let is_known = |known: &&str| name == *known || name.strip_suffix('f') == Some(known);
+        return MATH.iter().any(is_known).then(|| format!("__nv_{name}"));
+    }
+    let (sign, bits, float) = match path.split('.').collect::<Vec<_>>()[..] {
+        ["llvm", "fptosi", "sat", integer, float] => ('i', integer.strip_prefix('i')?, float),
+        ["llvm", "fptoui", "sat", integer, float] => ('u', integer.strip_prefix('i')?, float),
+        _ => return None,
+    };
+    let has_cast = matches!(
+        (sign, bits, float),
+        (_, "32" | "64", "f32" | "f64") | ('u', "8" | "16", "f32")
+    );
+    has_cast.then(|| format!("__cuda_ext_{float}_as_{sign}{bits}"))
+}

@@ -1,0 +1,97 @@
+//! From Rust to PTX: rustc compiles a [`Unit`] to unoptimised bitcode, and the link step joins it
+//! with the cached [`Library`], adapts it to the GPU, optimises it and emits it.
+
+mod arch;
+mod cuda_std;
+mod library;
+mod link;
+mod rustc;
+mod tidy;
+mod unit;
+
+use ptx_stamp::Toolkit;
+
+pub use arch::Arch;
+use library::Library;
+pub use unit::Unit;
+
+use crate::llvm::Llvm;
+use crate::toolchain::Toolchain;
+use crate::{Error, Result};
+
+const TARGET: &str = "nvptx64-nvidia-cuda";
+
+/// Flags for every crate that is compiled for the GPU.
+const RUSTC_FLAGS: &[&str] = &[
+    "-Copt-level=3",
+    "-Cpanic=abort",
+    "-Ccodegen-units=1",
+    "-Ctarget-cpu=sm_60",
+    // LLVM may optimise only once the link step has told it about barriers and address spaces.
+    "-Cno-prepopulate-passes",
+    // Each kernel needs a body of its own, even if it is the same as another's.
+    "-Zmerge-functions=disabled",
+    // This pass knows nothing of barriers, and would copy one into both arms of an `if`.
+    "-Zmir-enable-passes=-JumpThreading",
+    // Threads of a block each hold a `&mut` to the same shared memory. On a promise that they do
+    // not, LLVM would move accesses across barriers.
+    "-Zmutable-noalias=no",
+];
+
+/// Options for LLVM. Each brings its output closer to nvcc's.
+const LLVM_OPTIONS: &[&str] = &[
+    // Shared-memory addresses fit in one register.
+    "-nvptx-short-ptr",
+    // libdevice's `sqrtf` rounds correctly.
+    "-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
+    // A loop over a tile must be unrolled whole, or its arrays cannot live in registers.
+    "-unroll-threshold=4000",
+    "-unroll-full-max-count=64",
+    // Other loops are unrolled four times at most.
+    "-unroll-max-count=4",
+];
+
+/// What the paths of all source files but the user's start with, in place of this machine's paths.
+const LIBRARY_PATH: &str = "<library>";
+
+/// The tools, ready to compile any number of units, from any number of threads.
+pub struct Recipe {
+    toolchain: Toolchain,
+    toolkit: Toolkit,
+    llvm: &'static Llvm,
+}
+
+impl Recipe {
+    pub fn new(toolkit: Toolkit) -> Result<Self> {
+        let toolchain = Toolchain::find()?;
+        let llvm = Llvm::load(&toolchain.llvm()?, LLVM_OPTIONS).map_err(Error::Toolchain)?;
+        Ok(Self {
+            toolchain,
+            toolkit,
+            llvm,
+        })
+    }
+
+    /// Compiles `unit` for `arch`, or for a newer architecture if the unit asks for one.
+    pub fn make_ptx(&self, unit: &Unit, arch: Arch) -> Result<String> {
+        let library = Library::get(self, unit.uses_nalgebra)?;
+        eprintln!("   Compiling {}", unit.label);
+        let bitcode = rustc::compile(&self.toolchain, &library, unit)?;
+        let linked = link::link(self.llvm, unit, &bitcode, &library.bitcode()?, arch)?;
+        Ok(tidy::tidy(&linked.ptx, &unit.label, &linked.signatures))
+    }
+
+    /// Runs clippy on `unit`.
+    pub fn lint(&self, unit: &Unit) -> Result<()> {
+        rustc::lint(
+            &self.toolchain,
+            &Library::get(self, unit.uses_nalgebra)?,
+            unit,
+        )
+    }
+
+    /// Runs clippy on the extension crate, much of which exists only on the GPU.
+    pub fn lint_extension(&self) -> Result<()> {
+        self.lint(&Unit::extension(&self.toolkit))
+    }
+}

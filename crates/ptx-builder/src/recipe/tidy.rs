@@ -1,0 +1,67 @@
+//! Makes LLVM's PTX pleasant to read. No instruction changes.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::LIBRARY_PATH;
+
+/// Adds the header, and drops unused labels, LLVM's remarks and lines that are not the user's.
+pub fn tidy(ptx: &str, source: &str, signatures: &[String]) -> String {
+    let mut tidied = format!(
+        "// Compiled from {} by `cargo xtask build-ptx`.\n//\n",
+        source.escape_debug()
+    );
+    for signature in signatures {
+        let _ = writeln!(tidied, "// signature: {signature}");
+    }
+
+    let files: HashMap<_, _> = ptx
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix(".file")?.trim().split_once(' '))
+        .filter(|(_, path)| !path.contains(LIBRARY_PATH))
+        .collect();
+    let mut used_files = Vec::new();
+    let (mut next_location, mut location) = (None, None);
+    for line in ptx.lines().map(without_remark) {
+        let words: Vec<_> = line
+            .split([' ', '\t', ','])
+            .filter(|word| !word.is_empty())
+            .collect();
+        match words[..] {
+            [".loc", file, row, column, ..] => {
+                if let Some(&path) = files.get(file).filter(|_| row != "0") {
+                    next_location = Some((path, row, column));
+                }
+                continue;
+            }
+            [".file" | ".section", ..] => continue,
+            [label] if label.starts_with("$L__tmp") || label.starts_with("$L__func_") => continue,
+            [] if tidied.ends_with("\n\n") || location.is_some() => continue,
+            ["}"] if line == "}" => (next_location, location) = (None, None),
+            [label] if label.ends_with(':') => {}
+            _ => {
+                if let Some((path, row, column)) =
+                    next_location.filter(|_| next_location != location)
+                {
+                    let known = used_files.iter().position(|used| *used == path);
+                    let index = known.unwrap_or(used_files.len());
+                    used_files.extend(known.is_none().then_some(path));
+                    let _ = writeln!(tidied, "\t.loc\t{} {row} {column}", index + 1);
+                    location = next_location;
+                }
+            }
+        }
+        let _ = writeln!(tidied, "{line}{}", if line == "}" { "\n" } else { "" });
+    }
+    for (index, path) in used_files.iter().enumerate() {
+        let _ = writeln!(tidied, ".file {} {path}", index + 1);
+    }
+    tidied
+}
+
+fn without_remark(line: &str) -> &str {
+    match line.split_once("//") {
+        Some((code, _)) if !code.contains('"') => code.trim_end(),
+        _ => line.trim_end(),
+    }
+}

@@ -1,0 +1,43 @@
+//! Tells whether committed PTX still matches its sources, without any kernel toolchain.
+//!
+//! The first line of each PTX file is a stamp: a hash of the module's files, the helper modules it
+//! uses, and the [`Toolkit`]. Nothing else counts, so work on one lesson never disturbs another's
+//! PTX. Comparing outputs would not do, as they may differ between machines.
+
+mod modules;
+mod scan;
+mod source;
+
+use std::io;
+use std::path::Path;
+
+pub use modules::{KernelCrate, Module};
+pub use source::{Source, Toolkit};
+
+/// For a build script: fails the build, naming the command to type, unless `<kernels>/ptx` is up
+/// to date. Also has cargo run the script again whenever that may have changed.
+///
+/// ```no_run
+/// ptx_stamp::require_fresh("../kernels");
+/// ```
+pub fn require_fresh(kernels: impl AsRef<Path>) {
+    let kernels = kernels.as_ref();
+    let watched = [kernels.join("src"), kernels.join("ptx")];
+    for path in watched.into_iter().chain(Toolkit::paths()) {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+    match complaint(kernels) {
+        Ok(None) => {}
+        Ok(Some(complaint)) => println!("cargo::error={complaint}"),
+        Err(error) => println!("cargo::error={error}"),
+    }
+}
+
+/// What to tell the user if `<kernels>/ptx` is not up to date.
+pub fn complaint(kernels: &Path) -> io::Result<Option<String>> {
+    let stale = KernelCrate::read(kernels, &Toolkit::read()?)?.stale(&kernels.join("ptx"));
+    Ok((!stale.is_empty()).then(|| {
+        let names = stale.join(", ");
+        format!("the PTX of {names} is out of date: run `cargo xtask build-ptx`")
+    }))
+}

@@ -1,0 +1,103 @@
+//! Source files, read the same way on every platform, and their hash.
+
+use std::hash::Hasher;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+/// One input of the PTX.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Source {
+    /// A relative path, with forward slashes.
+    pub path: String,
+    /// The contents, with no byte-order mark and with Unix line endings.
+    pub text: String,
+}
+
+impl Source {
+    /// Reads `root/path`.
+    pub fn read(root: &Path, path: &str) -> io::Result<Self> {
+        let file = root.join(path);
+        let text = fs::read_to_string(&file).map_err(|error| {
+            let cause = match error.kind() {
+                io::ErrorKind::InvalidData => "it is not UTF-8 text; save it as UTF-8".to_owned(),
+                _ => error.to_string(),
+            };
+            io::Error::new(
+                error.kind(),
+                format!("cannot read {}: {cause}", file.display()),
+            )
+        })?;
+        Ok(Self {
+            path: path.to_owned(),
+            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
+        })
+    }
+
+    /// Reads the file `root/path`, or every Rust file below it if it is a directory.
+    pub fn read_tree(root: &Path, path: &str) -> io::Result<Vec<Self>> {
+        if !root.join(path).is_dir() {
+            return Ok(vec![Self::read(root, path)?]);
+        }
+        let mut sources = Vec::new();
+        for entry in fs::read_dir(root.join(path))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            // Editors keep lock files such as `.#tile.rs` beside the real ones.
+            if !name.starts_with('.') && (name.ends_with(".rs") || entry.path().is_dir()) {
+                sources.extend(Self::read_tree(root, &format!("{path}/{name}"))?);
+            }
+        }
+        sources.sort();
+        Ok(sources)
+    }
+}
+
+/// The inputs that all modules share: the extension crate and the builder's recipe.
+#[derive(Debug)]
+pub struct Toolkit {
+    /// The files, with paths relative to the `crates` directory.
+    pub sources: Vec<Source>,
+}
+
+impl Toolkit {
+    const PARTS: [&str; 8] = [
+        "cuda-ext/Cargo.toml",
+        "cuda-ext/src",
+        "cuda-ext-macros/Cargo.toml",
+        "cuda-ext-macros/src",
+        "ptx-builder/device/manifest.toml",
+        "ptx-builder/device/versions.lock",
+        "ptx-builder/src/llvm",
+        "ptx-builder/src/recipe",
+    ];
+
+    /// Reads the toolkit from the checkout that this crate was compiled in.
+    pub fn read() -> io::Result<Self> {
+        let mut sources = Vec::new();
+        for part in Self::PARTS {
+            sources.extend(Source::read_tree(Self::directory(), part)?);
+        }
+        Ok(Self { sources })
+    }
+
+    /// The hash of the toolkit together with `sources`, as 16 hexadecimal digits.
+    pub fn hash_with(&self, sources: &[Source]) -> String {
+        let mut hasher = fnv::FnvHasher::default();
+        for source in self.sources.iter().chain(sources) {
+            for field in [&source.path, &source.text] {
+                hasher.write(field.as_bytes());
+                // This byte occurs in no UTF-8 text, so fields cannot run together.
+                hasher.write(&[0xff]);
+            }
+        }
+        format!("{:016x}", hasher.finish())
+    }
+
+    pub(crate) fn paths() -> [PathBuf; 8] {
+        Self::PARTS.map(|part| Self::directory().join(part))
+    }
+
+    fn directory() -> &'static Path {
+        Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+    }
+}
