@@ -1,6 +1,6 @@
 //! Turns a `#[kernel]` function into the entry point that `cust` expects to launch.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, ToTokens};
 use syn::ext::IdentExt;
 use syn::{parse_quote, Error, FnArg, GenericParam, ItemFn, Pat, PatType, Stmt, Type};
@@ -57,8 +57,6 @@ fn describe(parameter: &PatType) -> TokenStream {
 
 /// Replaces every lifetime by `'_`, since a static cannot name those of its function.
 fn without_lifetimes(tokens: TokenStream) -> TokenStream {
-    use proc_macro2::{Group, Ident, TokenTree};
-
     let mut after_quote = false;
     let erase = |token| {
         let is_quote = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
@@ -85,6 +83,10 @@ fn split_slice(parameter: &PatType, position: usize) -> Option<([FnArg; 2], Stmt
     let Type::Slice(slice) = ungrouped(&reference.elem) else {
         return None;
     };
+    // `#[kernel]` refuses `&mut [T]`, which is not `Copy`.
+    if reference.mutability.is_some() {
+        return None;
+    }
     let element = &slice.elem;
     let start = format_ident!("start_{position}", span = Span::mixed_site());
     let len = format_ident!("len_{position}", span = Span::mixed_site());
@@ -97,8 +99,7 @@ fn split_slice(parameter: &PatType, position: usize) -> Option<([FnArg; 2], Stmt
     let rejoin = parse_quote! {
         let #pat: #ty = unsafe { ::core::slice::from_raw_parts(#start.as_ptr(), #len) };
     };
-    // `#[kernel]` refuses `&mut [T]`, which is not `Copy`.
-    reference.mutability.is_none().then_some((halves, rejoin))
+    Some((halves, rejoin))
 }
 
 /// Looks through parentheses, and the invisible ones around a macro's `$ty`.

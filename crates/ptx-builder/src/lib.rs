@@ -90,6 +90,7 @@ impl PtxBuilder {
             vec![self.file_unit()?]
         };
         let recipe = Recipe::new(toolkit)?;
+        recipe.prepare(units.iter())?;
         recipe.lint_extension()?;
         in_parallel(&units, |unit| recipe.lint(unit)).map(drop)
     }
@@ -158,6 +159,7 @@ impl PtxBuilder {
             return Ok(Vec::new());
         }
         let recipe = Recipe::new(toolkit)?;
+        recipe.prepare(stale.iter().map(|(unit, ..)| unit))?;
         in_parallel(&stale, |(unit, first_line, path)| {
             let ptx = recipe.make_ptx(unit, self.arch)?;
             save(path, &format!("{first_line}\n{ptx}"))?;

@@ -121,6 +121,7 @@ api! {
     SetGlobalConstant(Ref, Bool);
     SetUnnamedAddress(Ref, c_int);
     SetExternallyInitialized(Ref, Bool);
+    CountParams(Ref) -> c_uint;
     SetFunctionCallConv(Ref, c_uint);
 
     GetEnumAttributeKindForName(*const u8, usize) -> c_uint;
@@ -145,5 +146,6 @@ api! {
     DILocationGetScope(Ref) -> Ref;
     DILocationGetInlinedAt(Ref) -> Ref;
     DIScopeGetFile(Ref) -> Ref;
+    DIFileGetDirectory(Ref, *mut c_uint) -> *const u8;
     DIFileGetFilename(Ref, *mut c_uint) -> *const u8;
 }

@@ -4,6 +4,7 @@
 //! a value before that is to delete it or to run passes, which need the [`Module`] exclusively.
 
 mod api;
+mod instruction;
 mod module;
 mod value;
 
@@ -14,8 +15,9 @@ use std::sync::OnceLock;
 use std::{process, ptr, slice};
 
 use api::{Api, Ref};
+pub use instruction::{Call, Callee, Line};
 pub use module::{Machine, Module};
-pub use value::{Call, Callee, Function, Global, Line, Linkage};
+pub use value::{Function, Global, Linkage};
 
 const MAJOR_VERSION: u32 = 22;
 
@@ -152,12 +154,11 @@ unsafe fn take_message(api: &Api, message: *mut c_char) -> String {
 ///
 /// Unless `len` is 0, they must be readable.
 unsafe fn copy_bytes(start: *const u8, len: usize) -> Vec<u8> {
-    // SAFETY: as the caller promised.
     if len == 0 {
-        Vec::new()
-    } else {
-        unsafe { slice::from_raw_parts(start, len) }.to_vec()
+        return Vec::new();
     }
+    // SAFETY: as the caller promised.
+    unsafe { slice::from_raw_parts(start, len) }.to_vec()
 }
 
 fn c_string(text: &str) -> CString {

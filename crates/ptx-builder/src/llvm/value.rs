@@ -1,13 +1,14 @@
-//! The things in a module. Each type holds only values of its kind, and borrows their module.
+//! Functions and globals. Each type holds only values of its kind, and borrows their module.
 
 use std::ffi::CStr;
 use std::ops::Deref;
 
 use super::api::Ref;
+use super::instruction::Instruction;
 use super::{Module, c_string, copy_bytes, list, non_null};
 
 /// The attribute index that stands for a function as a whole.
-const WHOLE_FUNCTION: u32 = u32::MAX;
+pub(super) const WHOLE_FUNCTION: u32 = u32::MAX;
 
 /// Calls LLVM on behalf of a value.
 macro_rules! call {
@@ -24,6 +25,7 @@ macro_rules! call {
         unsafe { $function($($bound),*) }
     };
 }
+pub(super) use call;
 
 /// Who can see a symbol.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,18 +77,18 @@ impl<'m> Value<'m> {
         call!(self, SetLinkage(self.raw, linkage as i32));
     }
 
-    fn sibling(self, raw: Ref) -> Self {
+    pub(super) fn sibling(self, raw: Ref) -> Self {
         Self {
             module: self.module,
             raw,
         }
     }
 
-    fn attribute_kind(self, name: &str) -> u32 {
+    pub(super) fn attribute_kind(self, name: &str) -> u32 {
         call!(self, GetEnumAttributeKindForName(name.as_ptr(), name.len()))
     }
 
-    fn attribute(self, name: &str) -> Ref {
+    pub(super) fn attribute(self, name: &str) -> Ref {
         call!(
             self,
             CreateEnumAttribute(self.module.context.raw, self.attribute_kind(name), 0)
@@ -118,6 +120,10 @@ impl<'m> Function<'m> {
         all.into_iter()
             .map(|raw| Instruction(self.sibling(raw)))
             .collect()
+    }
+
+    pub fn parameter_count(self) -> usize {
+        call!(self, CountParams(self.raw)) as usize
     }
 
     pub fn make_kernel(self) {
@@ -237,6 +243,7 @@ impl<'m> Global<'m> {
 
     /// Replaces it by a global of the same name, type and value in another address space.
     pub fn move_to(self, space: u32) -> Self {
+        let linkage = call!(self, GetLinkage(self.raw));
         let moved = self.replace(call!(self, GlobalGetValueType(self.raw)), space);
         call!(
             self,
@@ -246,10 +253,7 @@ impl<'m> Global<'m> {
             self,
             SetInitializer(moved.raw, call!(self, GetInitializer(self.raw)))
         );
-        call!(
-            self,
-            SetLinkage(moved.raw, call!(self, GetLinkage(self.raw)))
-        );
+        call!(self, SetLinkage(moved.raw, linkage));
         moved
     }
 
@@ -267,7 +271,7 @@ impl<'m> Global<'m> {
     }
 
     /// Keeps the optimiser from assuming that it still has its initial value.
-    pub fn set_written_by_host(self) {
+    pub fn set_contents_unknown(self) {
         call!(self, SetExternallyInitialized(self.raw, 1));
     }
 
@@ -285,146 +289,5 @@ impl<'m> Global<'m> {
             self.set_linkage(Linkage::Internal);
         }
         Self(self.sibling(new))
-    }
-}
-
-/// What a call instruction calls.
-pub enum Callee<'m> {
-    Function(Function<'m>),
-    Assembly { has_side_effects: bool },
-    Pointer,
-}
-
-/// A line of source.
-pub struct Line {
-    pub file: String,
-    pub number: u32,
-}
-
-/// An instruction in a function's body.
-#[derive(Clone, Copy)]
-pub struct Instruction<'m>(Value<'m>);
-
-impl<'m> Instruction<'m> {
-    /// If it is a float addition, subtraction or multiplication, lets it become part of an `fma`.
-    pub fn allow_contraction(self) {
-        const ADD_SUB_MUL: [i32; 3] = [9, 11, 13];
-        const CONTRACT: u32 = 1 << 5;
-        let Self(this) = self;
-        if ADD_SUB_MUL.contains(&call!(this, GetInstructionOpcode(this.raw))) {
-            let flags = call!(this, GetFastMathFlags(this.raw));
-            call!(this, SetFastMathFlags(this.raw, flags | CONTRACT));
-        }
-    }
-
-    /// The instruction as a call, if it is one.
-    pub fn as_call(self) -> Option<Call<'m>> {
-        let Self(this) = self;
-        non_null(call!(this, IsACallInst(this.raw))).map(|_| Call(this))
-    }
-
-    /// Attributes it to the innermost of the calls it was inlined through whose file is wanted, or
-    /// to none. Returns that line.
-    pub fn attribute_to(self, is_wanted: impl Fn(&str) -> bool) -> Option<Line> {
-        let Self(this) = self;
-        let innermost = non_null(call!(this, InstructionGetDebugLoc(this.raw)))?;
-        let outward = |&frame: &Ref| non_null(call!(this, DILocationGetInlinedAt(frame)));
-        std::iter::successors(Some(innermost), outward).find_map(|frame| {
-            let file = non_null(call!(
-                this,
-                DIScopeGetFile(call!(this, DILocationGetScope(frame)))
-            ))?;
-            let mut len = 0;
-            let start = call!(this, DIFileGetFilename(file, &raw mut len));
-            // SAFETY: LLVM gave that length.
-            let file = String::from_utf8(unsafe { copy_bytes(start, len as usize) }).ok()?;
-            let number = call!(this, DILocationGetLine(frame));
-            (number != 0 && is_wanted(&file)).then(|| {
-                call!(this, InstructionSetDebugLoc(this.raw, frame));
-                Line { file, number }
-            })
-        })
-    }
-}
-
-/// A call instruction.
-#[derive(Clone, Copy)]
-pub struct Call<'m>(Value<'m>);
-
-impl<'m> Call<'m> {
-    pub fn callee(self) -> Callee<'m> {
-        let Self(this) = self;
-        let callee = call!(this, GetCalledValue(this.raw));
-        if !call!(this, IsAFunction(callee)).is_null() {
-            Callee::Function(Function(this.sibling(callee)))
-        } else if !call!(this, IsAInlineAsm(callee)).is_null() {
-            Callee::Assembly {
-                has_side_effects: call!(this, GetInlineAsmHasSideEffects(callee)) != 0,
-            }
-        } else {
-            Callee::Pointer
-        }
-    }
-
-    pub fn add_attribute(self, name: &str) {
-        let Self(this) = self;
-        call!(
-            this,
-            AddCallSiteAttribute(this.raw, WHOLE_FUNCTION, this.attribute(name))
-        );
-    }
-
-    pub fn remove_attribute(self, name: &str) {
-        let Self(this) = self;
-        call!(
-            this,
-            RemoveCallSiteEnumAttribute(this.raw, WHOLE_FUNCTION, this.attribute_kind(name))
-        );
-    }
-
-    /// The global whose address is passed as argument `index`, if it is one's.
-    pub fn global_argument(self, index: u32) -> Option<Global<'m>> {
-        let Self(this) = self;
-        let global = non_null(call!(this, IsAGlobalVariable(self.argument(index))))?;
-        Some(Global(this.sibling(global)))
-    }
-
-    /// Passes a number in place of the integer argument `index`.
-    pub fn set_integer_argument(self, index: u32, number: u64) {
-        let Self(this) = self;
-        let number = call!(
-            this,
-            ConstInt(call!(this, TypeOf(self.argument(index))), number, 0)
-        );
-        call!(this, SetOperand(this.raw, index, number));
-    }
-
-    /// Passes a new C string, called `name`, in place of the pointer argument `index`.
-    pub fn set_text_argument(self, index: u32, name: &CStr, text: &str) {
-        const ADDRESS_IS_INSIGNIFICANT: i32 = 2;
-        let Self(this) = self;
-        self.argument(index);
-        let value = call!(
-            this,
-            ConstStringInContext2(this.module.context.raw, text.as_ptr(), text.len(), 0)
-        );
-        let ty = call!(this, TypeOf(value));
-        let global = call!(
-            this,
-            AddGlobalInAddressSpace(this.module.raw, ty, name.as_ptr(), 0)
-        );
-        call!(this, SetInitializer(global, value));
-        call!(this, SetGlobalConstant(global, 1));
-        call!(this, SetUnnamedAddress(global, ADDRESS_IS_INSIGNIFICANT));
-        this.sibling(global).set_linkage(Linkage::Internal);
-        call!(this, SetOperand(this.raw, index, global));
-    }
-
-    /// Panics if there is no such argument.
-    fn argument(self, index: u32) -> Ref {
-        let Self(this) = self;
-        // The last operand is the callee.
-        assert!(index + 1 < call!(this, GetNumOperands(this.raw)) as u32);
-        call!(this, GetOperand(this.raw, index))
     }
 }

@@ -44,6 +44,8 @@ const LLVM_OPTIONS: &[&str] = &[
     "-nvptx-short-ptr",
     // libdevice's `sqrtf` rounds correctly.
     "-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
+    // There is no library to call for conversions between floats and 128-bit integers.
+    "-expand-fp-convert-bits=64",
     // A loop over a tile must be unrolled whole, or its arrays cannot live in registers.
     "-unroll-threshold=4000",
     "-unroll-full-max-count=64",
@@ -70,6 +72,11 @@ impl Recipe {
             toolkit,
             llvm,
         })
+    }
+
+    /// Fills the cache for `units`, so that a missing tool is met once and not by each of them.
+    pub fn prepare<'u>(&self, mut units: impl Iterator<Item = &'u Unit>) -> Result<()> {
+        units.try_for_each(|unit| Library::get(self, unit.uses_nalgebra).map(drop))
     }
 
     /// Compiles `unit` for `arch`, or for a newer architecture if the unit asks for one.

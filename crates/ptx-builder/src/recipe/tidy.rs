@@ -22,6 +22,7 @@ pub fn tidy(ptx: &str, source: &str, signatures: &[String]) -> String {
         .collect();
     let mut used_files = Vec::new();
     let (mut next_location, mut location) = (None, None);
+    let mut in_body = false;
     for line in ptx.lines().map(without_remark) {
         let words: Vec<_> = line
             .split([' ', '\t', ','])
@@ -36,8 +37,9 @@ pub fn tidy(ptx: &str, source: &str, signatures: &[String]) -> String {
             }
             [".file" | ".section", ..] => continue,
             [label] if label.starts_with("$L__tmp") || label.starts_with("$L__func_") => continue,
-            [] if tidied.ends_with("\n\n") || location.is_some() => continue,
-            ["}"] if line == "}" => (next_location, location) = (None, None),
+            [] if tidied.ends_with("\n\n") || in_body => continue,
+            ["{"] if line == "{" => in_body = true,
+            ["}"] if line == "}" => (in_body, next_location, location) = (false, None, None),
             [label] if label.ends_with(':') => {}
             _ => {
                 if let Some((path, row, column)) =

@@ -27,9 +27,11 @@ pub fn place_statics(module: &Module) -> Result<()> {
                 // Each block gets its own, which nothing can fill beforehand or look up.
                 let moved = global.move_to(SHARED);
                 moved.discard_initial_value();
+                // A read must stay a read even if no thread writes first, or all write the same.
+                moved.set_contents_unknown();
                 moved.set_linkage(Linkage::Internal);
             }
-            Some(space @ (GLOBAL | CONSTANT)) => global.move_to(space).set_written_by_host(),
+            Some(space @ (GLOBAL | CONSTANT)) => global.move_to(space).set_contents_unknown(),
             Some(_) => {
                 let name = names::demangle(&name);
                 return Err(format!(

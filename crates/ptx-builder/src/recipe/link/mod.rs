@@ -16,7 +16,7 @@ use notes::Notes;
 
 use super::{Arch, LIBRARY_PATH, Unit};
 use crate::Error;
-use crate::llvm::{Callee, Context, Line, Linkage, Llvm, Machine, Module, Result};
+use crate::llvm::{Callee, Context, Linkage, Llvm, Machine, Module, Result};
 
 /// The functions that the driver supplies when it loads a module.
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -56,7 +56,10 @@ pub fn link(
             .and_then(|()| dump(&module, unit, count, name))
             .map_err(failed(name))
     };
-    stage("kernels", &|module| notes.apply(module, &machine))?;
+    stage("kernels", &|module| {
+        substitutes::redirect(module);
+        notes.apply(module, &machine)
+    })?;
     stage("library", &|module| add_library(module, library, &notes))?;
     stage("memory", &|module| memory::place_statics(module))?;
     stage("semantics", &|module| {
@@ -103,7 +106,6 @@ fn machine(context: &Context, arch: Arch) -> Result<Machine<'_>> {
 
 /// Links in the library, and hides all of it from the driver.
 fn add_library(module: &mut Module, library: &[u8], notes: &Notes) -> Result<()> {
-    substitutes::redirect(module);
     // What `Notes::apply` left exported are the statics that the host may look up.
     let exported = module
         .globals()
@@ -128,8 +130,7 @@ fn add_library(module: &mut Module, library: &[u8], notes: &Notes) -> Result<()>
 fn point_at_user_lines(module: &mut Module, machine: &Machine) -> Result<()> {
     for function in module.functions() {
         for instruction in function.instructions() {
-            let line: Option<Line> =
-                instruction.attribute_to(|file| !file.starts_with(LIBRARY_PATH));
+            let line = instruction.attribute_to(|file| !file.starts_with(LIBRARY_PATH));
             if let Some(call) = instruction.as_call()
                 && let Callee::Function(callee) = call.callee()
                 && callee.name() == panics::REPORT

@@ -39,6 +39,12 @@ fn stem(name: &str) -> String {
     {
         return "constant_data".into();
     }
+    if name.starts_with("panic_") {
+        // LLVM numbered these as they were made, before most were merged.
+        return name
+            .trim_end_matches(|last: char| last.is_ascii_digit())
+            .into();
+    }
     let path = demangle(name);
     let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let words = path.split(|letter| !is_in_word(letter));

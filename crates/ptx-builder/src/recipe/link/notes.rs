@@ -89,6 +89,16 @@ impl Notes {
                      function, and call that from both"
                 ));
             }
+            let slices = kernel
+                .parameters
+                .iter()
+                .filter(|parameter| is_slice(parameter));
+            if function.parameter_count() != kernel.parameters.len() + slices.count() {
+                return Err(format!(
+                    "the kernel `{name}` has a parameter that cannot be passed: write a slice as \
+                     `&[T]`, not through an alias, and leave out types of size 0"
+                ));
+            }
             function.make_kernel();
             if let Some([threads, blocks]) = kernel.bounds {
                 function.set_property("nvvm.maxntid", &threads.to_string());
@@ -127,6 +137,17 @@ fn numbers(note: Global) -> [u32; 2] {
         .unwrap_or_default();
     let both = u64::from_le_bytes(bytes);
     [both as u32, (both >> 32) as u32]
+}
+
+/// Whether `name: type` has the type `&[T]`, as opposed to `&[T; N]` or any other.
+fn is_slice(parameter: &str) -> bool {
+    let Some((_, inside)) = parameter.split_once(": &[") else {
+        return false;
+    };
+    // An array's length follows the last `;`, with no closing bracket but its own after it.
+    inside
+        .rsplit_once("; ")
+        .is_none_or(|(_, rest)| rest.matches(']').count() > 1)
 }
 
 /// Shortens `&[cuda_ext::vector::Float4]` to `&[Float4]`, as rustc does in its messages.

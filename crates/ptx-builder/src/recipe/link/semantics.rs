@@ -1,5 +1,6 @@
 //! Tells LLVM the rules that CUDA code follows and Rust code does not state.
 
+use super::names;
 use crate::llvm::{Callee, Module};
 
 pub fn adopt_cuda_rules(module: &Module) {
@@ -14,6 +15,12 @@ pub fn adopt_cuda_rules(module: &Module) {
         // Any function may hold a barrier, which all threads must reach by the same instruction, so
         // a call must not be copied into branches. LLVM lifts this where it sees no need.
         function.add_attribute("convergent");
+        let path = names::demangle(&function.name());
+        if path.contains("core::fmt::") || path.contains("cuda_ext::print::") {
+            // Printing is slow whatever is done to it, so it may as well be short.
+            function.add_attribute("optsize");
+            function.add_attribute("minsize");
+        }
         for instruction in function.instructions() {
             // As nvcc does, let `a * b + c` be one instruction with one rounding.
             instruction.allow_contraction();

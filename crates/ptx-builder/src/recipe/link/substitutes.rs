@@ -12,7 +12,10 @@ const MATH: &[&str] = &[
     "sqrt", "tan", "tanh", "trunc",
 ];
 
-const PANICS: &[&str] = &[
+/// The functions that the extension crate has its own version of.
+const REWRITTEN: &[&str] = &[
+    "libm::math::sincos::sincos",
+    "libm::math::sincosf::sincosf",
     "core::panicking::panic_bounds_check",
     "core::slice::index::slice_index_fail",
     "core::option::expect_failed",
@@ -30,7 +33,7 @@ pub fn redirect(module: &Module) {
 
 fn substitute(path: &str) -> Option<String> {
     let name = path.rsplit("::").next()?;
-    if PANICS.contains(&path) {
+    if REWRITTEN.contains(&path) {
         return Some(format!("__cuda_ext_{name}"));
     }
     if let ["libm", "math", _, _] = path.split("::").collect::<Vec<_>>()[..] {

@@ -1,0 +1,153 @@
+//! The instructions in a function's body, and the source lines they came from.
+
+use std::ffi::CStr;
+use std::path::PathBuf;
+
+use super::api::Ref;
+use super::value::{Function, Global, Linkage, Value, WHOLE_FUNCTION, call};
+use super::{copy_bytes, non_null};
+
+/// What a call instruction calls.
+pub enum Callee<'m> {
+    Function(Function<'m>),
+    Assembly { has_side_effects: bool },
+    Pointer,
+}
+
+/// A line of source.
+pub struct Line {
+    pub file: String,
+    pub number: u32,
+}
+
+/// An instruction in a function's body.
+#[derive(Clone, Copy)]
+pub struct Instruction<'m>(pub(super) Value<'m>);
+
+impl<'m> Instruction<'m> {
+    /// If it is a float addition, subtraction or multiplication, lets it become part of an `fma`.
+    pub fn allow_contraction(self) {
+        const ADD_SUB_MUL: [i32; 3] = [9, 11, 13];
+        const CONTRACT: u32 = 1 << 5;
+        let Self(this) = self;
+        if ADD_SUB_MUL.contains(&call!(this, GetInstructionOpcode(this.raw))) {
+            let flags = call!(this, GetFastMathFlags(this.raw));
+            call!(this, SetFastMathFlags(this.raw, flags | CONTRACT));
+        }
+    }
+
+    /// The instruction as a call, if it is one.
+    pub fn as_call(self) -> Option<Call<'m>> {
+        let Self(this) = self;
+        non_null(call!(this, IsACallInst(this.raw))).map(|_| Call(this))
+    }
+
+    /// Attributes it to the innermost of the calls it was inlined through whose file is wanted, or
+    /// to none. Returns that line.
+    pub fn attribute_to(self, is_wanted: impl Fn(&str) -> bool) -> Option<Line> {
+        let Self(this) = self;
+        let innermost = non_null(call!(this, InstructionGetDebugLoc(this.raw)))?;
+        let outward = |&frame: &Ref| non_null(call!(this, DILocationGetInlinedAt(frame)));
+        std::iter::successors(Some(innermost), outward).find_map(|frame| {
+            let file = non_null(call!(
+                this,
+                DIScopeGetFile(call!(this, DILocationGetScope(frame)))
+            ))?;
+            let api = this.module.context.api;
+            let parts = [api.DIFileGetDirectory, api.DIFileGetFilename].map(|part| {
+                let mut len = 0;
+                // SAFETY: `file` is a file's description, and LLVM gives the length of its text.
+                let bytes = unsafe { copy_bytes(part(file, &mut len), len as usize) };
+                String::from_utf8_lossy(&bytes).into_owned()
+            });
+            let file = PathBuf::from_iter(parts).display().to_string();
+            let number = call!(this, DILocationGetLine(frame));
+            (number != 0 && is_wanted(&file)).then(|| {
+                call!(this, InstructionSetDebugLoc(this.raw, frame));
+                Line { file, number }
+            })
+        })
+    }
+}
+
+/// A call instruction.
+#[derive(Clone, Copy)]
+pub struct Call<'m>(Value<'m>);
+
+impl<'m> Call<'m> {
+    pub fn callee(self) -> Callee<'m> {
+        let Self(this) = self;
+        let callee = call!(this, GetCalledValue(this.raw));
+        if !call!(this, IsAFunction(callee)).is_null() {
+            Callee::Function(Function(this.sibling(callee)))
+        } else if !call!(this, IsAInlineAsm(callee)).is_null() {
+            Callee::Assembly {
+                has_side_effects: call!(this, GetInlineAsmHasSideEffects(callee)) != 0,
+            }
+        } else {
+            Callee::Pointer
+        }
+    }
+
+    pub fn add_attribute(self, name: &str) {
+        let Self(this) = self;
+        call!(
+            this,
+            AddCallSiteAttribute(this.raw, WHOLE_FUNCTION, this.attribute(name))
+        );
+    }
+
+    pub fn remove_attribute(self, name: &str) {
+        let Self(this) = self;
+        call!(
+            this,
+            RemoveCallSiteEnumAttribute(this.raw, WHOLE_FUNCTION, this.attribute_kind(name))
+        );
+    }
+
+    /// The global whose address is passed as argument `index`, if it is one's.
+    pub fn global_argument(self, index: u32) -> Option<Global<'m>> {
+        let Self(this) = self;
+        let global = non_null(call!(this, IsAGlobalVariable(self.argument(index))))?;
+        Some(Global(this.sibling(global)))
+    }
+
+    /// Passes a number in place of the integer argument `index`.
+    pub fn set_integer_argument(self, index: u32, number: u64) {
+        let Self(this) = self;
+        let number = call!(
+            this,
+            ConstInt(call!(this, TypeOf(self.argument(index))), number, 0)
+        );
+        call!(this, SetOperand(this.raw, index, number));
+    }
+
+    /// Passes a new C string, called `name`, in place of the pointer argument `index`.
+    pub fn set_text_argument(self, index: u32, name: &CStr, text: &str) {
+        const ADDRESS_IS_INSIGNIFICANT: i32 = 2;
+        let Self(this) = self;
+        self.argument(index);
+        let value = call!(
+            this,
+            ConstStringInContext2(this.module.context.raw, text.as_ptr(), text.len(), 0)
+        );
+        let ty = call!(this, TypeOf(value));
+        let global = call!(
+            this,
+            AddGlobalInAddressSpace(this.module.raw, ty, name.as_ptr(), 0)
+        );
+        call!(this, SetInitializer(global, value));
+        call!(this, SetGlobalConstant(global, 1));
+        call!(this, SetUnnamedAddress(global, ADDRESS_IS_INSIGNIFICANT));
+        this.sibling(global).set_linkage(Linkage::Internal);
+        call!(this, SetOperand(this.raw, index, global));
+    }
+
+    /// Panics if there is no such argument.
+    fn argument(self, index: u32) -> Ref {
+        let Self(this) = self;
+        // The last operand is the callee.
+        assert!(index + 1 < call!(this, GetNumOperands(this.raw)) as u32);
+        call!(this, GetOperand(this.raw, index))
+    }
+}

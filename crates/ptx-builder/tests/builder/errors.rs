@@ -1,0 +1,69 @@
+//! What cannot become PTX is refused with its cause.
+
+use std::fs;
+
+use ptx_builder::PtxBuilder;
+
+use crate::{assert_has, try_compile};
+
+#[test]
+fn mistakes_in_a_kernel_are_named() {
+    let cases = [
+        (
+            "#[kernel] pub unsafe fn k(a: &[f32]) {\n let _: u32 = a[0]; }",
+            "my kernel.rs:2:15",
+        ),
+        ("pub fn plain() {}", "no `#[kernel]` function"),
+        ("#[kernel] pub unsafe fn k<T>() {}", "cannot be generic"),
+        (
+            "#[kernel] pub unsafe fn a() {} #[kernel] pub unsafe fn b() { a() }",
+            "`a` is called",
+        ),
+        (
+            "extern \"C\" { fn rand(); } #[kernel] pub unsafe fn k() { rand() }",
+            "`rand` is called",
+        ),
+        (
+            "type Row = &'static [f32]; #[kernel] pub unsafe fn k(_r: Row) {}",
+            "not through an alias",
+        ),
+        (
+            "#[kernel] #[cuda_ext::launch_bounds(2048)] pub unsafe fn k() {}",
+            "1 to 1024 threads",
+        ),
+        (
+            "cuda_ext::compute_capability!(3, 5); #[kernel] pub unsafe fn k() {}",
+            "(3, 5) is not",
+        ),
+    ];
+    for (source, expected) in cases {
+        let error = try_compile(source).expect_err(source);
+        assert_has(&error.to_string(), &[expected], &[]);
+        assert_eq!(error.exit_status(), 2);
+    }
+}
+
+#[test]
+fn unusable_files_are_named_and_nothing_is_overwritten() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    fs::write(path("utf16.rs"), b"\xff\xfef\0n\0").unwrap();
+    fs::write(path("broken.rs"), "fn").unwrap();
+    fs::write(path("old.ptx"), "old").unwrap();
+    let cases = [
+        ("absent.rs", "old.ptx", "cannot read"),
+        ("utf16.rs", "old.ptx", "save it as UTF-8"),
+        ("old.ptx", "old.ptx", "neither a Rust source file"),
+        ("broken.rs", "broken.rs", "must be a .ptx file"),
+        ("broken.rs", "old.ptx", "could not compile"),
+    ];
+    for (input, output, expected) in cases {
+        let error = PtxBuilder::new(path(input))
+            .copy_to(path(output))
+            .build()
+            .unwrap_err();
+        assert_has(&error.to_string(), &[expected], &[]);
+    }
+    assert_eq!(fs::read_to_string(path("old.ptx")).unwrap(), "old");
+    assert_eq!(fs::read_to_string(path("broken.rs")).unwrap(), "fn");
+}

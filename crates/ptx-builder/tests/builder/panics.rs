@@ -1,0 +1,68 @@
+//! A panic names its cause and the user's line, and costs little.
+
+use crate::{assert_has, compile, source_lines};
+
+/// The contents of the PTX's byte arrays, as lines of text.
+fn strings(ptx: &str) -> String {
+    let arrays = ptx
+        .lines()
+        .filter_map(|line| line.split_once("= {")?.1.strip_suffix("};"));
+    let bytes = arrays.flat_map(|array| {
+        array
+            .split(", ")
+            .map(|byte| byte.parse().unwrap())
+            .chain([b'\n'])
+    });
+    String::from_utf8(bytes.collect()).unwrap()
+}
+
+#[test]
+fn indexing_reports_its_line_without_formatting_or_a_stack() {
+    let ptx = compile(
+        "#[kernel] pub unsafe fn copy(input: &[f32], output: *mut f32) {
+            let i = thread::index_1d() as usize;
+            *output.add(i) = input[i];
+        }",
+    );
+    assert_has(&ptx, &["__assertfail", "[param2], 3;"], &[".local", "fmt"]);
+    assert_has(
+        &strings(&ptx),
+        &["index out of bounds\n", "my kernel.rs\n"],
+        &[],
+    );
+    assert!(ptx.lines().count() < 120, "{ptx}");
+}
+
+#[test]
+fn each_panic_keeps_its_message() {
+    let ptx = compile(
+        r#"#[kernel] pub unsafe fn checks(input: &[u32], n: u32, output: *mut u32) {
+            assert!(n < 50, "{n:>4} is too many");
+            *output = input.first().expect("an input") / n + input[2..5].len() as u32;
+        }"#,
+    );
+    let messages = [
+        "{} is too many\n",
+        "an input\n",
+        "attempt to divide by zero\n",
+        "range out of bounds\n",
+    ];
+    assert_has(&strings(&ptx), &messages, &[]);
+    assert_has(&ptx, &[], &[".local"]);
+}
+
+#[test]
+fn a_panic_inside_a_library_is_blamed_on_the_calling_line() {
+    let ptx = compile(
+        "#[kernel] pub unsafe fn strided(input: &[u32], stride: usize, output: *mut u32) {
+            let items = input.iter().step_by(stride);
+            *output = items.sum();
+        }",
+    );
+    assert_eq!(source_lines(&ptx, "call.uni report_panic"), [2]);
+    assert_has(
+        &strings(&ptx),
+        &["step != 0", "my kernel.rs\n"],
+        &["step_by.rs"],
+    );
+}
