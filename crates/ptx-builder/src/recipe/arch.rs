@@ -57,6 +57,23 @@ impl Arch {
     }
 }
 
+/// Raises a Pascal module's target to Volta if its inline assembly orders memory accesses.
+///
+/// `cuda_std`'s atomics do, which their users cannot be expected to know. LLVM does not read inline
+/// assembly, so the first to object would be the driver.
+pub fn raise_for_assembly(ptx: String) -> String {
+    const FROM_VOLTA: [&str; 5] = [".relaxed", ".acquire", ".release", ".acq_rel", "fence.sc"];
+    let mut opcodes = ptx
+        .lines()
+        .filter_map(|line| line.split_whitespace().next());
+    if opcodes.any(|opcode| FROM_VOLTA.iter().any(|part| opcode.contains(part))) {
+        let target = |arch: Arch| format!(".target {arch}");
+        ptx.replacen(&target(Arch::Sm60), &target(Arch::Sm70), 1)
+    } else {
+        ptx
+    }
+}
+
 impl fmt::Display for Arch {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "sm_{}", *self as u32)

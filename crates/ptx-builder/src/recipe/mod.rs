@@ -85,7 +85,8 @@ impl Recipe {
         eprintln!("   Compiling {}", unit.label);
         let bitcode = rustc::compile(&self.toolchain, &library, unit)?;
         let linked = link::link(self.llvm, unit, &bitcode, &library.bitcode()?, arch)?;
-        Ok(tidy::tidy(&linked.ptx, &unit.label, &linked.signatures))
+        let ptx = arch::raise_for_assembly(linked.ptx);
+        Ok(tidy::tidy(&ptx, &unit.label, &linked.signatures))
     }
 
     /// Runs clippy on `unit`.

@@ -143,6 +143,16 @@ fn a_module_can_ask_for_a_newer_gpu() {
 }
 
 #[test]
+fn cuda_stds_atomics_raise_the_target_to_what_they_need() {
+    let ptx = compile(
+        "#[kernel] pub unsafe fn count(total: *mut f32) {
+            cuda_std::atomic::intrinsics::atomic_fetch_add_relaxed_f32_device(total, 1.0);
+        }",
+    );
+    assert_has(&ptx, &["atom.relaxed.gpu", ".target sm_70\n"], &[]);
+}
+
+#[test]
 fn printing_needs_no_heap_and_leaves_no_mangled_name() {
     let ptx = compile(
         r#"#[kernel] pub unsafe fn greet(n: u32) {
