@@ -10,3 +10,9 @@
 #![allow(improper_ctypes_definitions, unexpected_cfgs)]
 
 extern crate alloc;
+
+pub mod add_numbers;
+pub mod devices;
+pub mod hello;
+pub mod julia;
+pub mod vector_add;

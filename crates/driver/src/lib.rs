@@ -1,0 +1,22 @@
+//! Gives `cust` its driver: NVIDIA's or the simulator, chosen when the program runs.
+//!
+//! This crate defines the `cu*` symbols that `cust` links against, and passes each call on. Linking
+//! it is enough (`use driver as _;`): the first call picks a device by `WARPLAB_DEVICE`, or by
+//! [`Choice::Auto`] without it, and says which on standard error. To decide in code, call
+//! [`select`] first.
+
+mod calls;
+mod choice;
+mod exports;
+mod failure;
+mod load_failure;
+mod modules;
+mod nvidia;
+mod selection;
+mod sim;
+mod table;
+
+pub use choice::{Choice, ChoiceError};
+pub use failure::{Failure, take_failure};
+pub use modules::{Kernel, kernel};
+pub use selection::{DEVICE_VARIABLE, Kind, SelectError, Selection, select};

@@ -1,0 +1,45 @@
+//! One argument of a launch, with what the host knows of its type.
+
+use std::any::type_name;
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ptr;
+
+use cust::memory::DeviceCopy;
+
+/// A borrowed value on its way to a kernel.
+pub struct Argument<'a> {
+    pub(crate) address: *mut c_void,
+    pub(crate) bytes: usize,
+    type_name: &'static str,
+    value: PhantomData<&'a ()>,
+}
+
+impl<'a> Argument<'a> {
+    pub fn new<T: DeviceCopy>(value: &'a T) -> Self {
+        Self {
+            address: ptr::from_ref(value).cast_mut().cast(),
+            bytes: size_of::<T>(),
+            type_name: type_name::<T>(),
+            value: PhantomData,
+        }
+    }
+
+    /// The type's name, without the path to it.
+    pub(crate) fn type_name(&self) -> &'static str {
+        let outer_end = self
+            .type_name
+            .find(['<', '[', '('])
+            .unwrap_or(self.type_name.len());
+        let start = self.type_name[..outer_end]
+            .rfind("::")
+            .map_or(0, |colons| colons + 2);
+        &self.type_name[start..]
+    }
+
+    /// What this points to, if it is one of `cust`'s pointers.
+    pub(crate) fn pointee(&self) -> Option<&'static str> {
+        let (outer, inner) = self.type_name().split_once('<')?;
+        matches!(outer, "DevicePointer" | "UnifiedPointer").then(|| inner.strip_suffix('>'))?
+    }
+}

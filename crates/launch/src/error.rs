@@ -1,0 +1,80 @@
+//! An error that says what went wrong in words.
+
+use std::fmt::{self, Debug, Display};
+
+use cuda_api::Status;
+use cust::error::CudaError;
+use driver::Failure;
+
+/// The result of a launch, or of any `cust` call after `?`.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A refused launch, or a `cust` error together with its cause.
+///
+/// Converting a `CudaError` collects the driver's explanation, so return this type from functions
+/// that call `cust`. It prints as its message even from `main` or `unwrap`.
+pub struct Error(Cause);
+
+enum Cause {
+    Refused(String),
+    Driver(Failure),
+}
+
+impl Error {
+    /// The driver's status code, or `None` if the launch was refused before it reached the driver.
+    pub fn status(&self) -> Option<Status> {
+        match &self.0 {
+            Cause::Refused(_) => None,
+            Cause::Driver(failure) => Some(failure.status),
+        }
+    }
+
+    pub(crate) fn refused(message: String) -> Self {
+        Self(Cause::Refused(message))
+    }
+
+    pub(crate) fn or_explained_by(mut self, explain: impl FnOnce() -> Option<String>) -> Self {
+        if let Cause::Driver(Failure {
+            explanation: explanation @ None,
+            ..
+        }) = &mut self.0
+        {
+            *explanation = explain();
+        }
+        self
+    }
+}
+
+impl From<CudaError> for Error {
+    fn from(error: CudaError) -> Self {
+        let status = match error {
+            // `cust` raises this one itself, for a size that overflows.
+            CudaError::InvalidMemoryAllocation => cuda_api::status::OUT_OF_MEMORY,
+            other => other as Status,
+        };
+        let is_same =
+            |failure: &Failure| failure.status == status || error == CudaError::UnknownError;
+        let failure = driver::take_failure().filter(is_same);
+        Self(Cause::Driver(failure.unwrap_or(Failure {
+            status,
+            explanation: None,
+        })))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Cause::Refused(message) => formatter.write_str(message),
+            Cause::Driver(failure) => Display::fmt(failure, formatter),
+        }
+    }
+}
+
+impl Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for Error {}

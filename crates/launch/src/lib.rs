@@ -1,0 +1,71 @@
+//! `cust`'s [`launch!`] macro, checking the arguments against the kernel's signature first.
+//!
+//! The driver copies a launch's arguments as raw bytes, so a `3.0` (an `f64`) given to an `f32`
+//! parameter silently becomes 0. This macro refuses such a launch. Using the crate also links the
+//! `driver` crate, so the program runs on a GPU or on the simulator.
+//!
+//! ```no_run
+//! use cust::prelude::*;
+//! use launch::launch;
+//!
+//! fn main() -> launch::Result<()> {
+//!     let _context = cust::quick_init()?;
+//!     let module = Module::from_file("add_numbers.ptx")?;
+//!     let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+//!     let sum = DeviceBuffer::from_slice(&[0])?;
+//!     // SAFETY: the kernel writes one `i32`, and `sum` holds one.
+//!     unsafe { launch!(module.add_numbers<<<1, 1, 0, stream>>>(2, 7, sum.as_device_ptr()))? };
+//!     assert_eq!(sum.as_host_vec()?, [9]);
+//!     Ok(())
+//! }
+//! ```
+
+mod argument;
+mod check;
+mod error;
+mod limits;
+mod signature;
+mod submit;
+
+pub use error::{Error, Result};
+
+/// What [`launch!`] expands to. Not for direct use.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::argument::Argument;
+    pub use crate::submit::submit;
+}
+
+/// Launches a kernel: `launch!(module.kernel<<<grid, block, shared_bytes, stream>>>(arguments))`.
+///
+/// In place of `module.kernel`, a variable holding a `Function` will do. A slice parameter takes
+/// two arguments: the device pointer, then the length as a `usize`. Arguments are checked against
+/// the Rust signature that the PTX builder recorded, or in other PTX against the parameters' sizes.
+///
+/// # Safety
+///
+/// The kernel's own obligations must be met, and the memory that it uses must stay allocated until
+/// it has finished.
+#[macro_export]
+macro_rules! launch {
+    ($module:ident . $kernel:ident <<<$grid:expr, $block:expr, $shared:expr, $stream:ident>>>($($argument:expr),* $(,)?)) => {
+        match $module.get_function(::core::stringify!($kernel)) {
+            ::core::result::Result::Ok(function) => {
+                $crate::launch!(function<<<$grid, $block, $shared, $stream>>>($($argument),*))
+            }
+            ::core::result::Result::Err(error) => {
+                ::core::result::Result::Err($crate::Error::from(error))
+            }
+        }
+    };
+    ($function:ident <<<$grid:expr, $block:expr, $shared:expr, $stream:ident>>>($($argument:expr),* $(,)?)) => {
+        $crate::__private::submit(
+            &$function,
+            $grid,
+            $block,
+            $shared,
+            &$stream,
+            &[$($crate::__private::Argument::new(&$argument)),*],
+        )
+    };
+}

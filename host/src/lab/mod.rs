@@ -1,0 +1,222 @@
+//! The bench that a lesson works at: its request, its stopwatch and its notebook.
+
+mod card;
+mod memory;
+mod output;
+mod progress;
+mod timing;
+
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use cust::stream::Stream;
+use driver::Kind;
+
+pub(crate) use card::{Card, Peak};
+pub(crate) use output::Output;
+pub use timing::Time;
+
+use crate::lesson::variant_name;
+use crate::report::{Report, Run, Skipped};
+use crate::verify::Verdict;
+use crate::{Result, Shape, TimedKernel, format};
+use progress::Progress;
+
+/// What a lesson was asked to do.
+pub(crate) struct Setup<'a> {
+    pub card: &'a Card,
+    pub variant: Option<String>,
+    pub shape: Shape,
+    pub output: Option<Output>,
+    /// A benchmark that wants to time each kernel too.
+    pub measure: Option<&'a mut dyn FnMut(TimedKernel)>,
+}
+
+/// Everything a lesson needs that is not CUDA. `V` is the lesson's variant type.
+pub struct Lab<'a, V> {
+    setup: Setup<'a>,
+    variants: Vec<V>,
+    progress: Progress,
+    report: Report,
+}
+
+/// The request.
+impl<'a, V: ValueEnum + Copy> Lab<'a, V> {
+    pub(crate) fn new(setup: Setup<'a>, variants: Vec<V>) -> Self {
+        let progress = Progress::new(variants.len(), setup.measure.is_none());
+        Self {
+            setup,
+            variants,
+            progress,
+            report: Report::default(),
+        }
+    }
+
+    /// The element count: `--size`, or the default for this device.
+    pub fn size(&mut self) -> usize {
+        let size = self.setup.shape.area();
+        self.report.size = Some(format::count(size));
+        size
+    }
+
+    /// The width and height: `--size`, or the default for this device.
+    pub fn shape(&mut self) -> Shape {
+        self.report.size = Some(self.setup.shape.to_string());
+        self.setup.shape
+    }
+
+    /// The default for this device of one of the lesson's own options, such as a frame count.
+    pub fn default_for_device<T>(&self, gpu: T, sim: T) -> T {
+        if self.is_gpu() { gpu } else { sim }
+    }
+
+    /// Refuses a request that cannot fit. Call it before allocating, with the bytes of device
+    /// memory needed. The host is taken to need twice that, for inputs, results and the reference.
+    pub fn require_memory(&self, device_bytes: usize) -> Result<()> {
+        memory::require(self.setup.card.kind, device_bytes)
+    }
+
+    /// The variants to run. The progress bar follows the loop.
+    pub fn variants(&self) -> impl Iterator<Item = V> + use<V> {
+        let progress = self.progress.clone();
+        self.variants
+            .clone()
+            .into_iter()
+            .enumerate()
+            .map(move |(index, variant)| {
+                progress.begin_variant(index, variant_name(&variant));
+                variant
+            })
+    }
+
+    /// `0..count`, moving the progress bar through the current variant: for frames and sweeps.
+    pub fn steps(&self, count: usize) -> impl Iterator<Item = usize> + use<V> {
+        let progress = self.progress.clone();
+        (0..count).inspect(move |&step| progress.begin_step(step, count))
+    }
+
+    fn is_gpu(&self) -> bool {
+        self.setup.card.kind == Kind::Gpu
+    }
+}
+
+/// The stopwatch. Whatever is timed has finished when these return.
+impl<V: ValueEnum + Copy> Lab<'_, V> {
+    /// Runs the CPU's version, and notes its time for the table.
+    pub fn reference<T>(&mut self, compute: impl FnOnce() -> T) -> T {
+        self.progress.begin_chore("CPU reference");
+        let started = Instant::now();
+        let result = compute();
+        self.report.reference =
+            Some(self.report.reference.unwrap_or_default() + Time(started.elapsed()));
+        result
+    }
+
+    /// Times the work that `launch` queues on `stream`, by events: the median of many launches on
+    /// a GPU, and one launch on the simulator. Repeating it must give the same result.
+    pub fn time(
+        &mut self,
+        stream: &Stream,
+        mut launch: impl FnMut() -> launch::Result<()>,
+    ) -> Result<Time> {
+        self.time_in_place(stream, &mut (), |()| Ok(()), |()| launch())
+    }
+
+    /// Like [`time`](Self::time), for a kernel that changes its own input. Before each launch, and
+    /// outside the timed region, `reset` restores `data`.
+    pub fn time_in_place<D>(
+        &mut self,
+        stream: &Stream,
+        data: &mut D,
+        mut reset: impl FnMut(&mut D) -> launch::Result<()>,
+        mut launch: impl FnMut(&mut D) -> launch::Result<()>,
+    ) -> Result<Time> {
+        self.sample(&mut |launches| {
+            timing::by_events(stream, launches, &mut |timer| {
+                reset(data)?;
+                timer.around(|| launch(data))
+            })
+        })
+    }
+
+    /// Times a single launch by events: for a kernel that prints, or one frame of an animation.
+    pub fn time_once(
+        &self,
+        stream: &Stream,
+        mut launch: impl FnMut() -> launch::Result<()>,
+    ) -> Result<Time> {
+        let once = || timing::by_events(stream, 1, &mut |timer| timer.around(&mut launch));
+        Ok(self.progress.hide_during(once)?[0])
+    }
+
+    /// Times `work` by the host's clock, until the device has finished it: for copies, and for
+    /// anything that spans streams or devices. On a GPU it is repeated, for a median.
+    pub fn time_on_host(&self, mut work: impl FnMut() -> launch::Result<()>) -> Result<Time> {
+        timing::by_host_clock(self.is_gpu(), &mut work)
+    }
+
+    fn sample(&mut self, launch_many: &mut dyn FnMut(usize) -> Result<Vec<Time>>) -> Result<Time> {
+        if let Some(measure) = &mut self.setup.measure {
+            let mut time = |launches| -> Result<Duration> {
+                Ok(launch_many(launches as usize)?.into_iter().sum::<Time>().0)
+            };
+            let (device, label) = (self.setup.card.kind_name(), &self.progress.next_label());
+            measure(TimedKernel {
+                device,
+                label,
+                time: &mut time,
+            });
+        }
+        timing::typical(self.is_gpu(), launch_many)
+    }
+}
+
+/// The notebook.
+impl<V: ValueEnum + Copy> Lab<'_, V> {
+    /// Adds a row to the table. A sweep adds several for one variant, each with a [`Run::case`].
+    pub fn record(&mut self, variant: V, time: Time, verdict: Verdict) -> &mut Run {
+        self.report
+            .runs
+            .push_mut(Run::new(variant_name(&variant), time, verdict))
+    }
+
+    /// Notes that a variant cannot take this size or this device.
+    pub fn skip(&mut self, variant: V, reason: impl Display) {
+        self.report.skipped.push(Skipped {
+            variant: variant_name(&variant),
+            reason: reason.to_string(),
+        });
+    }
+
+    /// Adds a closing paragraph that says what the results show.
+    pub fn remark(&mut self, text: impl Display) {
+        self.report.remarks.push(text.to_string());
+    }
+
+    /// Like [`remark`](Self::remark), for what only a GPU's times show. On the simulator, the
+    /// reader is sent to `page` of the docs instead.
+    pub fn remark_on_times(&mut self, text: impl Display, page: &str) {
+        let elsewhere =
+            format!("The simulator's times say nothing about a GPU's. For those, see {page}.");
+        self.remark(if self.is_gpu() {
+            text.to_string()
+        } else {
+            elsewhere
+        });
+    }
+
+    /// Writes the lesson's output file, whole or not at all.
+    pub fn save(&mut self, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
+        if let Some(output) = &self.setup.output {
+            self.progress.begin_chore("drawing");
+            output.write(&contents()?)?;
+            self.report.saved = Some(output.to_string());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn into_report(self) -> Report {
+        self.report
+    }
+}

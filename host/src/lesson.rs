@@ -1,0 +1,105 @@
+//! What a lesson declares about itself, and the entry that lists it in the course.
+
+use clap::{ArgMatches, Args, Command, ValueEnum};
+
+use crate::lab::Setup;
+use crate::report::Report;
+use crate::{Error, Lab, Result, Size};
+
+/// One question, answered by variants that differ by one idea each.
+///
+/// The implementing struct's fields are the lesson's own command-line options.
+pub trait Lesson: Args {
+    /// The subcommand.
+    const NAME: &str;
+    const QUESTION: &str;
+    const SIZE: Size = Size::None;
+    /// The file that [`Lab::save`] writes unless `--output` names another.
+    const OUTPUT: Option<&str> = None;
+
+    /// The variants, in teaching order. The doc comment of each is its idea, in one line.
+    type Variant: ValueEnum + Copy + PartialEq + 'static;
+    /// Variants that are wrong on purpose. They run only when asked for by name.
+    const FAULTY: &[Self::Variant] = &[];
+
+    /// Allocates, copies, launches, copies back and verifies. A context is already current.
+    fn run(&self, lab: &mut Lab<Self::Variant>) -> Result<()>;
+}
+
+/// A group of lessons.
+pub struct Chapter {
+    pub title: &'static str,
+    pub lessons: &'static [Entry],
+}
+
+/// A lesson as the command line sees it.
+pub struct Entry {
+    pub name: &'static str,
+    pub(crate) question: &'static str,
+    pub(crate) size: Size,
+    pub(crate) output: Option<&'static str>,
+    pub(crate) variants: fn() -> Vec<VariantInfo>,
+    pub(crate) add_options: fn(Command) -> Command,
+    pub(crate) run: fn(&ArgMatches, Setup) -> Result<Report>,
+}
+
+impl Entry {
+    pub const fn of<L: Lesson>() -> Self {
+        Self {
+            name: L::NAME,
+            question: L::QUESTION,
+            size: L::SIZE,
+            output: L::OUTPUT,
+            variants: variants::<L>,
+            add_options: L::augment_args,
+            run: run::<L>,
+        }
+    }
+}
+
+pub(crate) struct VariantInfo {
+    pub name: String,
+    pub idea: String,
+    pub is_faulty: bool,
+}
+
+fn variants<L: Lesson>() -> Vec<VariantInfo> {
+    let describe = |variant: &L::Variant| {
+        let value = variant.to_possible_value()?;
+        Some(VariantInfo {
+            name: value.get_name().to_owned(),
+            idea: value
+                .get_help()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
+            is_faulty: L::FAULTY.contains(variant),
+        })
+    };
+    L::Variant::value_variants()
+        .iter()
+        .filter_map(describe)
+        .collect()
+}
+
+pub(crate) fn variant_name(variant: &impl ValueEnum) -> String {
+    variant
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
+}
+
+fn run<L: Lesson>(options: &ArgMatches, setup: Setup) -> Result<Report> {
+    let lesson = L::from_arg_matches(options).map_err(|error| Error::Input(error.to_string()))?;
+    let is_wanted = |variant: &L::Variant| match &setup.variant {
+        Some(name) => *name == variant_name(variant),
+        None => !L::FAULTY.contains(variant),
+    };
+    let variants = L::Variant::value_variants()
+        .iter()
+        .copied()
+        .filter(is_wanted)
+        .collect();
+    let mut lab = Lab::new(setup, variants);
+    lesson.run(&mut lab)?;
+    Ok(lab.into_report())
+}

@@ -1,0 +1,27 @@
+//! The course. Each lesson is a file here, with its kernels in the file of the same name under
+//! `kernels/src`.
+
+mod add_numbers;
+mod devices;
+mod hello;
+mod julia;
+mod vector_add;
+
+use crate::{Chapter, Entry};
+
+/// Every lesson, in teaching order.
+pub const COURSE: &[Chapter] = &[
+    Chapter {
+        title: "First kernels",
+        lessons: &[
+            Entry::of::<hello::Hello>(),
+            Entry::of::<devices::Devices>(),
+            Entry::of::<add_numbers::AddNumbers>(),
+            Entry::of::<vector_add::VectorAdd>(),
+        ],
+    },
+    Chapter {
+        title: "Grids",
+        lessons: &[Entry::of::<julia::Julia>()],
+    },
+];

@@ -1,0 +1,27 @@
+//! The lessons, and the `warplab` command that runs them.
+//!
+//! Start with [`lessons`]: each is ordinary `cust` code. The rest of the crate keeps timing, tables
+//! and argument parsing out of their way, and they reach it through a [`Lab`].
+
+mod benchmark;
+mod cli;
+mod error;
+pub mod format;
+pub mod input;
+mod lab;
+mod lesson;
+pub mod lessons;
+pub mod parse;
+mod pictures;
+pub mod poison;
+mod report;
+mod size;
+pub mod verify;
+
+pub use benchmark::{TimedKernel, benchmark};
+pub use cli::main;
+pub use error::{Error, Result};
+pub use lab::{Lab, Time};
+pub use lesson::{Chapter, Entry, Lesson};
+pub use report::Run;
+pub use size::{Shape, Size};
