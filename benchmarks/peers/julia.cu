@@ -1,0 +1,62 @@
+// `julia_tiles` of kernels/src/julia.rs, in CUDA C. It comes in two spellings: "twin" has the Rust
+// kernel's fused multiply-adds, line for line, and "plain" has z² + c as a textbook writes it.
+#include <cmath>
+
+#include "peer.cuh"
+
+constexpr unsigned TILE = 16;
+constexpr float ESCAPE = 1000.0f;
+
+struct View {
+    float2 c, centre;
+    float radius;
+    unsigned width, height, steps;
+};
+
+template <bool FUSED> __host__ __device__ unsigned escape_time(View view, unsigned x, unsigned y) {
+    float half_side = (view.width < view.height ? view.width : view.height) / 2.0f;
+    float re = view.centre.x + view.radius * (view.width / 2.0f - x) / half_side;
+    float im = view.centre.y + view.radius * (view.height / 2.0f - y) / half_side;
+    for (unsigned survived = 0; survived < view.steps; survived++) {
+        float next = FUSED ? fmaf(re, re, fmaf(-im, im, view.c.x)) : re * re - im * im + view.c.x;
+        im = FUSED ? fmaf(re + re, im, view.c.y) : 2.0f * re * im + view.c.y;
+        re = next;
+        if ((FUSED ? fmaf(re, re, im * im) : re * re + im * im) > ESCAPE) return survived;
+    }
+    return view.steps;
+}
+
+template <bool FUSED> __global__ void julia_tiles(View view, unsigned short *times) {
+    unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < view.width && y < view.height) {
+        times[y * view.width + x] = escape_time<FUSED>(view, x, y);
+    }
+}
+
+template <bool FUSED> void measure(const char *variant, View view) {
+    size_t pixels = size_t{view.width} * view.height;
+    unsigned short *times_device = poisoned<unsigned short>(pixels);
+    dim3 grid((view.width + TILE - 1) / TILE, (view.height + TILE - 1) / TILE), block(TILE, TILE);
+    float milliseconds =
+        median_milliseconds([&] { julia_tiles<FUSED><<<grid, block>>>(view, times_device); });
+    std::vector<unsigned short> times = download(times_device, pixels);
+    CHECK(cudaFree(times_device));
+
+    // Every pixel must be written, and every 61st is checked on the CPU. The twin must match
+    // exactly. nvcc chooses how to round the plain one, so one in a thousand of its may differ.
+    size_t checked = 0, different = 0;
+    for (size_t i = 0; i < pixels; i += 61, checked++) {
+        different += times[i] != escape_time<true>(view, i % view.width, i / view.width);
+    }
+    bool verified = *std::max_element(times.begin(), times.end()) <= view.steps &&
+                    different <= (FUSED ? 0 : checked / 1000);
+    report(variant, verified, milliseconds, std::count(times.begin(), times.end(), view.steps));
+}
+
+int main(int argc, char **argv) {
+    unsigned side = size_argument(argc, argv);
+    View view{{-0.6f, 0.121f}, {0.0f, 0.0f}, 1.5f, side, side, 200};
+    measure<true>("twin", view);
+    measure<false>("plain", view);
+}

@@ -1,0 +1,41 @@
+//! Builds what the tests embed: the faulty kernels, and a stand-in for NVIDIA's driver.
+
+use std::env;
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::Command;
+
+use ptx_builder::PtxBuilder;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for input in [
+        "mistakes/kernels.rs",
+        "mock_driver.rs",
+        "../crates/cuda-ext/src",
+    ] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+
+    PtxBuilder::new("mistakes/kernels.rs")
+        .copy_to(out.join("mistakes.ptx"))
+        .build()
+        .map_err(|error| error.to_string())?;
+
+    let compiled = Command::new(env::var("RUSTC")?)
+        .args([
+            "mock_driver.rs",
+            "--edition=2024",
+            "--crate-type=cdylib",
+            "-Cstrip=symbols",
+            "-Dwarnings",
+            "-o",
+        ])
+        .arg(out.join("mock_driver.so"))
+        .status()?;
+    if compiled.success() {
+        Ok(())
+    } else {
+        Err("cannot compile the mock driver".into())
+    }
+}

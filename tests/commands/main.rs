@@ -1,0 +1,13 @@
+//! End-to-end tests of the commands. They run on the simulator, or on whatever `WARPLAB_DEVICE`
+//! names.
+//!
+//! To run them on a machine without cargo, copy this test program, `warplab-under-test` and
+//! `mistakes` there, and set `WARPLAB_TEST_BINARIES` to their directory.
+
+#[cfg(target_os = "linux")]
+mod choosing_a_device;
+mod julia;
+mod lessons;
+mod mistakes;
+mod support;
+mod usage;

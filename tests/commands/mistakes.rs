@@ -1,0 +1,100 @@
+//! Learners' mistakes get the right response, and their corrected twins get none.
+
+use crate::support::{Outcome, mistakes};
+
+const SOURCE: &str = include_str!("../mistakes/kernels.rs");
+const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/mistakes.ptx"));
+
+#[track_caller]
+fn scale(variant: &str, status: i32) -> Outcome {
+    let outcome = mistakes(&format!("scale --variant {variant}")).exits(status);
+    assert!(!outcome.stderr.contains("Unknown"), "{}", outcome.stderr);
+    outcome
+}
+
+#[test]
+fn the_corrected_twin_draws_no_report_and_is_all_that_runs_unasked() {
+    assert_eq!(scale("correct", 0).stderr, "");
+    let runs = mistakes("scale --json").exits(0).verified_runs();
+    assert_eq!(runs.len(), 1);
+}
+
+#[test]
+fn a_barrier_between_two_guards_stays_one_barrier() {
+    assert_eq!(mistakes("reverse --variant guarded").exits(0).stderr, "");
+    let is_barrier = |line: &&str| {
+        ["bar.", "barrier."]
+            .iter()
+            .any(|opcode| line.trim().starts_with(opcode))
+    };
+    assert_eq!(PTX.lines().filter(is_barrier).count(), 1);
+}
+
+#[test]
+fn a_kernel_that_changes_its_input_is_timed_on_fresh_input() {
+    mistakes("reverse --variant in-place --json")
+        .exits(0)
+        .verified_runs();
+}
+
+#[test]
+fn a_double_for_a_float_is_refused() {
+    scale("double-for-float", 2).complains(&["`scale`", "`factor` expects f32", "given f64"]);
+}
+
+#[test]
+fn a_missing_argument_is_refused() {
+    scale("missing-argument", 2).complains(&[
+        "`scale`",
+        "takes 4 arguments",
+        "given 3",
+        "`factor` (f32) is missing",
+    ]);
+}
+
+#[test]
+fn a_misspelt_kernel_gets_the_list_of_kernels() {
+    scale("misspelt-kernel", 1).complains(&["no kernel `scael`", "scale_unguarded"]);
+}
+
+#[test]
+fn indexing_past_a_slice_names_the_thread_and_the_line() {
+    let line = 1 + SOURCE
+        .lines()
+        .position(|line| line.contains("panic here"))
+        .unwrap();
+    let place = format!("kernels.rs:{line}");
+    scale("no-guard", 1).complains(&[&place, "thread: [30,0,0]", "index out of bounds"]);
+}
+
+#[test]
+fn too_few_threads_leave_outputs_unwritten() {
+    scale("too-few-threads", 1).complains(&["element 16", "14 outputs were never written"]);
+    let report = mistakes("scale --variant too-few-threads --json")
+        .exits(1)
+        .json();
+    assert_eq!(report["runs"][0]["verified"], false);
+}
+
+#[test]
+fn too_many_threads_get_the_limit() {
+    let message = scale("too-many-threads", 1).stderr.replace(',', "");
+    assert!(
+        message.contains("2048") && message.contains("1024"),
+        "{message}"
+    );
+}
+
+#[test]
+fn ptx_newer_than_the_driver_gets_both_versions_and_the_remedy() {
+    scale("future-ptx", 3).complains(&["version 9.9", "too new for a CUDA 1", "Update"]);
+}
+
+#[test]
+fn truncated_ptx_gets_the_failing_line() {
+    let line = 1 + PTX
+        .lines()
+        .position(|line| line.contains("st.global"))
+        .unwrap();
+    scale("truncated-ptx", 2).complains(&[&format!("line {line}"), "st.glo"]);
+}

@@ -1,0 +1,118 @@
+//! Runs a command in an empty directory, and makes assertions about what it did.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub fn warplab(arguments: &str) -> Invocation {
+    Invocation::new(env!("CARGO_BIN_EXE_warplab-under-test"), arguments)
+}
+
+pub fn mistakes(arguments: &str) -> Invocation {
+    Invocation::new(env!("CARGO_BIN_EXE_mistakes"), arguments)
+}
+
+pub fn device() -> String {
+    env::var("WARPLAB_DEVICE").unwrap_or_else(|_| "sim".to_owned())
+}
+
+pub struct Invocation {
+    command: Command,
+    directory: TempDir,
+}
+
+pub struct Outcome {
+    pub stdout: String,
+    pub stderr: String,
+    directory: TempDir,
+}
+
+impl Invocation {
+    fn new(built: &str, arguments: &str) -> Self {
+        let program = match env::var_os("WARPLAB_TEST_BINARIES") {
+            Some(folder) => Path::new(&folder)
+                .canonicalize()
+                .unwrap()
+                .join(Path::new(built).file_name().unwrap()),
+            None => built.into(),
+        };
+        let directory = TempDir::new().unwrap();
+        let mut command = Command::new(program);
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&directory)
+            .env("WARPLAB_DEVICE", device());
+        Self { command, directory }
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn with_file(self, name: &str, contents: &[u8]) -> Self {
+        std::fs::write(self.directory.path().join(name), contents).unwrap();
+        self
+    }
+
+    /// Runs the command, which must end with this exit status.
+    #[track_caller]
+    pub fn exits(mut self, status: i32) -> Outcome {
+        let output = self.command.output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "{:?}\n{stdout}\n{stderr}",
+            self.command
+        );
+        Outcome {
+            stdout,
+            stderr,
+            directory: self.directory,
+        }
+    }
+}
+
+impl Outcome {
+    /// Standard output, which must be one JSON value and nothing else.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}", self.stdout))
+    }
+
+    /// The lesson's runs, of which there must be at least one, all verified.
+    #[track_caller]
+    pub fn verified_runs(&self) -> Vec<Value> {
+        let runs = self.json()["runs"].as_array().unwrap().clone();
+        assert!(
+            !runs.is_empty() && runs.iter().all(|run| run["verified"] == true),
+            "{}",
+            self.stdout
+        );
+        runs
+    }
+
+    /// Standard error must contain each of `parts`.
+    #[track_caller]
+    pub fn complains(self, parts: &[&str]) -> Self {
+        for part in parts {
+            assert!(
+                self.stderr.contains(part),
+                "{part:?} is not in:\n{}",
+                self.stderr
+            );
+        }
+        self
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.directory.path().join(name)
+    }
+}

@@ -1,0 +1,65 @@
+//! Kernels as learners write them, each beside its corrected twin.
+
+use core::mem::MaybeUninit;
+use core::ptr::addr_of_mut;
+
+use cuda_std::{address_space, kernel, thread};
+
+/// Reverses up to 128 values through shared memory. It is correct, provided that the compiler
+/// does not copy the barrier into both sides of the guard.
+///
+/// # Safety
+///
+/// Launch one block of 128 threads. `output` must be as long as `input`.
+#[kernel]
+pub unsafe fn reverse_guarded(input: &[f32], output: *mut f32) {
+    #[address_space(shared)]
+    static mut TILE: [MaybeUninit<f32>; 128] = [MaybeUninit::uninit(); 128];
+    let tile = addr_of_mut!(TILE).cast::<f32>();
+    let i = thread::thread_idx_x() as usize;
+    if i < input.len() {
+        // SAFETY: each thread has a slot of its own.
+        unsafe { *tile.add(i) = input[i] };
+    }
+    // No thread may read a slot before its owner has written it.
+    thread::sync_threads();
+    if i < input.len() {
+        // SAFETY: the slot was written before the barrier, and `i` is in range.
+        unsafe { *output.add(i) = *tile.add(input.len() - 1 - i) };
+    }
+}
+
+/// # Safety
+///
+/// `output` must be as long as `input`.
+#[kernel]
+pub unsafe fn scale_unguarded(input: &[f32], output: *mut f32, factor: f32) {
+    let i = thread::index_1d() as usize;
+    let value = input[i]; // The spare threads panic here.
+    // SAFETY: indexing `input` showed that `i` is in range.
+    unsafe { *output.add(i) = factor * value };
+}
+
+/// # Safety
+///
+/// `output` must be as long as `input`.
+#[kernel]
+pub unsafe fn scale(input: &[f32], output: *mut f32, factor: f32) {
+    let i = thread::index_1d() as usize;
+    if i < input.len() {
+        // SAFETY: `i` is in range, and no other thread has the same one.
+        unsafe { *output.add(i) = factor * input[i] };
+    }
+}
+
+/// # Safety
+///
+/// `data` must hold `len` values.
+#[kernel]
+pub unsafe fn reverse_in_place(data: *mut f32, len: usize) {
+    let i = thread::index_1d() as usize;
+    if i < len / 2 {
+        // SAFETY: both elements are in range, and only this thread has the pair.
+        unsafe { data.add(i).swap(data.add(len - 1 - i)) };
+    }
+}
