@@ -22,7 +22,10 @@ pub fn space_named(name: &str) -> Option<Space> {
 
 /// `.reg .b32 a, b;`
 pub fn variables(tokens: &mut Tokens<'_>, is_extern: bool) -> Result<Vec<Variable>> {
-    let template = Variable { is_extern, ..attributes(tokens)? };
+    let template = Variable {
+        is_extern,
+        ..attributes(tokens)?
+    };
     tokens.list(';', |tokens| declarator(tokens, template.clone()))
 }
 
@@ -47,7 +50,9 @@ fn attributes(tokens: &mut Tokens<'_>) -> Result<Variable> {
         tokens.advance();
         match word {
             "align" => match tokens.count("an alignment")? {
-                bytes if !bytes.is_power_of_two() => return tokens.fail(format!("the alignment {bytes} is not a power of two")),
+                bytes if !bytes.is_power_of_two() => {
+                    return tokens.fail(format!("the alignment {bytes} is not a power of two"));
+                }
                 bytes if !describes_pointee => align = bytes,
                 _ => {}
             },
@@ -58,12 +63,20 @@ fn attributes(tokens: &mut Tokens<'_>) -> Result<Variable> {
             _ => match (space_named(word), Type::named(word)) {
                 (Some(named), _) => space = space.or(Some(named)),
                 (_, Some(named)) => element = Some(named),
-                _ => return tokens.fail(format!("`.{word:.60}` is not a supported type or attribute")),
+                _ => {
+                    return tokens.fail(format!(
+                        "`.{word:.60}` is not a supported type or attribute"
+                    ));
+                }
             },
         }
     }
-    let Some(space) = space else { return tokens.expected("a state space such as `.param`") };
-    let Some(element) = element else { return tokens.expected("a type such as `.b32`") };
+    let Some(space) = space else {
+        return tokens.expected("a state space such as `.param`");
+    };
+    let Some(element) = element else {
+        return tokens.expected("a type such as `.b32`");
+    };
     Ok(Variable {
         name: String::new(),
         line,
@@ -88,32 +101,54 @@ fn declarator(tokens: &mut Tokens<'_>, mut variable: Variable) -> Result<Variabl
     let mut extents = Vec::new();
     while tokens.eat('[') {
         let is_unsized = extents.is_empty() && tokens.current == Token::Symbol(']');
-        extents.push(if is_unsized { 0 } else { integer(tokens)? as u64 });
+        extents.push(if is_unsized {
+            0
+        } else {
+            integer(tokens)? as u64
+        });
         tokens.expect(']')?;
     }
     if variable.count > 1 {
         extents.push(variable.count);
     }
-    let bound = extents.iter().fold(1_u64, |product, &extent| product.saturating_mul(extent.max(1)));
+    let bound = extents.iter().fold(1_u64, |product, &extent| {
+        product.saturating_mul(extent.max(1))
+    });
     if bound > MAX_ELEMENTS {
-        return tokens.fail(format!("`{}` has more than {MAX_ELEMENTS} elements", variable.name));
+        return tokens.fail(format!(
+            "`{}` has more than {MAX_ELEMENTS} elements",
+            variable.name
+        ));
     }
     variable.count = extents.iter().product();
 
     if tokens.eat('=') {
         initialiser(tokens, &extents, 0, &mut variable.initial)?;
-        let needed = variable.initial.iter().map(|(index, _)| index + 1).max().unwrap_or(0);
+        let needed = variable
+            .initial
+            .iter()
+            .map(|(index, _)| index + 1)
+            .max()
+            .unwrap_or(0);
         if extents.first() == Some(&0) {
             variable.count = needed.next_multiple_of(extents[1..].iter().product::<u64>().max(1));
         } else if needed > variable.count {
-            return tokens.fail(format!("`{}` has more initial values than elements", variable.name));
+            return tokens.fail(format!(
+                "`{}` has more initial values than elements",
+                variable.name
+            ));
         }
     }
     Ok(variable)
 }
 
 /// Reads the values of the sub-array of shape `extents` that starts at element `first`.
-fn initialiser(tokens: &mut Tokens<'_>, extents: &[u64], first: u64, values: &mut Vec<(u64, Initial)>) -> Result<()> {
+fn initialiser(
+    tokens: &mut Tokens<'_>,
+    extents: &[u64],
+    first: u64,
+    values: &mut Vec<(u64, Initial)>,
+) -> Result<()> {
     let Some((_, inner)) = extents.split_first() else {
         values.push((first, initial(tokens)?));
         return Ok(());
@@ -153,5 +188,10 @@ fn address(tokens: &mut Tokens<'_>, mask: u64) -> Result<Initial> {
         name = tokens.name("the name of a variable")?;
         tokens.expect(')')?;
     }
-    Ok(Initial::Address { name, generic, offset: offset(tokens)?, mask })
+    Ok(Initial::Address {
+        name,
+        generic,
+        offset: offset(tokens)?,
+        mask,
+    })
 }

@@ -42,7 +42,10 @@ fn continues_name(byte: u8) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text.trim_end(), line: 1 }
+        Self {
+            rest: text.trim_end(),
+            line: 1,
+        }
     }
 
     /// The next token and its line.
@@ -74,7 +77,9 @@ impl<'a> Lexer<'a> {
             let length = if self.rest.starts_with("//") {
                 self.rest.find('\n').unwrap_or(self.rest.len())
             } else if let Some(inside) = self.rest.strip_prefix("/*") {
-                let Some(end) = inside.find("*/") else { return false };
+                let Some(end) = inside.find("*/") else {
+                    return false;
+                };
                 end + 4
             } else {
                 self.rest.len() - self.rest.trim_start().len()
@@ -106,7 +111,9 @@ impl<'a> Lexer<'a> {
 
     fn quoted(&mut self) -> Token<'a> {
         match self.rest[1..].find(['"', '\n']) {
-            Some(end) if self.rest.as_bytes()[end + 1] == b'"' => Token::Quoted(&self.take(end + 2)[1..=end]),
+            Some(end) if self.rest.as_bytes()[end + 1] == b'"' => {
+                Token::Quoted(&self.take(end + 2)[1..=end])
+            }
             _ => Token::Unclosed("string"),
         }
     }

@@ -41,14 +41,20 @@ pub struct Error {
 
 impl Error {
     pub fn new(line: u32, cause: impl Into<String>) -> Self {
-        Self { line, cause: cause.into() }
+        Self {
+            line,
+            cause: cause.into(),
+        }
     }
 }
 
 /// Parses one PTX module.
 pub fn parse(text: &str) -> Result<Module, Error> {
     if text.len() > MAX_BYTES {
-        let cause = format!("the PTX is {} bytes long; the limit is {MAX_BYTES}", text.len());
+        let cause = format!(
+            "the PTX is {} bytes long; the limit is {MAX_BYTES}",
+            text.len()
+        );
         return Err(Error::new(1, cause));
     }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);

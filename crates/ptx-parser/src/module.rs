@@ -30,7 +30,9 @@ pub fn module(tokens: &mut Tokens<'_>) -> Result<Module> {
             Token::Dotted("section") => tokens.skip_past('}')?,
             Token::Dotted("pragma") => tokens.skip_past(';')?,
             Token::Dotted("entry" | "func") => module.functions.push(function(tokens)?),
-            Token::Dotted(word) if space_named(word).is_some() => module.variables.extend(variables(tokens, is_extern)?),
+            Token::Dotted(word) if space_named(word).is_some() => {
+                module.variables.extend(variables(tokens, is_extern)?)
+            }
             _ => return tokens.expected("a kernel, a function or a variable"),
         }
     }
@@ -100,7 +102,9 @@ fn function(tokens: &mut Tokens<'_>) -> Result<Function> {
     while let Token::Dotted(directive) = tokens.current {
         tokens.advance();
         match directive {
-            "maxntid" => function.max_threads = Some(shape(tokens)?.into_iter().fold(1, u32::saturating_mul)),
+            "maxntid" => {
+                function.max_threads = Some(shape(tokens)?.into_iter().fold(1, u32::saturating_mul))
+            }
             "reqntid" => function.required_block = Some(shape(tokens)?),
             // Advice to the register allocator, which changes no result.
             "minnctapersm" | "maxnctapersm" | "maxnreg" => drop(tokens.count("a count")?),

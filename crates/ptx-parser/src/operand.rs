@@ -20,7 +20,11 @@ pub fn operand(tokens: &mut Tokens<'_>) -> Result<Operand> {
 
 /// In a call, parentheses hold a list rather than an expression.
 pub fn call_operand(tokens: &mut Tokens<'_>) -> Result<Operand> {
-    if tokens.eat('(') { tokens.list(')', scalar).map(Operand::List) } else { scalar(tokens) }
+    if tokens.eat('(') {
+        tokens.list(')', scalar).map(Operand::List)
+    } else {
+        scalar(tokens)
+    }
 }
 
 fn scalar(tokens: &mut Tokens<'_>) -> Result<Operand> {
@@ -44,13 +48,26 @@ fn address(tokens: &mut Tokens<'_>) -> Result<Operand> {
     let address = if let Token::Name(_) = tokens.current {
         let name = tokens.name("an address")?;
         if tokens.eat(',') {
-            let coordinates = if tokens.eat('{') { tokens.list('}', scalar)? } else { vec![scalar(tokens)?] };
-            Operand::Image { handle: name, coordinates }
+            let coordinates = if tokens.eat('{') {
+                tokens.list('}', scalar)?
+            } else {
+                vec![scalar(tokens)?]
+            };
+            Operand::Image {
+                handle: name,
+                coordinates,
+            }
         } else {
-            Operand::Address { base: Some(name), offset: offset(tokens)? }
+            Operand::Address {
+                base: Some(name),
+                offset: offset(tokens)?,
+            }
         }
     } else {
-        Operand::Address { base: None, offset: integer(tokens)? }
+        Operand::Address {
+            base: None,
+            offset: integer(tokens)?,
+        }
     };
     tokens.expect(']')?;
     Ok(address)
@@ -58,7 +75,11 @@ fn address(tokens: &mut Tokens<'_>) -> Result<Operand> {
 
 /// The `+8` after a name, or 0.
 pub fn offset(tokens: &mut Tokens<'_>) -> Result<i64> {
-    if matches!(tokens.current, Token::Symbol('+' | '-')) { integer(tokens) } else { Ok(0) }
+    if matches!(tokens.current, Token::Symbol('+' | '-')) {
+        integer(tokens)
+    } else {
+        Ok(0)
+    }
 }
 
 pub fn integer(tokens: &mut Tokens<'_>) -> Result<i64> {
@@ -83,7 +104,8 @@ pub fn expression(tokens: &mut Tokens<'_>, level: usize) -> Result<Operand> {
             tokens.expect(operator)?;
         }
         let Operand::Integer(b) = expression(tokens, found + 1)? else {
-            return tokens.fail("a constant expression mixes an integer with a floating-point number");
+            return tokens
+                .fail("a constant expression mixes an integer with a floating-point number");
         };
         left = Operand::Integer(match operator {
             '|' => a | b,
@@ -105,7 +127,10 @@ fn unary(tokens: &mut Tokens<'_>) -> Result<Operand> {
     match tokens.current {
         Token::Number(text) => {
             let Some(value) = literal(text) else {
-                return tokens.fail(format!("{} is not a number that fits in 64 bits", tokens.current));
+                return tokens.fail(format!(
+                    "{} is not a number that fits in 64 bits",
+                    tokens.current
+                ));
             };
             tokens.advance();
             Ok(value)
@@ -142,11 +167,17 @@ fn literal(text: &str) -> Option<Operand> {
         Some(Operand::Integer(value.ok()? as i64))
     };
     match text.as_bytes() {
-        [b'0', b'f' | b'F', ..] if text.len() == 10 => u32::from_str_radix(&text[2..], 16).ok().map(Operand::F32),
-        [b'0', b'd' | b'D', ..] if text.len() == 18 => u64::from_str_radix(&text[2..], 16).ok().map(Operand::F64),
+        [b'0', b'f' | b'F', ..] if text.len() == 10 => {
+            u32::from_str_radix(&text[2..], 16).ok().map(Operand::F32)
+        }
+        [b'0', b'd' | b'D', ..] if text.len() == 18 => {
+            u64::from_str_radix(&text[2..], 16).ok().map(Operand::F64)
+        }
         [b'0', b'x' | b'X', ..] => integer(&text[2..], 16),
         [b'0', b'b' | b'B', ..] => integer(&text[2..], 2),
-        _ if text.contains(['.', 'e', 'E']) => Some(Operand::F64(text.parse::<f64>().ok()?.to_bits())),
+        _ if text.contains(['.', 'e', 'E']) => {
+            Some(Operand::F64(text.parse::<f64>().ok()?.to_bits()))
+        }
         [b'0', ..] => integer(text, 8),
         _ => integer(text, 10),
     }

@@ -39,7 +39,11 @@ impl Body {
                 Token::Dotted("loc") => self.location(tokens)?,
                 Token::Dotted("pragma") => tokens.skip_past(';')?,
                 Token::Dotted(word) if space_named(word).is_some() => {
-                    self.statements.extend(variables(tokens, false)?.into_iter().map(Statement::Declare));
+                    self.statements.extend(
+                        variables(tokens, false)?
+                            .into_iter()
+                            .map(Statement::Declare),
+                    );
                 }
                 Token::Name(_) if tokens.following() == Token::Symbol(':') => self.label(tokens)?,
                 _ => self.instruction(tokens)?,
@@ -59,7 +63,8 @@ impl Body {
             Token::Dotted("branchtargets") => {
                 tokens.advance();
                 let labels = tokens.list(';', |tokens| tokens.name("a label"))?;
-                self.statements.push(Statement::BranchTargets { name, labels });
+                self.statements
+                    .push(Statement::BranchTargets { name, labels });
             }
             _ => self.statements.push(Statement::Label { name, line }),
         }
@@ -71,12 +76,21 @@ impl Body {
         let mut guard = None;
         if tokens.eat('@') {
             let negated = tokens.eat('!');
-            guard = Some(Guard { predicate: tokens.name("a predicate")?, negated });
+            guard = Some(Guard {
+                predicate: tokens.name("a predicate")?,
+                negated,
+            });
         }
         let opcode = tokens.dotted_name("an instruction or `}`")?;
         let is_call = opcode.split('.').next() == Some("call");
         let operands = tokens.list(';', if is_call { call_operand } else { operand })?;
-        self.statements.push(Statement::Instruction(Instruction { guard, opcode, operands, line, source: self.source }));
+        self.statements.push(Statement::Instruction(Instruction {
+            guard,
+            opcode,
+            operands,
+            line,
+            source: self.source,
+        }));
         Ok(())
     }
 
@@ -109,7 +123,11 @@ impl Body {
 }
 
 fn position(tokens: &mut Tokens<'_>) -> Result<Position> {
-    Ok([tokens.count("a file number")?, tokens.count("a line number")?, tokens.count("a column")?])
+    Ok([
+        tokens.count("a file number")?,
+        tokens.count("a line number")?,
+        tokens.count("a column")?,
+    ])
 }
 
 fn source_line([file, line, _column]: Position) -> SourceLine {

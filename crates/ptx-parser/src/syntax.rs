@@ -86,7 +86,12 @@ pub enum Initial {
     /// One of the literal kinds of [`Operand`].
     Literal(Operand),
     /// The address of a variable or function; `mask` picks some of its bytes.
-    Address { name: String, generic: bool, offset: i64, mask: u64 },
+    Address {
+        name: String,
+        generic: bool,
+        offset: i64,
+        mask: u64,
+    },
 }
 
 /// One entry of a function's body. Blocks are flattened into `Open` and `Close`.
@@ -95,9 +100,15 @@ pub enum Statement {
     Open,
     Close,
     Declare(Variable),
-    Label { name: String, line: u32 },
+    Label {
+        name: String,
+        line: u32,
+    },
     /// The jump table of a `brx.idx`.
-    BranchTargets { name: String, labels: Vec<String> },
+    BranchTargets {
+        name: String,
+        labels: Vec<String>,
+    },
     Instruction(Instruction),
 }
 
@@ -141,9 +152,15 @@ pub enum Operand {
     /// `0d3FF0000000000000` or `1.0`, as its bits.
     F64(u64),
     /// `[base+offset]`
-    Address { base: Option<String>, offset: i64 },
+    Address {
+        base: Option<String>,
+        offset: i64,
+    },
     /// `[texture, {x, y}]`
-    Image { handle: String, coordinates: Vec<Operand> },
+    Image {
+        handle: String,
+        coordinates: Vec<Operand>,
+    },
     /// `{a, b}`
     Vector(Vec<Operand>),
     /// `value|predicate`

@@ -16,7 +16,12 @@ impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut lexer = Lexer::new(text);
         let (current, line) = lexer.next();
-        Self { lexer, current, line, depth: 0 }
+        Self {
+            lexer,
+            current,
+            line,
+            depth: 0,
+        }
     }
 
     pub fn advance(&mut self) {
@@ -50,11 +55,17 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn expect(&mut self, symbol: char) -> Result<()> {
-        if self.eat(symbol) { Ok(()) } else { self.expected(&format!("`{symbol}`")) }
+        if self.eat(symbol) {
+            Ok(())
+        } else {
+            self.expected(&format!("`{symbol}`"))
+        }
     }
 
     pub fn name(&mut self, what: &str) -> Result<String> {
-        let Token::Name(name) = self.current else { return self.expected(what) };
+        let Token::Name(name) = self.current else {
+            return self.expected(what);
+        };
         self.advance();
         Ok(name.to_owned())
     }
@@ -81,7 +92,11 @@ impl<'a> Tokens<'a> {
     }
 
     /// Items separated by commas, up to and including `close`.
-    pub fn list<T>(&mut self, close: char, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        close: char,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             if !items.is_empty() && !self.eat(',') {
@@ -95,7 +110,9 @@ impl<'a> Tokens<'a> {
     /// Runs a recursive rule. Every recursion goes through here, so no input can overflow the stack.
     pub fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_NESTING {
-            return self.fail(format!("this is nested more than {MAX_NESTING} deep, which is the limit"));
+            return self.fail(format!(
+                "this is nested more than {MAX_NESTING} deep, which is the limit"
+            ));
         }
         self.depth += 1;
         let result = rule(self);

@@ -13,7 +13,26 @@ pub enum Class {
 /// A type as it appears after a dot, such as the `u32` of `add.u32`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Type {
-    Pred, B8, B16, B32, B64, B128, U8, U16, U32, U64, S8, S16, S32, S64, F16, F16x2, Bf16, Bf16x2, F32, F64,
+    Pred,
+    B8,
+    B16,
+    B32,
+    B64,
+    B128,
+    U8,
+    U16,
+    U32,
+    U64,
+    S8,
+    S16,
+    S32,
+    S64,
+    F16,
+    F16x2,
+    Bf16,
+    Bf16x2,
+    F32,
+    F64,
 }
 
 const TYPES: [(Type, &str, Class, u32); 20] = [
@@ -42,7 +61,10 @@ const TYPES: [(Type, &str, Class, u32); 20] = [
 impl Type {
     /// The type of this name, given without its dot.
     pub fn named(name: &str) -> Option<Self> {
-        TYPES.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
+        TYPES
+            .iter()
+            .find(|entry| entry.1 == name)
+            .map(|entry| entry.0)
     }
 
     pub fn name(self) -> &'static str {

@@ -1,0 +1,140 @@
+//! CUDA arrays: the opaque storage behind textures. Here they are plain rows.
+
+use std::sync::Arc;
+
+use cuda_api::{Array3dDescriptor, ArrayDescriptor, Handle, status};
+use ptx_parser::Type;
+use simulator::memory::{Allocation, Kind};
+use simulator::texture::Layout;
+
+use crate::error::{Result, require};
+use crate::pointer::Pointer;
+use crate::state::Driver;
+
+const LAYERED: u32 = 1;
+pub const SURFACE: u32 = 2;
+const CUBEMAP: u32 = 4;
+
+pub struct Array {
+    pub descriptor: Array3dDescriptor,
+    pub layout: Layout,
+    pub storage: Arc<Allocation>,
+}
+
+/// Rows with no gaps, of texels in a `CUarray_format`.
+pub fn dense_layout(format: u32, channels: u32, extent: [usize; 3]) -> Result<Layout> {
+    require(matches!(channels, 1 | 2 | 4))?;
+    let channel = match format {
+        1 => Type::U8,
+        2 => Type::U16,
+        3 => Type::U32,
+        8 => Type::S8,
+        9 => Type::S16,
+        10 => Type::S32,
+        16 => Type::F16,
+        32 => Type::F32,
+        _ => return Err(status::INVALID_VALUE.into()),
+    };
+    let layout = Layout {
+        channel,
+        channels: channels as usize,
+        extent,
+        pitch: 0,
+    };
+    Ok(Layout {
+        pitch: extent[0].saturating_mul(layout.texel_bytes()),
+        ..layout
+    })
+}
+
+fn is_possible(
+    &Array3dDescriptor {
+        width,
+        height,
+        depth,
+        flags,
+        ..
+    }: &Array3dDescriptor,
+) -> bool {
+    let is_layered = flags & LAYERED != 0;
+    let within = |limits: [usize; 3]| {
+        width > 0 && width <= limits[0] && height <= limits[1] && depth <= limits[2]
+    };
+    if flags & CUBEMAP != 0 {
+        width == height
+            && depth > 0
+            && depth % 6 == 0
+            && within([32_768, 32_768, if is_layered { 2046 } else { 6 }])
+    } else if is_layered {
+        depth > 0 && within([32_768, 32_768, 2048])
+    } else {
+        within([131_072, 65_536, 0]) || height > 0 && within([16_384; 3])
+    }
+}
+
+impl Driver {
+    fn create_array(&mut self, handle: Pointer<Handle>, descriptor: Array3dDescriptor) -> Result {
+        let context = self.current()?;
+        require(!handle.is_null() && descriptor.flags < 16 && is_possible(&descriptor))?;
+        let extent = [
+            descriptor.width,
+            descriptor.height.max(1),
+            descriptor.depth.max(1),
+        ];
+        let layout = dense_layout(descriptor.format, descriptor.channels, extent)?;
+        let storage = self.allocate(layout.bytes().ok_or(status::OUT_OF_MEMORY)?, Kind::Array)?;
+        handle.write(self.arrays.add(
+            context,
+            Array {
+                descriptor,
+                layout,
+                storage,
+            },
+        ))
+    }
+
+    pub fn cuArrayCreate_v2(
+        &mut self,
+        handle: Pointer<Handle>,
+        descriptor: Pointer<ArrayDescriptor>,
+    ) -> Result {
+        let ArrayDescriptor {
+            width,
+            height,
+            format,
+            channels,
+        } = descriptor.read()?;
+        self.create_array(
+            handle,
+            Array3dDescriptor {
+                width,
+                height,
+                depth: 0,
+                format,
+                channels,
+                flags: 0,
+            },
+        )
+    }
+
+    pub fn cuArray3DCreate_v2(
+        &mut self,
+        handle: Pointer<Handle>,
+        descriptor: Pointer<Array3dDescriptor>,
+    ) -> Result {
+        self.create_array(handle, descriptor.read()?)
+    }
+
+    pub fn cuArray3DGetDescriptor_v2(
+        &mut self,
+        descriptor: Pointer<Array3dDescriptor>,
+        array: Handle,
+    ) -> Result {
+        descriptor.write(self.arrays.get(array)?.descriptor)
+    }
+
+    pub fn cuArrayDestroy(&mut self, array: Handle) -> Result {
+        let array = self.arrays.remove(array)?;
+        self.release(array.storage.start, &[Kind::Array])
+    }
+}

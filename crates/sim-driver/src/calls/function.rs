@@ -1,0 +1,303 @@
+//! Kernels: finding them, their attributes and occupancy, and launching them.
+
+use std::ffi::{c_char, c_void};
+use std::sync::Arc;
+
+use cuda_api::{Handle, SharedBytesFn, status};
+use simulator::{Kernel, Launch, Limits, Module, Shape, card};
+
+use crate::error::{Error, Result, require};
+use crate::pointer::Pointer;
+use crate::state::{Driver, Health, PRINTF_LIMIT};
+
+/// The two settable values of `CUfunction_attribute`.
+const MAX_DYNAMIC_SHARED: u32 = 8;
+const SHARED_CARVEOUT: u32 = 9;
+
+#[derive(Clone)]
+pub struct Function {
+    pub module: Arc<Module>,
+    index: usize,
+    opted_dynamic_shared: Option<u32>,
+    carveout: i32,
+}
+
+impl Function {
+    fn kernel(&self) -> &Kernel {
+        &self.module.kernels()[self.index]
+    }
+
+    fn max_dynamic_shared(&self) -> u32 {
+        self.opted_dynamic_shared
+            .unwrap_or(card::SHARED_BYTES_PER_BLOCK - self.kernel().static_shared_bytes)
+    }
+
+    fn resident_blocks(&self, threads: u32, dynamic_shared: usize) -> u32 {
+        if threads > self.kernel().max_threads
+            || dynamic_shared > self.max_dynamic_shared() as usize
+        {
+            return 0;
+        }
+        card::resident_blocks(
+            threads,
+            u64::from(self.kernel().static_shared_bytes) + dynamic_shared as u64,
+        )
+    }
+}
+
+/// The arguments of a launch, from an array with a pointer to each, or from a buffer in `extra`.
+fn arguments(
+    kernel: &Kernel,
+    each: Pointer<*mut c_void>,
+    extra: Pointer<*mut c_void>,
+) -> Result<Vec<u8>> {
+    const BUFFER: usize = 1;
+    const BUFFER_SIZE: usize = 2;
+    if !extra.is_null() {
+        require(each.is_null())?;
+        let (mut buffer, mut bytes) = (None, 0);
+        for index in (0..).step_by(2) {
+            match extra.at(index).read()? as usize {
+                0 => break,
+                BUFFER => buffer = Some(extra.at(index + 1).follow::<u8>()?),
+                BUFFER_SIZE => bytes = extra.at(index + 1).follow::<usize>()?.read()?,
+                _ => return Err(status::INVALID_VALUE.into()),
+            }
+        }
+        return buffer.map_or(Ok(Vec::new()), |buffer| {
+            buffer.read_bytes(bytes.min(kernel.parameter_bytes()))
+        });
+    }
+    let mut packed = Vec::new();
+    for (index, parameter) in kernel.parameters.iter().enumerate() {
+        packed.resize(parameter.offset, 0);
+        packed.extend(each.at(index).follow()?.read_bytes(parameter.bytes)?);
+    }
+    Ok(packed)
+}
+
+impl Driver {
+    pub fn cuModuleGetFunction(
+        &mut self,
+        handle: Pointer<Handle>,
+        module: Handle,
+        name: Pointer<c_char>,
+    ) -> Result {
+        let (name, context) = (name.read_text()?, self.modules.owner(module)?);
+        let module = Arc::clone(self.modules.get(module)?);
+        let names: Vec<&str> = module
+            .kernels()
+            .iter()
+            .map(|kernel| kernel.name.as_str())
+            .collect();
+        let index = names.iter().position(|&known| known == name);
+        let index = index.ok_or_else(|| {
+            Error::new(
+                status::NOT_FOUND,
+                format!(
+                    "the module has no kernel `{name}`; it has: {}",
+                    names.join(", ")
+                ),
+            )
+        })?;
+        let known = self
+            .functions
+            .iter()
+            .find(|(_, function)| Arc::ptr_eq(&function.module, &module) && function.index == index)
+            .map(|(handle, _)| handle);
+        handle.write(known.unwrap_or_else(|| {
+            self.functions.add(
+                context,
+                Function {
+                    module,
+                    index,
+                    opted_dynamic_shared: None,
+                    carveout: -1,
+                },
+            )
+        }))
+    }
+
+    pub fn cuLaunchKernel(
+        &mut self,
+        function: Handle,
+        grid_x: u32,
+        grid_y: u32,
+        grid_z: u32,
+        block_x: u32,
+        block_y: u32,
+        block_z: u32,
+        dynamic_shared_bytes: u32,
+        stream: Handle,
+        each: Pointer<*mut c_void>,
+        extra: Pointer<*mut c_void>,
+    ) -> Result {
+        let owner = self.context_of_stream(stream)?;
+        if self.functions.owner(function)? != owner {
+            return Err(Error::new(
+                status::INVALID_HANDLE,
+                "the kernel was loaded in one context and is launched in another",
+            ));
+        }
+        let function = self.functions.get(function)?.clone();
+        let textures = self
+            .images
+            .iter()
+            .filter_map(|(handle, image)| Some((handle.0 as u64, image.texture.clone()?)))
+            .collect();
+        let steps = self.settings.step_budget;
+        let context = self.context_of(owner)?;
+        if !matches!(context.health, Health::Sound) {
+            return Ok(());
+        }
+        let launch = Launch {
+            module: &function.module,
+            kernel: function.kernel(),
+            shape: Shape {
+                grid: [grid_x, grid_y, grid_z],
+                block: [block_x, block_y, block_z],
+                dynamic_shared_bytes,
+            },
+            arguments: &arguments(function.kernel(), each, extra)?,
+            textures: &textures,
+            heap: &context.heap,
+            limits: Limits {
+                steps,
+                printed_bytes: context.limits[PRINTF_LIMIT].saturating_sub(context.printed.len()),
+                dynamic_shared_bytes: function.opted_dynamic_shared,
+            },
+        };
+        let outcome = launch.run()?;
+        context.printed.extend(outcome.printed);
+        context.assertions += &outcome.assertions;
+        if let Some(fault) = &outcome.fault {
+            context.health = Health::Failing(fault.into());
+        }
+        Ok(())
+    }
+
+    pub fn cuFuncGetAttribute(
+        &mut self,
+        value: Pointer<i32>,
+        attribute: u32,
+        function: Handle,
+    ) -> Result {
+        let function = self.functions.get(function)?;
+        let kernel = function.kernel();
+        value.write(match attribute {
+            0 => kernel.max_threads,
+            1 => kernel.static_shared_bytes,
+            2 => function.module.constant_bytes() as u32,
+            3 => kernel.local_bytes,
+            // Registers are allocated by an assembler, and here there is none.
+            4 => 0,
+            5 => kernel.target,
+            6 => 10 * card::COMPUTE_CAPABILITY.0 + card::COMPUTE_CAPABILITY.1,
+            MAX_DYNAMIC_SHARED => function.max_dynamic_shared(),
+            SHARED_CARVEOUT => function.carveout as u32,
+            // The cache mode and the cluster settings.
+            7 | 10..=15 => 0,
+            _ => return Err(status::INVALID_VALUE.into()),
+        } as i32)
+    }
+
+    pub fn cuFuncSetAttribute(&mut self, function: Handle, attribute: u32, value: i32) -> Result {
+        let function = self.functions.get(function)?;
+        let most = card::SHARED_BYTES_OPT_IN - function.kernel().static_shared_bytes;
+        match attribute {
+            MAX_DYNAMIC_SHARED if value as u32 <= most => {
+                function.opted_dynamic_shared = Some(value as u32)
+            }
+            MAX_DYNAMIC_SHARED => {
+                return Err(Error::invalid(format!(
+                    "{value} bytes of dynamic shared memory were asked for, and the limit is {most}"
+                )));
+            }
+            SHARED_CARVEOUT if (-1..=100).contains(&value) => function.carveout = value,
+            _ => return Err(status::INVALID_VALUE.into()),
+        }
+        Ok(())
+    }
+
+    pub fn cuFuncSetCacheConfig(&mut self, function: Handle, config: u32) -> Result {
+        self.functions.get(function)?;
+        require(config <= 3)
+    }
+
+    pub fn cuFuncSetSharedMemConfig(&mut self, function: Handle, config: u32) -> Result {
+        self.functions.get(function)?;
+        require(config <= 2)
+    }
+
+    pub fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        &mut self,
+        blocks: Pointer<i32>,
+        function: Handle,
+        threads: i32,
+        dynamic_shared: usize,
+    ) -> Result {
+        require(threads > 0)?;
+        blocks.write(
+            self.functions
+                .get(function)?
+                .resident_blocks(threads as u32, dynamic_shared) as i32,
+        )
+    }
+
+    pub fn cuOccupancyAvailableDynamicSMemPerBlock(
+        &mut self,
+        bytes: Pointer<usize>,
+        function: Handle,
+        blocks: i32,
+        threads: i32,
+    ) -> Result {
+        let function = self.functions.get(function)?;
+        require(
+            threads > 0
+                && blocks > 0
+                && function.resident_blocks(threads as u32, 0) >= blocks as u32,
+        )?;
+        let share = card::SHARED_BYTES_PER_MULTIPROCESSOR / blocks as u32 / 128 * 128
+            - card::SHARED_BYTES_RESERVED;
+        bytes.write(
+            function
+                .max_dynamic_shared()
+                .min(share - function.kernel().static_shared_bytes) as usize,
+        )
+    }
+
+    pub fn cuOccupancyMaxPotentialBlockSize(
+        &mut self,
+        grid: Pointer<i32>,
+        block: Pointer<i32>,
+        function: Handle,
+        shared_for: SharedBytesFn,
+        dynamic_shared: usize,
+        limit: i32,
+    ) -> Result {
+        let function = self.functions.get(function)?;
+        require(limit >= 0)?;
+        let largest =
+            function
+                .kernel()
+                .max_threads
+                .min(if limit == 0 { u32::MAX } else { limit as u32 });
+        let resident = |threads: u32| {
+            // SAFETY: the caller gave this function to be called with block sizes.
+            let shared = shared_for.map_or(dynamic_shared, |shared_for| unsafe {
+                shared_for(threads as i32)
+            });
+            (threads, function.resident_blocks(threads, shared))
+        };
+        let candidates = (32..largest)
+            .step_by(32)
+            .chain([largest])
+            .map(resident)
+            .filter(|&(_, blocks)| blocks > 0);
+        let (threads, blocks) = candidates
+            .max_by_key(|(threads, blocks)| threads * blocks)
+            .unwrap_or_default();
+        grid.write((blocks * card::MULTIPROCESSORS) as i32)?;
+        block.write(threads as i32)
+    }
+}

@@ -1,0 +1,25 @@
+//! The driver's functions, grouped as in [NVIDIA's reference](https://docs.nvidia.com/cuda/cuda-driver-api/).
+
+#![allow(
+    non_snake_case,
+    clippy::too_many_arguments,
+    reason = "the names and arguments are CUDA's"
+)]
+
+mod allocation;
+mod array;
+mod attributes;
+mod context;
+mod copy;
+mod device;
+mod function;
+mod module;
+mod stream;
+mod texture;
+mod unsupported;
+
+pub use self::array::Array;
+pub use self::function::Function;
+pub use self::module::Link;
+pub use self::stream::{Event, Stream};
+pub use self::texture::ImageObject;

@@ -1,0 +1,92 @@
+//! A mistake that a kernel made.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// Null, freed and host pointers too.
+    OutOfBounds,
+    Misaligned,
+    BarrierDivergence,
+    InvalidWarpSync,
+    /// A Rust panic or a C `assert`.
+    Panic,
+    Trap,
+    StackOverflow,
+    /// A call through a pointer that leads to no suitable function.
+    InvalidCall,
+    InvalidTexture,
+    /// The step budget ran out.
+    Endless,
+}
+
+/// A line of the kernel's source or, where the PTX records none, of the PTX itself.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Location {
+    /// `None` for a line of the PTX.
+    pub file: Option<String>,
+    pub line: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "{file}:{}", self.line),
+            None => write!(f, "line {} of the PTX", self.line),
+        }
+    }
+}
+
+/// One thread of a launch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ThreadId {
+    pub block: [u32; 3],
+    pub thread: [u32; 3],
+}
+
+impl fmt::Display for ThreadId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ([bx, by, bz], [tx, ty, tz]) = (self.block, self.thread);
+        write!(f, "thread ({tx}, {ty}, {tz}) of block ({bx}, {by}, {bz})")
+    }
+}
+
+/// What one thread did at one line.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Site {
+    #[serde(flatten)]
+    pub location: Location,
+    #[serde(flatten)]
+    pub thread: ThreadId,
+    /// Completes a sentence that begins with the thread: "reads 4 bytes at offset 120".
+    pub action: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: Kind,
+    pub message: String,
+    #[serde(flatten)]
+    pub site: Site,
+    /// Something to try.
+    pub help: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Site {
+            location,
+            thread,
+            action,
+        } = &self.site;
+        write!(
+            f,
+            "{}\n  --> {location}\n  {thread} {action}\n  help: {}",
+            self.message, self.help
+        )
+    }
+}

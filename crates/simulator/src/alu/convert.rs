@@ -1,0 +1,95 @@
+//! [`cvt`](https://docs.nvidia.com/cuda/parallel-thread-execution/#data-movement-and-conversion-instructions-cvt)
+//! between numbers, and [`cvta`](https://docs.nvidia.com/cuda/parallel-thread-execution/#data-movement-and-conversion-instructions-cvta)
+//! between address spaces.
+
+use ptx_parser::Type::{self, Pred, U64};
+
+use super::float::Finish;
+use super::format::{Format, NEAREST, ROUNDINGS};
+use super::{Definition, Opcode, number, saturate};
+use crate::memory::address;
+
+pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
+    match opcode.name {
+        "cvt" => numbers(opcode),
+        "cvta" => {
+            opcode.ty_among(&[U64])?;
+            let window = address::window(opcode.take_with(address::space_named)?);
+            let shift = if opcode.take("to") {
+                window.wrapping_neg()
+            } else {
+                window
+            };
+            Some(Definition::new(U64, &[U64], move |[a, ..]| {
+                a.wrapping_add(shift)
+            }))
+        }
+        "isspacep" => {
+            let space = opcode.take_with(address::space_named)?;
+            Some(Definition::new(Pred, &[U64], move |[a, ..]| {
+                (address::space_of(a) == space).into()
+            }))
+        }
+        _ => None,
+    }
+}
+
+type ToWhole = fn(f64) -> f64;
+
+const TO_WHOLE: [(&str, ToWhole); 4] = [
+    ("rni", f64::round_ties_even),
+    ("rzi", f64::trunc),
+    ("rmi", f64::floor),
+    ("rpi", f64::ceil),
+];
+
+fn numbers(opcode: &mut Opcode<'_>) -> Option<Definition> {
+    let (to, from) = (opcode.ty()?, opcode.ty()?);
+    let finish = Finish::take(opcode);
+    // `.ftz` acts only on the side that is f32.
+    let finish_for = |ty: Type| {
+        let mut finish = finish;
+        finish.flushes &= ty == Type::F32;
+        finish
+    };
+    let (before, after) = (finish_for(from), finish_for(to));
+    let round = opcode.choose(&ROUNDINGS).unwrap_or(NEAREST);
+    let to_whole = opcode.choose(&TO_WHOLE);
+
+    Some(match (Format::of(to), Format::of(from)) {
+        (None, None) if finish.saturates => {
+            Definition::new(to, &[from], move |[a, ..]| saturate(to, number(from, a)))
+        }
+        (None, None) => Definition::new(to, &[from], |[a, ..]| a),
+        (Some(target), None) => Definition::new(to, &[from], move |[a, ..]| {
+            after.result(target, target.round_integer(number(from, a), round))
+        }),
+        (None, Some(source)) => {
+            let to_whole = to_whole?;
+            // A NaN becomes zero, except that with 64 bits on either side it sets the top bit.
+            let from_nan = u64::from(from.bits() == 64 || to.bits() == 64) << (to.bits() - 1);
+            Definition::new(to, &[from], move |[a, ..]| {
+                match source.value(before.input(source, a)) {
+                    value if value.is_nan() => from_nan,
+                    value => saturate(to, to_whole(value) as i128),
+                }
+            })
+        }
+        (Some(target), Some(source)) => {
+            let convert = move |bits: u64| {
+                let value = source.value(before.input(source, bits));
+                after.result(
+                    target,
+                    target.round(to_whole.map_or(value, |to_whole| to_whole(value)), round),
+                )
+            };
+            if to.bits() > target.bits() {
+                Definition::new(to, &[from; 2], move |[high, low, ..]| {
+                    convert(high) << 16 | convert(low)
+                })
+            } else {
+                Definition::new(to, &[from], move |[a, ..]| convert(a))
+            }
+        }
+    })
+}

@@ -1,0 +1,247 @@
+//! Instructions that reach memory: [loads, stores and copies](https://docs.nvidia.com/cuda/parallel-thread-execution/#data-movement-and-conversion-instructions),
+//! atomics and [texture fetches](https://docs.nvidia.com/cuda/parallel-thread-execution/#texture-instructions-tex).
+
+use ptx_parser::{Operand, Space, Type};
+
+use super::{Decoder, Result, kernel_parameters};
+use crate::alu::{Opcode, atomic_update};
+use crate::memory::address::space_named;
+use crate::program::{AsyncCopy, Atomic, Op, Ordering, TextureFetch, Transfer};
+use crate::registers::Register;
+
+/// Takes the modifiers that only advise a cache.
+fn take_cache_hints(opcode: &mut Opcode<'_>) {
+    let is_hint = |word: &str| {
+        [
+            "ca",
+            "cg",
+            "cs",
+            "lu",
+            "cv",
+            "wb",
+            "wt",
+            "nc",
+            "L1::no_allocate",
+            "L2::64B",
+            "L2::128B",
+            "L2::256B",
+        ]
+        .contains(&word)
+            || word.starts_with("L1::evict_")
+            || word.starts_with("L2::evict_")
+    };
+    while opcode
+        .take_with(|word| is_hint(word).then_some(()))
+        .is_some()
+    {}
+}
+
+/// Takes the ordering, and the scope: the simulator's memory is coherent in all of them.
+pub fn take_ordering(opcode: &mut Opcode<'_>) -> Option<Ordering> {
+    opcode.one_of(&["cta", "gpu", "sys"]);
+    opcode.choose(&[
+        ("weak", Ordering::Weak),
+        ("volatile", Ordering::Relaxed),
+        ("relaxed", Ordering::Relaxed),
+        ("acquire", Ordering::Acquire),
+        ("release", Ordering::Release),
+        ("acq_rel", Ordering::AcquireRelease),
+        ("sc", Ordering::AcquireRelease),
+    ])
+}
+
+fn elements(operand: &Operand) -> &[Operand] {
+    match operand {
+        Operand::Vector(elements) => elements,
+        single => std::slice::from_ref(single),
+    }
+}
+
+impl<'a> Decoder<'a> {
+    pub(super) fn load(
+        &mut self,
+        opcode: &mut Opcode<'_>,
+        operands: &'a [Operand],
+    ) -> Result<Vec<Op>> {
+        let [values, address] = operands else {
+            return self.wrong_operands();
+        };
+        let load = self.transfer(opcode, address, values, Self::destination)?;
+        if load.address.space != Some(Space::Param) || load.address.base != Register::ZERO {
+            return Ok(vec![Op::Load(Box::new(load))]);
+        }
+        let available = kernel_parameters(self.function)?
+            .last()
+            .map_or(0, |last| last.offset + last.bytes);
+        let (ty, size) = (load.element, load.element.bytes() as usize);
+        let first = load.address.offset as usize;
+        if first.saturating_add(load.registers.len() * size) > available {
+            return self.malformed("this reads past the kernel's last parameter");
+        }
+        let read = |(index, destination): (usize, Register)| Op::ReadParameter {
+            destination,
+            offset: first + index * size,
+            ty,
+        };
+        Ok(load.registers.into_iter().enumerate().map(read).collect())
+    }
+
+    pub(super) fn store(&mut self, opcode: &mut Opcode<'_>, operands: &'a [Operand]) -> Result<Op> {
+        let [address, values] = operands else {
+            return self.wrong_operands();
+        };
+        Ok(Op::Store(Box::new(self.transfer(
+            opcode,
+            address,
+            values,
+            Self::source,
+        )?)))
+    }
+
+    fn transfer(
+        &mut self,
+        opcode: &mut Opcode<'_>,
+        address: &'a Operand,
+        values: &'a Operand,
+        register: fn(&mut Self, &'a Operand, Type) -> Result<Register>,
+    ) -> Result<Transfer> {
+        take_cache_hints(opcode);
+        let element = self.need(opcode.ty().filter(|&ty| ty != Type::Pred))?;
+        if opcode.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1) != elements(values).len() {
+            return self.wrong_operands();
+        }
+        Ok(Transfer {
+            address: self.address(address, opcode.take_with(space_named))?,
+            element,
+            registers: elements(values)
+                .iter()
+                .map(|value| register(self, value, element))
+                .collect::<Result<_>>()?,
+            ordering: take_ordering(opcode).unwrap_or(Ordering::Weak),
+        })
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        opcode: &mut Opcode<'_>,
+        operands: &'a [Operand],
+    ) -> Result<Op> {
+        let ty = self.need(opcode.ty().filter(|ty| ty.bits() >= 16))?;
+        let (update, count) = self.need(atomic_update(opcode, ty))?;
+        let space = opcode.take_with(space_named);
+        // Every atomic is sequentially consistent here, which satisfies any ordering.
+        take_ordering(opcode);
+        self.need(opcode.is_used_up().then_some(()))?;
+        let (result, address, values) = match (opcode.name, operands) {
+            ("atom", [result, address, values @ ..]) if values.len() == count => {
+                (Some(result), address, values)
+            }
+            ("red", [address, values @ ..]) if values.len() == count => (None, address, values),
+            _ => return self.wrong_operands(),
+        };
+        let mut sources = [Register::ZERO; 2];
+        for (source, value) in sources.iter_mut().zip(values) {
+            *source = self.source(value, ty)?;
+        }
+        let is_read = matches!(result, Some(Operand::Name(name)) if name != "_" && self.mentions[name.as_str()] > 1);
+        let destination = result
+            .map(|result| self.destination(result, ty))
+            .transpose()?
+            .filter(|_| is_read);
+        Ok(Op::Atomic(Box::new(Atomic {
+            address: self.address(address, space)?,
+            ty,
+            destination,
+            operands: sources,
+            update,
+        })))
+    }
+
+    pub(super) fn copy_async(
+        &mut self,
+        opcode: &mut Opcode<'_>,
+        operands: &'a [Operand],
+    ) -> Result<Vec<Op>> {
+        self.need(opcode.one_of(&["async"]))?;
+        match (
+            opcode.one_of(&["commit_group", "wait_group", "wait_all", "ca", "cg"]),
+            operands,
+        ) {
+            (None, _) => self.unknown_instruction(),
+            _ if opcode.take("bulk") => self.unknown_instruction(),
+            (Some("commit_group"), []) => Ok(vec![Op::CommitCopies]),
+            (Some("wait_group"), [Operand::Integer(groups)]) => {
+                Ok(vec![Op::AwaitCopies(*groups as u32)])
+            }
+            (Some("wait_all"), []) => Ok(vec![Op::CommitCopies, Op::AwaitCopies(0)]),
+            (Some("ca" | "cg"), [to, from, Operand::Integer(bytes @ (4 | 8 | 16)), rest @ ..]) => {
+                take_cache_hints(opcode);
+                self.need(
+                    opcode
+                        .one_of(&["shared", "shared::cta"])
+                        .and(opcode.one_of(&["global"])),
+                )?;
+                let whole = self.rows.literal(*bytes as u64);
+                let source_bytes = match rest {
+                    [] => whole,
+                    [count] => match self.source(count, Type::Pred) {
+                        Ok(ignore) if !matches!(count, Operand::Integer(_)) => {
+                            self.compute_scratch("selp.b32", &[Register::ZERO, whole, ignore])?
+                        }
+                        _ => self.source(count, Type::U32)?,
+                    },
+                    _ => return self.unknown_instruction(),
+                };
+                let (to, from) = (
+                    self.address(to, Some(Space::Shared))?,
+                    self.address(from, Some(Space::Global))?,
+                );
+                Ok(vec![Op::CopyAsync(Box::new(AsyncCopy {
+                    to,
+                    from,
+                    bytes: *bytes as u32,
+                    source_bytes,
+                }))])
+            }
+            _ => self.wrong_operands(),
+        }
+    }
+
+    pub(super) fn texture(
+        &mut self,
+        opcode: &mut Opcode<'_>,
+        operands: &'a [Operand],
+    ) -> Result<Op> {
+        let axes = self.need(opcode.choose(&[("1d", 1), ("2d", 2), ("3d", 3)]))?;
+        let result = self.need(opcode.one_of(&["v4"]).and(opcode.ty_among(&[
+            Type::U32,
+            Type::S32,
+            Type::F32,
+        ])))?;
+        let coordinate = self.need(opcode.ty_among(&[Type::S32, Type::F32]))?;
+        self.need(opcode.is_used_up().then_some(()))?;
+        match operands {
+            [
+                Operand::Vector(channels),
+                Operand::Image {
+                    handle,
+                    coordinates,
+                },
+            ] if channels.len() == 4 && coordinates.len() >= axes => {
+                Ok(Op::Texture(Box::new(TextureFetch {
+                    handle: self.register(handle, Type::U64)?,
+                    coordinates: coordinates[..axes]
+                        .iter()
+                        .map(|value| self.source(value, coordinate))
+                        .collect::<Result<_>>()?,
+                    is_indexed: coordinate == Type::S32,
+                    destinations: channels
+                        .iter()
+                        .map(|channel| self.destination(channel, result))
+                        .collect::<Result<_>>()?,
+                })))
+            }
+            _ => self.wrong_operands(),
+        }
+    }
+}

@@ -1,0 +1,398 @@
+//! From syntax to [`Routine`]s: every name and type is resolved here, once.
+//!
+//! An instruction with a modifier that nothing here understands is refused by name. Nothing is
+//! skipped or guessed.
+
+mod compute;
+mod control;
+mod layout;
+mod memory;
+mod operands;
+mod scope;
+mod special;
+mod symbols;
+mod sync;
+mod variables;
+
+use std::collections::{BTreeSet, HashMap};
+
+use ptx_parser::{Function, Operand, SourceLine, Space, Statement, Type, Variable};
+
+use self::scope::{Label, Rows, Scopes};
+use self::symbols::Symbol;
+pub use self::symbols::{Symbols, definitions};
+pub use self::variables::{SharedVariable, Variables};
+use crate::alu::Opcode;
+use crate::memory::address;
+use crate::program::{Guard, Instruction, Op, Origin, Pc, Place, Routine, Slot};
+use crate::registers::Register;
+use crate::{LoadError, Parameter, card};
+
+type Result<T> = std::result::Result<T, LoadError>;
+
+/// The most 32-bit registers and literals that one function may use.
+const MAX_ROWS: u32 = 1 << 16;
+
+/// What a function needs from the launch that runs it.
+#[derive(Default)]
+pub struct Uses {
+    pub callees: BTreeSet<usize>,
+    pub calls_pointers: bool,
+    pub shared_slots: BTreeSet<usize>,
+    /// It has a barrier, a warp instruction, or another way to notice its neighbours.
+    pub cooperates: bool,
+}
+
+/// Keeps the `.file` numbers of linked units apart.
+pub fn file_number(unit: usize, file: u32) -> u32 {
+    file.wrapping_add((unit as u32) << 16)
+}
+
+pub fn kernel_parameters(kernel: &Function) -> Result<Vec<Parameter>> {
+    let mut end = 0_u64;
+    let place = |parameter: &Variable| {
+        let offset = end.next_multiple_of(parameter.align.into());
+        end = offset + parameter.bytes();
+        if end > card::PARAMETER_BYTES.into() {
+            let cause = format!(
+                "the parameters of `{}` take more than the limit of {} bytes",
+                kernel.name,
+                card::PARAMETER_BYTES
+            );
+            return Err(LoadError::malformed(parameter.line, cause));
+        }
+        Ok(Parameter {
+            offset: offset as usize,
+            bytes: parameter.bytes() as usize,
+        })
+    };
+    kernel.parameters.iter().map(place).collect()
+}
+
+pub fn function<'a>(
+    function: &'a Function,
+    unit: usize,
+    symbols: &'a Symbols<'a>,
+    variables: &'a mut Variables,
+) -> Result<(Routine, Uses)> {
+    let body = function.body.as_deref().unwrap_or_default();
+    let mut decoder = Decoder {
+        function,
+        body,
+        unit,
+        symbols,
+        variables,
+        scopes: Scopes::new(body)?,
+        mentions: mentions(body),
+        rows: Rows::new(),
+        scratch: Vec::new(),
+        scratch_in_use: 0,
+        stack: Stack {
+            top: 0,
+            bytes: 0,
+            align: 16,
+        },
+        code: Vec::new(),
+        origin: Origin {
+            ptx_line: function.line,
+            source: None,
+        },
+        opcode: "",
+        uses: Uses::default(),
+    };
+    let parameters = decoder.parameters()?;
+    let returns = function
+        .returns
+        .iter()
+        .map(|result| decoder.slot_for(result))
+        .collect::<Result<_>>()?;
+    decoder.statements()?;
+
+    let Decoder {
+        code,
+        rows,
+        stack,
+        uses,
+        ..
+    } = decoder;
+    let routine = Routine {
+        is_kernel: function.is_kernel,
+        code: layout::arrange(code),
+        rows: rows.count,
+        literals: rows
+            .literals
+            .into_iter()
+            .map(|(word, row)| (row, word))
+            .collect(),
+        stack_bytes: stack.bytes,
+        stack_align: stack.align,
+        parameters,
+        returns,
+    };
+    Ok((routine, uses))
+}
+
+/// How often each name is an operand.
+fn mentions(body: &[Statement]) -> HashMap<&str, u32> {
+    let mut counts = HashMap::new();
+    let mut pending: Vec<&Operand> = Vec::new();
+    for statement in body {
+        if let Statement::Instruction(instruction) = statement {
+            pending.extend(&instruction.operands);
+        }
+        while let Some(operand) = pending.pop() {
+            match operand {
+                Operand::Name(name)
+                | Operand::Address {
+                    base: Some(name), ..
+                } => *counts.entry(name.as_str()).or_default() += 1,
+                Operand::Vector(parts) | Operand::List(parts) => pending.extend(parts),
+                _ => {}
+            }
+        }
+    }
+    counts
+}
+
+/// A function's part of the thread's stack, in bytes.
+struct Stack {
+    top: u32,
+    bytes: u32,
+    align: u32,
+}
+
+struct Decoder<'a> {
+    function: &'a Function,
+    body: &'a [Statement],
+    unit: usize,
+    symbols: &'a Symbols<'a>,
+    variables: &'a mut Variables,
+    scopes: Scopes<'a>,
+    mentions: HashMap<&'a str, u32>,
+    rows: Rows,
+    /// Registers that hold a value only within one PTX instruction.
+    scratch: Vec<Register>,
+    scratch_in_use: usize,
+    stack: Stack,
+    /// Until `statements` ends, the `taken` of a branch holds a [`Label`].
+    code: Vec<Instruction>,
+    origin: Origin,
+    opcode: &'a str,
+    uses: Uses,
+}
+
+impl<'a> Decoder<'a> {
+    fn parameters(&mut self) -> Result<Vec<Slot>> {
+        let function = self.function;
+        if !function.is_kernel {
+            return function
+                .parameters
+                .iter()
+                .map(|parameter| self.slot_for(parameter))
+                .collect();
+        }
+        for (variable, parameter) in function.parameters.iter().zip(kernel_parameters(function)?) {
+            self.scopes.declare(
+                &variable.name,
+                Symbol::Variable {
+                    space: Space::Param,
+                    address: parameter.offset as u64,
+                },
+            );
+        }
+        Ok(Vec::new())
+    }
+
+    fn slot_for(&mut self, variable: &'a Variable) -> Result<Slot> {
+        self.declare(variable)?;
+        self.slot_named(&variable.name)
+    }
+
+    fn slot_named(&mut self, name: &'a str) -> Result<Slot> {
+        match self.symbol(name)? {
+            Symbol::Register(register, ty) => Ok(Slot {
+                place: Place::Register(register),
+                bytes: ty.bytes(),
+            }),
+            Symbol::Stack { offset, bytes } => Ok(Slot {
+                place: Place::Stack(offset),
+                bytes,
+            }),
+            _ => self.malformed(format!(
+                "`{name}` is neither a register nor a `.param` variable"
+            )),
+        }
+    }
+
+    fn statements(&mut self) -> Result<()> {
+        let mut label_pcs: HashMap<Label, Pc> = HashMap::new();
+        let mut stack_tops = Vec::new();
+        for (index, statement) in self.body.iter().enumerate() {
+            match statement {
+                Statement::Open => {
+                    self.scopes.open(index);
+                    stack_tops.push(self.stack.top);
+                }
+                Statement::Close => {
+                    self.scopes.close();
+                    self.stack.top = stack_tops.pop().unwrap_or_default();
+                }
+                Statement::Declare(variable) => self.declare(variable)?,
+                Statement::Label { .. } | Statement::BranchTargets { .. } => {
+                    drop(label_pcs.insert(index, self.code.len()))
+                }
+                Statement::Instruction(instruction) => self.instruction(instruction)?,
+            }
+            if self.rows.count > MAX_ROWS {
+                return self.unsupported(format!("more than {MAX_ROWS} registers in one function"));
+            }
+        }
+        self.emit(Op::Return);
+        for (pc, instruction) in self.code.iter_mut().enumerate() {
+            if let Op::Branch {
+                taken, otherwise, ..
+            } = &mut instruction.op
+            {
+                *taken = label_pcs[taken];
+                *otherwise = if instruction.guard.is_some() {
+                    pc + 1
+                } else {
+                    *taken
+                };
+            }
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, variable: &'a Variable) -> Result<()> {
+        self.origin.ptx_line = variable.line;
+        let ty = variable.element;
+        let symbol = match (variable.space, variable.family) {
+            (Space::Register, _) if variable.count != 1 || ty == Type::B128 => {
+                return self.unsupported("a vector or 128-bit register");
+            }
+            (Space::Register, Some(count)) => {
+                self.scopes.declare_family(&variable.name, count, ty);
+                return Ok(());
+            }
+            (Space::Register, None) => Symbol::Register(self.rows.register(ty), ty),
+            (Space::Shared, _) => Symbol::Variable {
+                space: Space::Shared,
+                address: address::of_slot(self.variables.declare_shared(variable)?),
+            },
+            (Space::Local | Space::Param, _) => {
+                let offset = u64::from(self.stack.top).next_multiple_of(variable.align.into());
+                let end = (offset + variable.bytes()).max(variable.align.into());
+                if end > card::LOCAL_BYTES_PER_THREAD.into() {
+                    return self.malformed(format!(
+                        "local memory grows to {end} bytes a thread, and the limit is {}",
+                        card::LOCAL_BYTES_PER_THREAD
+                    ));
+                }
+                let top = end as u32;
+                self.stack = Stack {
+                    top,
+                    bytes: self.stack.bytes.max(top),
+                    align: self.stack.align.max(variable.align),
+                };
+                Symbol::Stack {
+                    offset: offset as u32,
+                    bytes: variable.bytes() as u32,
+                }
+            }
+            (Space::Global | Space::Constant, _) => {
+                return self.unsupported("a global or constant variable inside a function");
+            }
+        };
+        self.scopes.declare(&variable.name, symbol);
+        Ok(())
+    }
+
+    fn instruction(&mut self, instruction: &'a ptx_parser::Instruction) -> Result<()> {
+        let source = instruction.source.map(|at| SourceLine {
+            file: file_number(self.unit, at.file),
+            ..at
+        });
+        self.origin = Origin {
+            ptx_line: instruction.line,
+            source,
+        };
+        self.opcode = &instruction.opcode;
+        self.scratch_in_use = 0;
+        let guard = match &instruction.guard {
+            Some(guard) => Some(Guard {
+                predicate: self.register(&guard.predicate, Type::Pred)?.low,
+                negated: guard.negated,
+            }),
+            None => None,
+        };
+
+        let operands = instruction.operands.as_slice();
+        let opcode = &mut Opcode::new(&instruction.opcode);
+        let ops = match opcode.name {
+            "ld" | "ldu" => self.load(opcode, operands)?,
+            "st" => vec![self.store(opcode, operands)?],
+            "atom" | "red" => vec![self.atomic(opcode, operands)?],
+            "cp" => self.copy_async(opcode, operands)?,
+            "tex" => vec![self.texture(opcode, operands)?],
+            "membar" | "fence" => vec![self.fence(opcode)?],
+            "bar" | "barrier" => vec![self.barrier(opcode, operands)?],
+            "shfl" | "vote" | "match" | "redux" | "activemask" => {
+                vec![self.collective(opcode, operands)?]
+            }
+            "brx" => return self.indexed_branch(opcode, operands, guard),
+            "bra" | "call" | "ret" | "exit" | "trap" | "brkpt" => {
+                vec![self.control(opcode, operands)?]
+            }
+            // Hints about time and caches, which the simulator has no use for.
+            "nanosleep" | "prefetch" | "prefetchu" | "pmevent" => return Ok(()),
+            _ => {
+                let ops = self.compute(operands)?;
+                self.emit_guarded(ops, guard);
+                return Ok(());
+            }
+        };
+        self.need(opcode.is_used_up().then_some(()))?;
+        self.emit_guarded(ops, guard);
+        Ok(())
+    }
+
+    fn emit(&mut self, op: Op) {
+        self.emit_guarded([op], None);
+    }
+
+    fn emit_guarded(&mut self, ops: impl IntoIterator<Item = Op>, guard: Option<Guard>) {
+        self.code.extend(ops.into_iter().map(|op| Instruction {
+            guard,
+            op,
+            origin: self.origin,
+        }));
+    }
+
+    /// Refuses the instruction if a modifier that it needs is missing.
+    fn need<T>(&self, value: Option<T>) -> Result<T> {
+        value.map_or_else(|| self.unknown_instruction(), Ok)
+    }
+
+    fn unknown_instruction<T>(&self) -> Result<T> {
+        self.unsupported(format!("the instruction `{:.100}`", self.opcode))
+    }
+
+    fn unsupported<T>(&self, what: impl Into<String>) -> Result<T> {
+        Err(LoadError::Unsupported {
+            line: self.origin.ptx_line,
+            what: what.into(),
+        })
+    }
+
+    fn malformed<T>(&self, cause: impl Into<String>) -> Result<T> {
+        Err(LoadError::malformed(self.origin.ptx_line, cause))
+    }
+
+    fn wrong_operands<T>(&self) -> Result<T> {
+        self.malformed(format!(
+            "these are not the operands that `{:.100}` takes",
+            self.opcode
+        ))
+    }
+}

@@ -1,0 +1,150 @@
+//! The names inside one function: its registers, variables and labels, block by block.
+
+use std::collections::HashMap;
+
+use ptx_parser::{Statement, Type};
+
+use super::Result;
+use super::symbols::Symbol;
+use crate::LoadError;
+use crate::registers::{Register, RowId};
+
+/// The rows of a function's register file.
+pub struct Rows {
+    pub count: u32,
+    pub literals: HashMap<u32, RowId>,
+}
+
+impl Rows {
+    pub fn new() -> Self {
+        Self {
+            count: RowId::RESERVED,
+            literals: HashMap::from([(0, RowId::ZERO)]),
+        }
+    }
+
+    fn fresh(&mut self) -> RowId {
+        self.count += 1;
+        RowId(self.count - 1)
+    }
+
+    pub fn register(&mut self, ty: Type) -> Register {
+        Register {
+            low: self.fresh(),
+            high: if ty.bits() > 32 {
+                self.fresh()
+            } else {
+                RowId::ZERO
+            },
+        }
+    }
+
+    pub fn literal(&mut self, bits: u64) -> Register {
+        let [low, high] =
+            [bits as u32, (bits >> 32) as u32].map(|word| match self.literals.get(&word) {
+                Some(&row) => row,
+                None => {
+                    let row = self.fresh();
+                    self.literals.insert(word, row);
+                    row
+                }
+            });
+        Register { low, high }
+    }
+}
+
+/// The index of the statement that defines a label.
+pub type Label = usize;
+
+#[derive(Default)]
+struct Block<'a> {
+    /// The index of its `Open` statement.
+    id: usize,
+    names: HashMap<&'a str, Symbol>,
+    /// `%r<100>` by its prefix. Members get their rows when first used.
+    families: HashMap<&'a str, (u32, Type)>,
+}
+
+pub struct Scopes<'a> {
+    open: Vec<Block<'a>>,
+    /// A label is visible throughout its block, even before its definition.
+    labels: HashMap<(usize, &'a str), Label>,
+}
+
+impl<'a> Scopes<'a> {
+    pub fn new(body: &'a [Statement]) -> Result<Self> {
+        let mut labels = HashMap::new();
+        let mut open = Vec::new();
+        for (index, statement) in body.iter().enumerate() {
+            let block = open.last().copied().unwrap_or_default();
+            match statement {
+                Statement::Open => open.push(index),
+                Statement::Close => drop(open.pop()),
+                Statement::Label { name, line } if labels.contains_key(&(block, name.as_str())) => {
+                    return Err(LoadError::malformed(
+                        *line,
+                        format!("the label `{name}` is defined twice"),
+                    ));
+                }
+                Statement::Label { name, .. } | Statement::BranchTargets { name, .. } => {
+                    drop(labels.insert((block, name.as_str()), index))
+                }
+                _ => {}
+            }
+        }
+        Ok(Self {
+            open: vec![Block::default()],
+            labels,
+        })
+    }
+
+    pub fn open(&mut self, id: usize) {
+        self.open.push(Block {
+            id,
+            ..Block::default()
+        });
+    }
+
+    pub fn close(&mut self) {
+        self.open.pop();
+    }
+
+    fn innermost(&mut self) -> &mut Block<'a> {
+        self.open
+            .last_mut()
+            .expect("the parameters' block is never closed")
+    }
+
+    pub fn declare(&mut self, name: &'a str, symbol: Symbol) {
+        self.innermost().names.insert(name, symbol);
+    }
+
+    pub fn declare_family(&mut self, prefix: &'a str, count: u32, ty: Type) {
+        self.innermost().families.insert(prefix, (count, ty));
+    }
+
+    pub fn get(&mut self, name: &'a str, rows: &mut Rows) -> Option<Symbol> {
+        let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let number = name[prefix.len()..].parse::<u32>().ok();
+        self.open.iter_mut().rev().find_map(|block| {
+            if let Some(&symbol) = block.names.get(name) {
+                return Some(symbol);
+            }
+            let &(count, ty) = block.families.get(prefix)?;
+            (number? < count).then(|| {
+                *block
+                    .names
+                    .entry(name)
+                    .or_insert(Symbol::Register(rows.register(ty), ty))
+            })
+        })
+    }
+
+    pub fn label(&self, name: &str) -> Option<Label> {
+        self.open
+            .iter()
+            .rev()
+            .find_map(|block| self.labels.get(&(block.id, name)))
+            .copied()
+    }
+}

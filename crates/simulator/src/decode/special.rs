@@ -1,0 +1,65 @@
+//! The names of the [special registers](https://docs.nvidia.com/cuda/parallel-thread-execution/#special-registers).
+
+use super::{Decoder, Result};
+use crate::card;
+use crate::program::Special;
+use crate::registers::Register;
+
+impl<'a> Decoder<'a> {
+    pub(super) fn special(&mut self, name: &'a str) -> Result<Register> {
+        let (stem, axis) = match name.split_once('.') {
+            Some((stem, axis)) => (
+                stem,
+                ["x", "y", "z"].iter().position(|&known| known == axis),
+            ),
+            None => (name, None),
+        };
+        let lane_mask =
+            |below: bool, own: bool, above: bool| Special::LaneMask { below, own, above };
+        let special = match (stem, axis) {
+            ("%tid", Some(axis)) => Special::ThreadIndex(axis),
+            ("%ntid", Some(axis)) => Special::BlockSize(axis),
+            ("%ctaid", Some(axis)) => Special::BlockIndex(axis),
+            ("%nctaid", Some(axis)) => Special::GridSize(axis),
+            _ => match name {
+                "%laneid" => Special::Lane,
+                "%warpid" => Special::Warp,
+                "%lanemask_eq" => lane_mask(false, true, false),
+                "%lanemask_lt" => lane_mask(true, false, false),
+                "%lanemask_le" => lane_mask(true, true, false),
+                "%lanemask_gt" => lane_mask(false, false, true),
+                "%lanemask_ge" => lane_mask(false, true, true),
+                "%smid" => Special::Multiprocessor,
+                "%clock" | "%clock64" => Special::Clock,
+                "%globaltimer" | "%globaltimer_lo" => Special::Nanoseconds,
+                "%dynamic_smem_size" => Special::DynamicSharedBytes,
+                "%total_smem_size" => Special::TotalSharedBytes,
+                "%nsmid" => return Ok(self.rows.literal(card::MULTIPROCESSORS.into())),
+                "%nwarpid" => {
+                    return Ok(self
+                        .rows
+                        .literal((card::THREADS_PER_MULTIPROCESSOR / 32).into()));
+                }
+                _ if [
+                    "%cluster",
+                    "%ncluster",
+                    "%is_explicit_cluster",
+                    "%envreg",
+                    "%pm",
+                    "%gridid",
+                ]
+                .iter()
+                .any(|known| name.starts_with(known)) =>
+                {
+                    return self.unsupported(format!("the special register `{name:.100}`"));
+                }
+                _ => return self.malformed(format!("`{name:.100}` is not defined")),
+            },
+        };
+        self.uses.cooperates |= matches!(
+            special,
+            Special::Lane | Special::Warp | Special::LaneMask { .. } | Special::Multiprocessor
+        );
+        Ok(self.read_special(special))
+    }
+}

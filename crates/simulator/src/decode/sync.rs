@@ -1,0 +1,165 @@
+//! [Barriers, fences and warp instructions](https://docs.nvidia.com/cuda/parallel-thread-execution/#parallel-synchronization-and-communication-instructions).
+
+use ptx_parser::Operand;
+use ptx_parser::Type::{B32, B64, Pred, S32, U32};
+
+use super::memory::take_ordering;
+use super::{Decoder, Result};
+use crate::alu::Opcode;
+use crate::program::{
+    Barrier, BarrierReduction, Collective, CollectiveKind, Op, Reduce, Shuffle, Special, Tally,
+    Vote,
+};
+use crate::registers::Register;
+
+impl<'a> Decoder<'a> {
+    pub(super) fn fence(&mut self, opcode: &mut Opcode<'_>) -> Result<Op> {
+        opcode.take("gl");
+        take_ordering(opcode);
+        Ok(Op::Fence)
+    }
+
+    pub(super) fn barrier(
+        &mut self,
+        opcode: &mut Opcode<'_>,
+        operands: &'a [Operand],
+    ) -> Result<Op> {
+        self.uses.cooperates = true;
+        if opcode.take("warp") {
+            return self.collective(opcode, operands);
+        }
+        opcode.take("cta");
+        opcode.take("aligned");
+        let action = self.need(opcode.one_of(&["sync", "arrive", "red"]))?;
+        let (reduction, numbers) = match (action, operands) {
+            ("red", [result, numbers @ .., predicate]) => {
+                let tally = self.need(opcode.choose(&[
+                    ("popc", Tally::Count),
+                    ("and", Tally::All),
+                    ("or", Tally::Any),
+                ]))?;
+                let ty = self.need(opcode.ty_among(&[if matches!(tally, Tally::Count) {
+                    U32
+                } else {
+                    Pred
+                }]))?;
+                let predicate = self.source(predicate, Pred)?.low;
+                (
+                    Some(BarrierReduction {
+                        tally,
+                        predicate,
+                        destination: self.destination(result, ty)?,
+                    }),
+                    numbers,
+                )
+            }
+            _ => (None, operands),
+        };
+        self.need(opcode.is_used_up().then_some(()))?;
+        let (id, threads) = match numbers {
+            [id] => (self.source(id, U32)?, None),
+            [id, threads] => (self.source(id, U32)?, Some(self.source(threads, U32)?)),
+            _ => return self.wrong_operands(),
+        };
+        Ok(Op::Barrier(Box::new(Barrier {
+            id,
+            threads,
+            waits: action != "arrive",
+            reduction,
+        })))
+    }
+
+    pub(super) fn collective(
+        &mut self,
+        opcode: &mut Opcode<'_>,
+        operands: &'a [Operand],
+    ) -> Result<Op> {
+        self.uses.cooperates = true;
+        if let ("activemask", [result]) = (opcode.name, operands) {
+            self.need(opcode.ty_among(&[B32]))?;
+            return Ok(Op::ReadSpecial(
+                self.destination(result, B32)?,
+                Special::ActiveMask,
+            ));
+        }
+        self.need(opcode.one_of(&["sync"]))?;
+
+        // The kind, the type of its result, and the types of its operands before the member mask.
+        let (kind, result_type, input_types) = match (opcode.name, opcode.ty()) {
+            ("bar", None) => (CollectiveKind::Sync, None, vec![]),
+            ("shfl", Some(B32)) => {
+                let modes = [
+                    ("up", Shuffle::Up),
+                    ("down", Shuffle::Down),
+                    ("bfly", Shuffle::Butterfly),
+                    ("idx", Shuffle::Index),
+                ];
+                (
+                    CollectiveKind::Shuffle(self.need(opcode.choose(&modes))?),
+                    Some(B32),
+                    vec![B32; 3],
+                )
+            }
+            ("vote", Some(B32)) if opcode.take("ballot") => {
+                (CollectiveKind::Vote(Vote::Ballot), Some(B32), vec![Pred])
+            }
+            ("vote", Some(Pred)) => {
+                let modes = [
+                    ("all", Vote::All),
+                    ("any", Vote::Any),
+                    ("uni", Vote::Uniform),
+                ];
+                (
+                    CollectiveKind::Vote(self.need(opcode.choose(&modes))?),
+                    Some(Pred),
+                    vec![Pred],
+                )
+            }
+            ("match", Some(ty @ (B32 | B64))) => {
+                let modes = [
+                    ("any", CollectiveKind::MatchAny),
+                    ("all", CollectiveKind::MatchAll),
+                ];
+                (self.need(opcode.choose(&modes))?, Some(B32), vec![ty])
+            }
+            ("redux", Some(ty @ (B32 | U32 | S32))) => {
+                let modes = [
+                    ("add", Reduce::Add),
+                    ("min", Reduce::Min),
+                    ("max", Reduce::Max),
+                    ("and", Reduce::And),
+                    ("or", Reduce::Or),
+                    ("xor", Reduce::Xor),
+                ];
+                (
+                    CollectiveKind::Reduce(self.need(opcode.choose(&modes))?, ty),
+                    Some(ty),
+                    vec![ty],
+                )
+            }
+            _ => return self.unknown_instruction(),
+        };
+
+        let (destination, predicate, inputs, members) = match (result_type, operands) {
+            (None, [members]) => (None, None, &[][..], members),
+            (Some(ty), [result, inputs @ .., members]) if inputs.len() == input_types.len() => {
+                let (destination, predicate) = self.destination_pair(result, ty)?;
+                (Some(destination), predicate, inputs, members)
+            }
+            _ => return self.wrong_operands(),
+        };
+        let mut sources = [Register::ZERO; 3];
+        for ((source, input), ty) in sources.iter_mut().zip(inputs).zip(input_types) {
+            *source = self.source(input, ty)?;
+        }
+        let [value, selector @ ..] = sources;
+        Ok(Op::Collective(Box::new(Collective {
+            kind,
+            members: self.source(members, B32)?,
+            value,
+            selector,
+            destination,
+            predicate,
+        })))
+    }
+}

@@ -1,0 +1,212 @@
+//! Loads, stores, atomics and texture fetches.
+
+use std::sync::atomic::{self, fence};
+
+use sim_report::Kind;
+
+use super::Turn;
+use super::fault::{Fault, Result};
+use super::locate::{Intent, Request, addresses};
+use super::warp::FrameId;
+use crate::alu::Extension;
+use crate::lanes::{Mask, PerLane};
+use crate::memory::cell;
+use crate::program::{Atomic, Ordering, TextureFetch, Transfer};
+use crate::registers::Registers;
+
+impl Transfer {
+    fn request(&self, intent: Intent, frame: FrameId, lanes: Mask) -> Request {
+        Request {
+            intent,
+            bytes: self.element.bytes() * self.registers.len() as u32,
+            frame,
+            lanes,
+        }
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn load(
+        &mut self,
+        registers: &mut Registers,
+        load: &Transfer,
+        frame: FrameId,
+        lanes: Mask,
+    ) -> Result<()> {
+        let pointers = self
+            .locate(
+                addresses(registers, &load.address),
+                load.request(Intent::Read, frame, lanes),
+            )?
+            .pointers;
+        let bytes = load.element.bytes();
+        for (index, &register) in load.registers.iter().enumerate() {
+            // SAFETY: the request covered all the elements, for every lane.
+            let read = |lane: usize, bytes: u32| unsafe {
+                cell::load(pointers[lane].add(index * bytes as usize), bytes)
+            };
+            if bytes == 4 && !register.is_wide() {
+                registers.write_row(
+                    register.low,
+                    &std::array::from_fn(|lane| read(lane, 4) as u32),
+                    lanes,
+                );
+            } else {
+                let extension = Extension::of(load.element);
+                registers.write(
+                    register,
+                    &std::array::from_fn(|lane| extension.apply(read(lane, bytes))),
+                    lanes,
+                );
+            }
+        }
+        if load.ordering == Ordering::Acquire {
+            fence(atomic::Ordering::Acquire);
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(
+        &mut self,
+        registers: &Registers,
+        store: &Transfer,
+        frame: FrameId,
+        lanes: Mask,
+    ) -> Result<()> {
+        let pointers = self
+            .locate(
+                addresses(registers, &store.address),
+                store.request(Intent::Write, frame, lanes),
+            )?
+            .pointers;
+        if store.ordering == Ordering::Release {
+            fence(atomic::Ordering::Release);
+        }
+        let bytes = store.element.bytes();
+        for (index, &register) in store.registers.iter().enumerate() {
+            // SAFETY: the request covered all the elements.
+            let write = |lane: usize, bytes: u32, value: u64| unsafe {
+                cell::store(pointers[lane].add(index * bytes as usize), bytes, value)
+            };
+            if bytes == 4 {
+                let words = registers.row(register.low);
+                lanes
+                    .lanes()
+                    .for_each(|lane| write(lane, 4, words[lane].into()));
+            } else {
+                let values = registers.read(register);
+                lanes
+                    .lanes()
+                    .for_each(|lane| write(lane, bytes, values[lane]));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        registers: &mut Registers,
+        atomic: &Atomic,
+        frame: FrameId,
+        lanes: Mask,
+    ) -> Result<()> {
+        let bytes = atomic.ty.bytes();
+        let located = self.locate(
+            addresses(registers, &atomic.address),
+            Request {
+                intent: Intent::Update,
+                bytes,
+                frame,
+                lanes,
+            },
+        )?;
+        for lane in lanes.lanes() {
+            let (pointer, in_global) = (located.pointers[lane], located.in_global.contains(lane));
+            let operands = atomic.operands.map(|operand| registers.get(operand, lane));
+            let change = |old: u64| (atomic.update)(old, operands, in_global);
+            // SAFETY: the request covered these bytes. Only global memory is shared between cores.
+            let old = unsafe {
+                if in_global {
+                    cell::update(pointer, bytes, change)
+                } else {
+                    let old = cell::load(pointer, bytes);
+                    cell::store(pointer, bytes, change(old));
+                    old
+                }
+            };
+            if let Some(destination) = atomic.destination {
+                registers.set(destination, lane, old);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn fetch_texture(
+        &mut self,
+        registers: &mut Registers,
+        fetch: &TextureFetch,
+        lanes: Mask,
+    ) -> Result<()> {
+        let handles = registers.read(fetch.handle);
+        let mut texels: PerLane<[u32; 4]> = Default::default();
+        let mut remaining = lanes;
+        while !remaining.is_empty() {
+            let handle = handles[remaining.first()];
+            let Some(texture) = self
+                .grid
+                .launch
+                .textures
+                .get(&handle)
+                .filter(|texture| !texture.is_freed())
+            else {
+                let action = format!("fetches through the handle {handle:#x}");
+                return Err(Fault::new(
+                    Kind::InvalidTexture,
+                    remaining.first(),
+                    "this is not a live texture",
+                    action,
+                    "keep the texture object and its memory alive until the stream has been synchronised",
+                ));
+            };
+            let users = remaining.filter(|lane| handles[lane] == handle);
+            for lane in users.lanes() {
+                let words: [u32; 3] = std::array::from_fn(|axis| {
+                    fetch
+                        .coordinates
+                        .get(axis)
+                        .map_or(0, |register| registers.row(register.low)[lane])
+                });
+                texels[lane] = match fetch.is_indexed {
+                    true => texture.fetch(words.map(|word| (word as i32).into())),
+                    false => texture.sample(&words.map(f32::from_bits)[..fetch.coordinates.len()]),
+                };
+            }
+            remaining -= users;
+        }
+        for (channel, destination) in fetch.destinations.iter().enumerate() {
+            registers.write_row(destination.low, &texels.map(|texel| texel[channel]), lanes);
+        }
+        Ok(())
+    }
+
+    /// One lane's read of a generic address, for the functions that the driver supplies.
+    pub(super) fn read(
+        &mut self,
+        address: u64,
+        bytes: u32,
+        frame: FrameId,
+        lane: usize,
+    ) -> Result<u64> {
+        let located = self.locate(
+            [address; _],
+            Request {
+                intent: Intent::Read,
+                bytes,
+                frame,
+                lanes: Mask::lane(lane),
+            },
+        )?;
+        // SAFETY: the request covered these bytes.
+        Ok(unsafe { cell::load(located.pointers[lane], bytes) })
+    }
+}

@@ -1,0 +1,188 @@
+//! One block: its warps take turns, and meet at [barriers](https://docs.nvidia.com/cuda/parallel-thread-execution/#parallel-synchronization-and-communication-instructions-bar).
+//!
+//! A warp arrives at a barrier when all its lanes have, those that have exited aside. A warp that
+//! has exited is not waited for.
+
+use sim_report::{Finding, Kind};
+
+use super::fault::Fault;
+use super::grid::{Bytes, Grid};
+use super::warp::{Arrival, Stop, Warp};
+use super::{Resources, Turn};
+use crate::card::BARRIERS_PER_BLOCK;
+use crate::lanes::{Mask, WARP_SIZE};
+use crate::registers::Row;
+
+/// Shared memory starts as this byte, so that a kernel which counts on zeros fails here as it
+/// sooner or later would on a GPU.
+const STALE: u8 = 0xcd;
+
+/// What the warps of a block can all reach.
+pub struct BlockState {
+    pub number: u64,
+    /// `%ctaid`, by axis.
+    pub indices: [Row; 3],
+    pub shared: Bytes,
+}
+
+/// In these masks, a "lane" is a warp of the block.
+pub struct Block {
+    state: BlockState,
+    warps: Vec<Warp>,
+    unfinished: Mask,
+    waiting: Mask,
+    barriers: [Barrier; BARRIERS_PER_BLOCK],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Barrier {
+    arrived: Mask,
+    waiting: Mask,
+    /// `None` for all that have not exited.
+    warps_expected: Option<u32>,
+    threads: u32,
+    votes: u32,
+}
+
+pub enum Progress {
+    Finished,
+    Working,
+    /// It went round a loop that may be waiting for another block.
+    Polling,
+}
+
+impl Block {
+    pub fn new(grid: &Grid<'_>) -> Self {
+        Self {
+            state: BlockState {
+                number: 0,
+                indices: [[0; WARP_SIZE]; 3],
+                shared: Bytes::zeroed(grid.shared_bytes),
+            },
+            warps: (0..grid.thread_indices.len()).map(Warp::new).collect(),
+            unfinished: Mask::NONE,
+            waiting: Mask::NONE,
+            barriers: Default::default(),
+        }
+    }
+
+    pub fn number(&self) -> u64 {
+        self.state.number
+    }
+
+    pub fn start(&mut self, grid: &Grid<'_>, number: u64) {
+        self.state.number = number;
+        self.state.indices = grid.block_indices(number);
+        self.state.shared.as_mut_slice().fill(STALE);
+        self.unfinished = Mask::below(self.warps.len());
+        self.barriers = Default::default();
+    }
+
+    /// Runs until the block ends, or until a warp has given way in a long loop.
+    pub fn run(
+        &mut self,
+        grid: &Grid<'_>,
+        resources: &mut Resources,
+    ) -> Result<Progress, Box<Finding>> {
+        let mut progress = Progress::Finished;
+        while !self.unfinished.is_empty() && matches!(progress, Progress::Finished) {
+            let runnable = self.unfinished - self.waiting;
+            if runnable.is_empty() {
+                return Err(self.turn(grid, resources, self.waiting.first()).deadlock());
+            }
+            for warp in runnable.lanes() {
+                match self.turn(grid, resources, warp).run()? {
+                    Stop::Finished => {
+                        self.unfinished -= Mask::lane(warp);
+                        if !self.waiting.is_empty() {
+                            (0..BARRIERS_PER_BLOCK).for_each(|id| self.open_if_complete(grid, id));
+                        }
+                    }
+                    Stop::Arrived(arrival) => self.arrive(grid, warp, &arrival),
+                    Stop::GaveWay { polling: true } => progress = Progress::Polling,
+                    Stop::GaveWay { .. } if matches!(progress, Progress::Polling) => {}
+                    Stop::GaveWay { .. } => progress = Progress::Working,
+                }
+            }
+        }
+        Ok(progress)
+    }
+
+    fn turn<'a>(
+        &'a mut self,
+        grid: &'a Grid<'a>,
+        resources: &'a mut Resources,
+        warp: usize,
+    ) -> Turn<'a> {
+        Turn {
+            grid,
+            resources,
+            block: &mut self.state,
+            warp: &mut self.warps[warp],
+            steps: 0,
+            polls: 0,
+        }
+    }
+
+    fn arrive(&mut self, grid: &Grid<'_>, warp: usize, arrival: &Arrival) {
+        let barrier = &mut self.barriers[arrival.id];
+        let warps = arrival
+            .threads_expected
+            .map(|threads| threads.div_ceil(WARP_SIZE as u32));
+        barrier.warps_expected = warps.filter(|&warps| warps != self.warps.len() as u32);
+        barrier.arrived |= Mask::lane(warp);
+        barrier.threads += arrival.threads;
+        barrier.votes += arrival.votes;
+        if arrival.waits {
+            barrier.waiting |= Mask::lane(warp);
+            self.waiting |= Mask::lane(warp);
+        } else {
+            self.warps[warp].leave_barrier(grid.program, 0, 0);
+        }
+        self.open_if_complete(grid, arrival.id);
+    }
+
+    fn open_if_complete(&mut self, grid: &Grid<'_>, id: usize) {
+        let barrier = self.barriers[id];
+        let is_complete = match barrier.warps_expected {
+            Some(warps) => barrier.arrived.count() >= warps,
+            None => (self.unfinished - barrier.arrived).is_empty(),
+        };
+        if is_complete {
+            for warp in barrier.waiting.lanes() {
+                self.warps[warp].leave_barrier(grid.program, barrier.votes, barrier.threads);
+            }
+            self.waiting -= barrier.waiting;
+            self.barriers[id] = Barrier::default();
+        }
+    }
+}
+
+impl Turn<'_> {
+    /// The finding for a warp whose lanes all wait for threads that will never come.
+    pub(super) fn deadlock(&self) -> Box<Finding> {
+        let (path, in_warp) = self.warp.stuck_path();
+        let lane = path.lanes.first();
+        let fault = if in_warp {
+            Fault::new(
+                Kind::InvalidWarpSync,
+                lane,
+                "a warp instruction can never complete",
+                "waits for lanes that are waiting somewhere else",
+                "every lane named in the mask must reach the same kind of instruction with the same mask",
+            )
+        } else {
+            Fault::new(
+                Kind::BarrierDivergence,
+                lane,
+                "a barrier can never open",
+                "waits for threads that are waiting somewhere else",
+                "let all the threads of the block reach the same barrier",
+            )
+        };
+        self.finding(
+            *fault,
+            self.warp.instruction(self.grid.program, &path).origin,
+        )
+    }
+}

@@ -1,0 +1,278 @@
+//! Entering and leaving functions. Each call gets a frame of registers and a piece of the stack.
+
+use sim_report::Kind;
+
+use super::Turn;
+use super::fault::{Fault, Result};
+use super::grid::Bytes;
+use super::warp::{Frame, FrameId, Path, State, Warp};
+use crate::card;
+use crate::lanes::{Mask, WARP_SIZE};
+use crate::memory::address;
+use crate::program::{Call, Callee, Op, Pc, Place, RoutineId, Slot};
+use crate::registers::{Registers, RowId};
+
+const MAX_CALL_DEPTH: u32 = 1024;
+
+/// The local memory of a warp's lanes, one after the other.
+#[derive(Default)]
+pub struct Stacks {
+    bytes: Bytes,
+    stride: usize,
+}
+
+impl Stacks {
+    pub fn pointer(&mut self) -> *mut u8 {
+        self.bytes.pointer()
+    }
+
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    fn of(&mut self, lane: usize) -> &mut [u8] {
+        &mut self.bytes.as_mut_slice()[lane * self.stride..][..self.stride]
+    }
+
+    fn reserve(&mut self, bytes: usize) {
+        if bytes > self.stride {
+            let stride = bytes.max(2 * self.stride).next_multiple_of(16);
+            let mut grown = Self {
+                bytes: Bytes::zeroed(stride * WARP_SIZE),
+                stride,
+            };
+            for lane in 0..WARP_SIZE {
+                grown.of(lane)[..self.stride].copy_from_slice(self.of(lane));
+            }
+            *self = grown;
+        }
+    }
+}
+
+impl Warp {
+    /// The first eight bytes of a slot.
+    pub fn read_slot(&mut self, frame: FrameId, slot: Slot, lane: usize) -> u64 {
+        let frame = &self.frames[frame];
+        match slot.place {
+            Place::Register(register) => frame.registers.get(register, lane),
+            Place::Stack(offset) => {
+                let bytes = &self.stacks.of(lane)[(frame.stack_base + offset) as usize..]
+                    [..slot.bytes.min(8) as usize];
+                bytes
+                    .iter()
+                    .rev()
+                    .fold(0, |value, &byte| value << 8 | u64::from(byte))
+            }
+        }
+    }
+
+    pub fn write_slot(&mut self, frame: FrameId, slot: Slot, lane: usize, value: u64) {
+        let frame = &mut self.frames[frame];
+        match slot.place {
+            Place::Register(register) => frame.registers.set(register, lane, value),
+            Place::Stack(offset) => {
+                let bytes = slot.bytes.min(8) as usize;
+                self.stacks.of(lane)[(frame.stack_base + offset) as usize..][..bytes]
+                    .copy_from_slice(&value.to_le_bytes()[..bytes]);
+            }
+        }
+    }
+
+    fn pass(
+        &mut self,
+        (from, sources): (FrameId, &[Slot]),
+        (to, targets): (FrameId, &[Slot]),
+        lanes: Mask,
+    ) {
+        for (&source, &target) in sources.iter().zip(targets) {
+            for lane in lanes.lanes() {
+                if let (Place::Stack(source_offset), Place::Stack(target_offset)) =
+                    (source.place, target.place)
+                {
+                    let start = (self.frames[from].stack_base + source_offset) as usize;
+                    let bytes = source.bytes.min(target.bytes) as usize;
+                    self.stacks.of(lane).copy_within(
+                        start..start + bytes,
+                        (self.frames[to].stack_base + target_offset) as usize,
+                    );
+                } else {
+                    let value = self.read_slot(from, source, lane);
+                    self.write_slot(to, target, lane, value);
+                }
+            }
+        }
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn enter_kernel(&mut self) {
+        let lanes = self.grid.lanes(self.block.number, self.warp.index);
+        self.warp.live = lanes;
+        self.warp.copies.clear();
+        let frame = self.push_frame(self.grid.launch.kernel.routine, lanes, None, 0);
+        self.warp.park(Path {
+            frame,
+            pc: 0,
+            lanes,
+            state: State::Ready,
+        });
+    }
+
+    pub(super) fn call(&mut self, call: &Call, path: Path) -> Result<()> {
+        match call.target {
+            Callee::Routine(routine) => self.enter_function(routine, call, path),
+            Callee::System(function) => {
+                self.system_call(function, call, path)?;
+                self.warp.park(Path {
+                    pc: path.pc + 1,
+                    ..path
+                });
+                Ok(())
+            }
+            Callee::Pointer(register) => {
+                let pointers = self.warp.frames[path.frame].registers.read(register);
+                let mut remaining = path.lanes;
+                while !remaining.is_empty() {
+                    let pointer = pointers[remaining.first()];
+                    let lanes = remaining.filter(|lane| pointers[lane] == pointer);
+                    self.enter_function(
+                        self.function_at(pointer, call, lanes)?,
+                        call,
+                        Path { lanes, ..path },
+                    )?;
+                    remaining -= lanes;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn function_at(&self, pointer: u64, call: &Call, lanes: Mask) -> Result<RoutineId> {
+        let fits = |&index: &usize| {
+            let routine = self.grid.program.routines.get(index);
+            routine.is_some_and(|routine| {
+                !routine.is_kernel
+                    && routine.parameters.len() == call.arguments.len()
+                    && routine.returns.len() >= call.returns.len()
+            })
+        };
+        address::function_at(pointer).filter(fits).map(RoutineId).ok_or_else(|| {
+            Fault::new(Kind::InvalidCall, lanes.first(), "the pointer leads to no device function of this type", format!("calls address {pointer:#x}"), "take the function's address in device code; the host's function pointers mean nothing here")
+        })
+    }
+
+    fn enter_function(&mut self, id: RoutineId, call: &Call, path: Path) -> Result<()> {
+        let routine = &self.grid.program.routines[id.0];
+        let caller = &self.warp.frames[path.frame];
+        let stack_base = caller.stack_top.next_multiple_of(routine.stack_align);
+        let stack_top = stack_base + routine.stack_bytes;
+        if caller.depth == MAX_CALL_DEPTH || stack_top > card::LOCAL_BYTES_PER_THREAD {
+            let message = format!(
+                "stack overflow: the limits are {MAX_CALL_DEPTH} nested calls and {} bytes",
+                card::LOCAL_BYTES_PER_THREAD
+            );
+            let action = format!(
+                "makes call number {}, with {stack_top} bytes of stack",
+                caller.depth + 1
+            );
+            return Err(Fault::new(
+                Kind::StackOverflow,
+                path.lanes.first(),
+                message,
+                action,
+                "check that the recursion reaches its base case",
+            ));
+        }
+        let state = self.spend(routine.code.len() as u64, path.lanes)?;
+        let frame = self.push_frame(id, path.lanes, Some((path.frame, path.pc)), stack_base);
+        self.warp.pass(
+            (path.frame, &call.arguments),
+            (frame, &routine.parameters),
+            path.lanes,
+        );
+        self.warp.park(Path {
+            frame,
+            pc: 0,
+            lanes: path.lanes,
+            state,
+        });
+        Ok(())
+    }
+
+    fn push_frame(
+        &mut self,
+        id: RoutineId,
+        lanes: Mask,
+        caller: Option<(FrameId, Pc)>,
+        stack_base: u32,
+    ) -> FrameId {
+        let routine = &self.grid.program.routines[id.0];
+        let mut registers = self.resources.spare_registers[id.0]
+            .pop()
+            .unwrap_or_else(|| Registers::new(routine.rows, &routine.literals));
+        registers.fill(RowId::STACK_BASE, stack_base);
+        let stack_top = stack_base + routine.stack_bytes;
+        self.warp.stacks.reserve(stack_top as usize);
+
+        let frames = &mut self.warp.frames;
+        let depth = caller.map_or(0, |(frame, _)| frames[frame].depth + 1);
+        frames.push(Frame {
+            routine: id,
+            registers,
+            lanes,
+            caller,
+            depth,
+            stack_base,
+            stack_top,
+        });
+        let last = frames.len() - 1;
+        match frames.iter().position(|frame| frame.lanes.is_empty()) {
+            Some(free) => {
+                frames.swap_remove(free);
+                free
+            }
+            None => last,
+        }
+    }
+
+    pub(super) fn leave_function(&mut self, path: Path) {
+        let Frame {
+            caller, routine, ..
+        } = self.warp.frames[path.frame];
+        let Some((frame, pc)) = caller else {
+            return self.exit(path);
+        };
+        let at_call = Path { frame, pc, ..path };
+        if let Op::Call(call) = &self.warp.instruction(self.grid.program, &at_call).op {
+            self.warp.pass(
+                (path.frame, &self.grid.program.routines[routine.0].returns),
+                (frame, &call.returns),
+                path.lanes,
+            );
+        }
+        self.vacate(path.frame, path.lanes);
+        self.warp.park(Path {
+            pc: pc + 1,
+            ..at_call
+        });
+    }
+
+    pub(super) fn exit(&mut self, path: Path) {
+        let mut next = Some(path.frame);
+        while let Some(frame) = next {
+            next = self.warp.frames[frame].caller.map(|(caller, _)| caller);
+            self.vacate(frame, path.lanes);
+        }
+        self.warp.live -= path.lanes;
+        self.complete_collectives();
+    }
+
+    fn vacate(&mut self, frame: FrameId, lanes: Mask) {
+        let frame = &mut self.warp.frames[frame];
+        frame.lanes -= lanes;
+        if frame.lanes.is_empty() {
+            self.resources.spare_registers[frame.routine.0]
+                .push(std::mem::take(&mut frame.registers));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! What all the workers of one launch share.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use crate::lanes::{Mask, WARP_SIZE};
+use crate::program::Program;
+use crate::registers::Row;
+use crate::{Launch, card};
+
+/// Host memory that is aligned for any access.
+#[derive(Default)]
+pub struct Bytes(Vec<u128>);
+
+impl Bytes {
+    pub fn zeroed(bytes: usize) -> Self {
+        Self(vec![0; bytes.div_ceil(16)])
+    }
+
+    pub fn pointer(&mut self) -> *mut u8 {
+        self.0.as_mut_ptr().cast()
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [u8] {
+        // SAFETY: these are the vector's own bytes, and any bytes make a valid `u128`.
+        unsafe { std::slice::from_raw_parts_mut(self.pointer(), 16 * self.0.len()) }
+    }
+}
+
+pub struct Grid<'a> {
+    pub launch: &'a Launch<'a>,
+    pub program: &'a Program,
+    /// Blocks this small run side by side in one warp, provided the kernel cannot notice. From
+    /// here on, such a pack counts as one block.
+    pub blocks_per_pack: u32,
+    pub packs: u64,
+    /// For each warp of a block, `%tid.x`, `%tid.y` and `%tid.z`.
+    pub thread_indices: Vec<[Row; 3]>,
+    /// For each slot that the kernel can reach, its part of a block's shared memory.
+    pub shared_slots: Vec<Option<Range<usize>>>,
+    pub shared_bytes: usize,
+    /// How many blocks the card runs at once, all of which may wait for one another.
+    pub resident_blocks: usize,
+
+    pub next_block: AtomicU64,
+    pub finished_blocks: AtomicU64,
+    /// The lowest block that has faulted, so that the report does not depend on timing.
+    pub first_fault: AtomicU64,
+    pub printed_bytes: AtomicUsize,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(launch: &'a Launch<'a>) -> Self {
+        let (shape, kernel) = (launch.shape, launch.kernel);
+        let threads = shape.threads();
+        let blocks_per_pack = if kernel.cooperates {
+            1
+        } else {
+            (WARP_SIZE as u32 / threads).max(1)
+        };
+        let index_of = |warp: u32, lane: usize| {
+            coordinates(
+                u64::from((warp * WARP_SIZE as u32 + lane as u32) % threads),
+                shape.block,
+            )
+        };
+        let thread_indices = (0..threads.div_ceil(WARP_SIZE as u32)).map(|warp| {
+            let indices: [_; WARP_SIZE] = std::array::from_fn(|lane| index_of(warp, lane));
+            std::array::from_fn(|axis| indices.map(|index| index[axis]))
+        });
+
+        let variables = &launch.module.variables.shared;
+        let mut shared_slots = vec![None; variables.len()];
+        let mut shared_bytes = 0;
+        for &slot in &kernel.shared_slots {
+            let bytes = variables[slot]
+                .bytes
+                .unwrap_or(shape.dynamic_shared_bytes.into()) as usize;
+            shared_slots[slot] = Some(shared_bytes..shared_bytes + bytes);
+            shared_bytes += bytes.next_multiple_of(16);
+        }
+
+        let shared_per_block = kernel.static_shared_bytes + shape.dynamic_shared_bytes;
+        Self {
+            launch,
+            program: &launch.module.program,
+            blocks_per_pack,
+            packs: shape.blocks().div_ceil(blocks_per_pack.into()),
+            thread_indices: thread_indices.collect(),
+            shared_slots,
+            shared_bytes,
+            resident_blocks: (card::MULTIPROCESSORS
+                * card::resident_blocks(threads, shared_per_block.into()))
+                as usize,
+            next_block: 0.into(),
+            finished_blocks: 0.into(),
+            first_fault: u64::MAX.into(),
+            printed_bytes: 0.into(),
+        }
+    }
+
+    /// The lanes of one warp of a block that hold a thread.
+    pub fn lanes(&self, block: u64, warp: usize) -> Mask {
+        let shape = self.launch.shape;
+        let packed = (shape.blocks() - block * u64::from(self.blocks_per_pack))
+            .min(self.blocks_per_pack.into());
+        Mask::below(packed as usize * shape.threads() as usize - warp * WARP_SIZE)
+    }
+
+    /// `%ctaid.x`, `%ctaid.y` and `%ctaid.z` for the lanes of a block.
+    pub fn block_indices(&self, block: u64) -> [Row; 3] {
+        let shape = self.launch.shape;
+        let mut index = coordinates(block * u64::from(self.blocks_per_pack), shape.grid);
+        let mut rows = index.map(|coordinate| [coordinate; WARP_SIZE]);
+        let threads = shape.threads() as usize;
+        for packed in 1..self.blocks_per_pack as usize {
+            for (coordinate, extent) in index.iter_mut().zip(shape.grid) {
+                *coordinate += 1;
+                if *coordinate < extent {
+                    break;
+                }
+                *coordinate = 0;
+            }
+            for (row, coordinate) in rows.iter_mut().zip(index) {
+                row[packed * threads..][..threads].fill(coordinate);
+            }
+        }
+        rows
+    }
+}
+
+/// The position of element `number` in a box where x runs fastest.
+pub fn coordinates(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    let (width, height) = (u64::from(width), u64::from(height));
+    [
+        number % width,
+        number / width % height,
+        number / width / height,
+    ]
+    .map(|coordinate| coordinate as u32)
+}

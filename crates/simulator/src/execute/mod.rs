@@ -1,0 +1,41 @@
+//! Runs decoded code.
+//!
+//! | module | decides |
+//! |---|---|
+//! | [`grid`] | what is the same for the whole launch |
+//! | [`worker`] | which blocks each core runs |
+//! | [`block`] | which warp runs next, and when a barrier opens |
+//! | [`warp`] | which lanes run next |
+//! | [`step`] | what an instruction does, with the help of the remaining modules |
+
+mod access;
+mod async_copy;
+mod block;
+mod call;
+mod collective;
+mod fault;
+mod grid;
+mod locate;
+mod printf;
+mod special;
+mod step;
+mod system;
+mod warp;
+mod worker;
+
+use self::block::BlockState;
+use self::grid::Grid;
+use self::warp::Warp;
+use self::worker::Resources;
+pub use self::worker::run;
+
+/// One warp's turn on a core, with everything that it can reach.
+struct Turn<'a> {
+    grid: &'a Grid<'a>,
+    resources: &'a mut Resources,
+    block: &'a mut BlockState,
+    warp: &'a mut Warp,
+    /// The steps taken, and the trips round polling loops, since lanes last gave way to others.
+    steps: u64,
+    polls: u32,
+}

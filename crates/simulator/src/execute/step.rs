@@ -1,0 +1,205 @@
+//! The interpreter's loop: one path, one instruction after another.
+
+use std::sync::atomic::{Ordering, fence};
+
+use sim_report::{Finding, Kind};
+
+use super::Turn;
+use super::fault::{Fault, Result};
+use super::warp::{Path, State};
+use crate::lanes::Mask;
+use crate::program::{Instruction, Op, Pc};
+use crate::registers::Registers;
+
+/// A polling loop gives way after this many trips: more than 32 lanes need to win a
+/// compare-and-swap one by one, so such a loop stays converged.
+const POLLS_PER_TURN: u32 = 40;
+/// Any other loop gives way after this many steps.
+const STEPS_PER_TURN: u64 = 1 << 20;
+/// A trip round a polling loop takes the host much longer than its few instructions suggest.
+const STEPS_PER_POLL: u64 = 32;
+
+impl Turn<'_> {
+    /// Runs `path` until it splits, waits, changes function or reaches `meeting`, and parks it.
+    pub(super) fn run_path(
+        &mut self,
+        mut path: Path,
+        meeting: Pc,
+    ) -> std::result::Result<(), Box<Finding>> {
+        let frame = &mut self.warp.frames[path.frame];
+        let code = &self.grid.program.routines[frame.routine.0].code;
+        let mut registers = std::mem::take(&mut frame.registers);
+        let leaving = self.run_within_frame(code, &mut registers, &mut path, meeting);
+        self.warp.frames[path.frame].registers = registers;
+
+        let instruction = &code[path.pc];
+        let result = leaving.and_then(|lanes| {
+            let Some(lanes) = lanes else {
+                return Ok(self.warp.park(path));
+            };
+            self.warp.park(Path {
+                pc: path.pc + 1,
+                lanes: path.lanes - lanes,
+                ..path
+            });
+            self.leave_path(&instruction.op, Path { lanes, ..path })
+        });
+        result.map_err(|fault| self.finding(*fault, instruction.origin))
+    }
+
+    /// Gives the lanes that go on to execute an instruction for [`Self::leave_path`], if any do.
+    #[inline(never)]
+    fn run_within_frame(
+        &mut self,
+        code: &[Instruction],
+        registers: &mut Registers,
+        path: &mut Path,
+        meeting: Pc,
+    ) -> Result<Option<Mask>> {
+        while path.pc < meeting {
+            let instruction = &code[path.pc];
+            let lanes = match instruction.guard {
+                None => path.lanes,
+                Some(guard) if guard.negated => path.lanes - registers.holds(guard.predicate),
+                Some(guard) => path.lanes & registers.holds(guard.predicate),
+            };
+            match &instruction.op {
+                Op::Compute(compute) => compute(registers, lanes),
+                &Op::Branch {
+                    taken,
+                    otherwise,
+                    polls,
+                } => {
+                    if self.branch(
+                        path,
+                        [(taken, lanes), (otherwise, path.lanes - lanes)],
+                        polls,
+                    )? {
+                        continue;
+                    }
+                    break;
+                }
+                _ if lanes.is_empty() => {}
+                &Op::ReadSpecial(destination, special) => {
+                    self.read_special(registers, destination, special, lanes)
+                }
+                &Op::ReadParameter {
+                    destination,
+                    offset,
+                    ty,
+                } => self.read_parameter(registers, destination, offset, ty, lanes),
+                Op::Load(load) => self.load(registers, load, path.frame, lanes)?,
+                Op::Store(store) => self.store(registers, store, path.frame, lanes)?,
+                Op::Atomic(atomic) => self.atomic(registers, atomic, path.frame, lanes)?,
+                Op::Texture(fetch) => self.fetch_texture(registers, fetch, lanes)?,
+                Op::CopyAsync(copy) => self.start_copy(registers, copy, path.frame, lanes)?,
+                Op::CommitCopies => self.warp.copies.commit(lanes),
+                &Op::AwaitCopies(groups) => self.await_copies(groups, lanes),
+                Op::Fence => fence(Ordering::SeqCst),
+                Op::Call(_)
+                | Op::Return
+                | Op::Exit
+                | Op::Trap
+                | Op::Barrier(_)
+                | Op::Collective(_) => return Ok(Some(lanes)),
+            }
+            path.pc += 1;
+        }
+        Ok(None)
+    }
+
+    /// Moves `path` along the earlier of two ways and parks the rest. True if it may run on.
+    #[inline(always)]
+    fn branch(
+        &mut self,
+        path: &mut Path,
+        [first, second]: [(Pc, Mask); 2],
+        polls: bool,
+    ) -> Result<bool> {
+        let first_runs = second.1.is_empty() || !first.1.is_empty() && first.0 <= second.0;
+        let ((target, lanes), (other_target, other_lanes)) = if first_runs {
+            (first, second)
+        } else {
+            (second, first)
+        };
+        if target <= path.pc {
+            self.polls += u32::from(polls);
+            path.state = self.spend(
+                (path.pc - target + 1) as u64 + if polls { STEPS_PER_POLL } else { 0 },
+                lanes,
+            )?;
+        }
+        (path.pc, path.lanes) = (target, lanes);
+        if !other_lanes.is_empty() {
+            self.warp.park(Path {
+                pc: other_target,
+                lanes: other_lanes,
+                state: State::Ready,
+                ..*path
+            });
+        }
+        Ok(other_lanes.is_empty() && path.state == State::Ready)
+    }
+
+    /// Counts the steps of a loop or a call, and says whether its lanes should now give way.
+    #[inline(always)]
+    pub(super) fn spend(&mut self, steps: u64, lanes: Mask) -> Result<State> {
+        self.steps += steps;
+        self.warp.clock += steps;
+        self.resources.steps += steps;
+        if self.resources.steps > self.grid.launch.limits.steps {
+            return Err(self.endless(lanes));
+        }
+        let polling = self.polls >= POLLS_PER_TURN;
+        if !polling && self.steps < STEPS_PER_TURN {
+            return Ok(State::Ready);
+        }
+        (self.steps, self.polls) = (0, 0);
+        Ok(State::GaveWay { polling })
+    }
+
+    #[cold]
+    fn endless(&self, lanes: Mask) -> Box<Fault> {
+        let message = format!(
+            "the kernel seems never to end: no block has finished in {} steps",
+            self.grid.launch.limits.steps
+        );
+        Fault::new(
+            Kind::Endless,
+            lanes.first(),
+            message,
+            "is still going round here",
+            "check that the loop's condition can change; if the work is only long, raise WARPLAB_SIM_STEPS",
+        )
+    }
+
+    /// The instructions after which lanes are in another function, waiting, or gone.
+    fn leave_path(&mut self, op: &Op, path: Path) -> Result<()> {
+        match op {
+            Op::Call(call) => return self.call(call, path),
+            Op::Return => self.leave_function(path),
+            Op::Exit => self.exit(path),
+            Op::Barrier(_) => self.warp.park(Path {
+                state: State::AtBarrier,
+                ..path
+            }),
+            Op::Collective(_) => {
+                self.warp.park(Path {
+                    state: State::AtCollective,
+                    ..path
+                });
+                self.complete_collectives();
+            }
+            _ => {
+                return Err(Fault::new(
+                    Kind::Trap,
+                    path.lanes.first(),
+                    "the kernel aborted",
+                    "executes a `trap`",
+                    "look for an abort, or for code that was assumed to be unreachable",
+                ));
+            }
+        }
+        Ok(())
+    }
+}

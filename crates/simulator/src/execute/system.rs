@@ -1,0 +1,170 @@
+//! The [functions that the driver supplies](https://docs.nvidia.com/cuda/ptx-writers-guide-to-interoperability/#system-calls)
+//! to kernels: `vprintf`, `malloc`, `free` and `__assertfail`.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use sim_report::{Kind, Location, ThreadId};
+
+use super::Turn;
+use super::fault::{Fault, Result};
+use super::printf::{self, Arguments};
+use super::warp::{FrameId, Path};
+use crate::memory;
+use crate::program::{Call, SystemCall};
+
+/// One thread's view of memory, and its place in a list of `printf` arguments.
+struct Reader<'t, 'a> {
+    turn: &'t mut Turn<'a>,
+    frame: FrameId,
+    lane: usize,
+    next_argument: u64,
+}
+
+impl Arguments for Reader<'_, '_> {
+    fn next(&mut self, bytes: u32) -> Result<u64> {
+        let address = self
+            .next_argument
+            .checked_next_multiple_of(bytes.into())
+            .unwrap_or(self.next_argument);
+        self.next_argument = address.wrapping_add(bytes.into());
+        self.turn.read(address, bytes, self.frame, self.lane)
+    }
+
+    fn string(&mut self, address: u64, limit: usize) -> Result<Vec<u8>> {
+        if address == 0 {
+            return Ok(b"(null)".to_vec());
+        }
+        let mut text = Vec::new();
+        while text.len() < limit {
+            match self.turn.read(
+                address.wrapping_add(text.len() as u64),
+                1,
+                self.frame,
+                self.lane,
+            )? as u8
+            {
+                0 => break,
+                byte => text.push(byte),
+            }
+        }
+        Ok(text)
+    }
+}
+
+/// What one system call counts for in the step budget, for each lane.
+const STEPS_PER_CALL: u64 = 200;
+
+impl Turn<'_> {
+    pub(super) fn system_call(
+        &mut self,
+        function: SystemCall,
+        call: &Call,
+        path: Path,
+    ) -> Result<()> {
+        self.resources.steps += STEPS_PER_CALL * u64::from(path.lanes.count());
+        let launch = self.grid.launch;
+        let memory = &launch.module.variables.memory;
+        let mut failure = None;
+        for lane in path.lanes.lanes() {
+            let arguments: [u64; 4] = std::array::from_fn(|index| {
+                call.arguments
+                    .get(index)
+                    .map_or(0, |&slot| self.warp.read_slot(path.frame, slot, lane))
+            });
+            let result = match (function, arguments) {
+                (SystemCall::Printf, [0, ..]) => u64::MAX,
+                (SystemCall::Printf, [format, list, ..]) => {
+                    self.print(format, list, path.frame, lane)?
+                }
+                (SystemCall::Malloc, [bytes, ..]) => memory
+                    .allocate(bytes, memory::Kind::Heap, launch.heap)
+                    .map_or(0, |block| block.start),
+                (SystemCall::Free, [address, ..])
+                    if address == 0 || memory.free(address, |kind| *kind == memory::Kind::Heap) =>
+                {
+                    0
+                }
+                (SystemCall::Free, [address, ..]) => {
+                    return Err(Fault::new(
+                        Kind::OutOfBounds,
+                        lane,
+                        "this is not a live block of the device heap",
+                        format!("frees address {address:#x}"),
+                        "free each pointer from `malloc` once, and no other",
+                    ));
+                }
+                (SystemCall::AssertFail, arguments) => {
+                    let fault = self.fail_assertion(arguments, path.frame, lane)?;
+                    failure.get_or_insert(fault);
+                    0
+                }
+            };
+            if let Some(&slot) = call.returns.first() {
+                self.warp.write_slot(path.frame, slot, lane, result);
+            }
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    /// Returns the number of arguments used, as CUDA's `printf` does.
+    fn print(&mut self, format: u64, list: u64, frame: FrameId, lane: usize) -> Result<u64> {
+        if self.grid.printed_bytes.load(Relaxed) >= self.grid.launch.limits.printed_bytes {
+            return Ok(0);
+        }
+        let mut reader = Reader {
+            turn: self,
+            frame,
+            lane,
+            next_argument: list,
+        };
+        let format = reader.string(format, printf::MAX_LENGTH)?;
+        let (text, used) = printf::format(&format, &mut reader)?;
+        self.grid.printed_bytes.fetch_add(text.len(), Relaxed);
+        match self.resources.printed.last_mut() {
+            Some((block, earlier)) if *block == self.block.number => earlier.extend(text),
+            _ if text.is_empty() => {}
+            _ => self.resources.printed.push((self.block.number, text)),
+        }
+        Ok(used)
+    }
+
+    fn fail_assertion(
+        &mut self,
+        [message, file, line, function]: [u64; 4],
+        frame: FrameId,
+        lane: usize,
+    ) -> Result<Box<Fault>> {
+        let mut reader = Reader {
+            turn: self,
+            frame,
+            lane,
+            next_argument: 0,
+        };
+        let mut text = |address: u64| {
+            reader
+                .string(address, printf::MAX_LENGTH)
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let (message, file, function, line) =
+            (text(message)?, text(file)?, text(function)?, line as u32);
+        let ThreadId {
+            block: [bx, by, bz],
+            thread: [tx, ty, tz],
+        } = self.thread(lane);
+        self.resources.assertions += &format!(
+            "{file}:{line}: {function}: block: [{bx},{by},{bz}], thread: [{tx},{ty},{tz}] Assertion `{message}` failed.\n"
+        );
+        let mut fault = Fault::new(
+            Kind::Panic,
+            lane,
+            format!("the kernel panicked: {message}"),
+            "stops here",
+            "a grid usually has more threads than there are elements: check that the spare ones do nothing",
+        );
+        fault.location = Some(Location {
+            file: Some(file),
+            line,
+        });
+        Ok(fault)
+    }
+}

@@ -1,0 +1,235 @@
+//! One warp: where each of its lanes is, and which lanes run next.
+//!
+//! Lanes at the same place form a *path*. The path in the deepest call runs first and, within a
+//! call, the one at the lowest pc; paths that meet become one. `decode::layout` orders the code so
+//! that they meet as early as they can. So that every thread makes progress, a path in a long loop
+//! gives way to the others.
+
+use std::cmp::Reverse;
+
+use sim_report::Finding;
+
+use super::Turn;
+use super::async_copy::PendingCopies;
+use super::call::Stacks;
+use crate::card::BARRIERS_PER_BLOCK;
+use crate::lanes::Mask;
+use crate::program::{Barrier, Instruction, Op, Pc, Program, RoutineId, Tally};
+use crate::registers::Registers;
+
+/// An index into [`Warp::frames`].
+pub type FrameId = usize;
+
+/// One call of one function by some of the warp's lanes.
+pub struct Frame {
+    pub routine: RoutineId,
+    pub registers: Registers,
+    /// The lanes that have not left it yet. With none, its entry is free for another call.
+    pub lanes: Mask,
+    /// The frame and the pc of the call.
+    pub caller: Option<(FrameId, Pc)>,
+    pub depth: u32,
+    pub stack_base: u32,
+    pub stack_top: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Path {
+    pub frame: FrameId,
+    pub pc: Pc,
+    pub lanes: Mask,
+    pub state: State,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Ready,
+    GaveWay { polling: bool },
+    AtBarrier,
+    AtCollective,
+}
+
+pub struct Warp {
+    /// Its number within the block.
+    pub index: usize,
+    /// The lanes that have not exited.
+    pub live: Mask,
+    /// All live lanes but those that are running.
+    pub paths: Vec<Path>,
+    pub frames: Vec<Frame>,
+    pub stacks: Stacks,
+    pub copies: PendingCopies,
+    /// The instructions that its loops and calls have taken.
+    pub clock: u64,
+}
+
+/// Why a warp's turn ended.
+pub enum Stop {
+    Finished,
+    GaveWay { polling: bool },
+    Arrived(Arrival),
+}
+
+/// What a whole warp brings to a barrier.
+pub struct Arrival {
+    pub id: usize,
+    pub threads_expected: Option<u32>,
+    pub waits: bool,
+    pub threads: u32,
+    pub votes: u32,
+}
+
+impl Warp {
+    pub fn new(index: usize) -> Self {
+        Self {
+            index,
+            live: Mask::NONE,
+            paths: Vec::new(),
+            frames: Vec::new(),
+            stacks: Stacks::default(),
+            copies: PendingCopies::default(),
+            clock: 0,
+        }
+    }
+
+    pub fn instruction<'p>(&self, program: &'p Program, path: &Path) -> &'p Instruction {
+        &program.routines[self.frames[path.frame].routine.0].code[path.pc]
+    }
+
+    /// Sets lanes aside, together with any that are already at the same place.
+    pub fn park(&mut self, path: Path) {
+        match self
+            .paths
+            .iter_mut()
+            .find(|other| (other.frame, other.pc, other.state) == (path.frame, path.pc, path.state))
+        {
+            Some(other) => other.lanes |= path.lanes,
+            None if path.lanes.is_empty() => {}
+            None => self.paths.push(path),
+        }
+    }
+
+    /// Takes the path to run, and gives the pc at which it would catch up with another.
+    fn next_path(&mut self) -> Option<(Path, Pc)> {
+        let ready = self
+            .paths
+            .iter()
+            .enumerate()
+            .filter(|(_, path)| path.state == State::Ready);
+        let (index, _) = ready.min_by_key(|(_, path)| {
+            (Reverse(self.frames[path.frame].depth), path.frame, path.pc)
+        })?;
+        let path = self.paths.swap_remove(index);
+        let ahead = self
+            .paths
+            .iter()
+            .filter(|other| other.state == State::Ready && other.frame == path.frame);
+        Some((path, ahead.map(|other| other.pc).min().unwrap_or(Pc::MAX)))
+    }
+
+    /// Makes ready the paths that `wakes`, moving each on by `advance` instructions.
+    fn wake(&mut self, wakes: impl Fn(State) -> bool, advance: Pc) {
+        while let Some(index) = self.paths.iter().position(|path| wakes(path.state)) {
+            let path = self.paths.swap_remove(index);
+            self.park(Path {
+                pc: path.pc + advance,
+                state: State::Ready,
+                ..path
+            });
+        }
+    }
+
+    fn barrier_of<'p>(&self, program: &'p Program, path: &Path) -> Option<&'p Barrier> {
+        match &self.instruction(program, path).op {
+            Op::Barrier(barrier) => Some(barrier),
+            _ => None,
+        }
+    }
+
+    /// `None` unless all live lanes are at barriers with one id.
+    fn arrival(&self, program: &Program) -> Option<Arrival> {
+        let mut total: Option<Arrival> = None;
+        for path in &self.paths {
+            let barrier = self.barrier_of(program, path)?;
+            let registers = &self.frames[path.frame].registers;
+            let read = |register| registers.get(register, path.lanes.first()) as u32;
+            let id = read(barrier.id) as usize % BARRIERS_PER_BLOCK;
+            let arrival = total.get_or_insert(Arrival {
+                id,
+                threads_expected: barrier.threads.map(read),
+                waits: barrier.waits,
+                threads: 0,
+                votes: 0,
+            });
+            if arrival.id != id {
+                return None;
+            }
+            arrival.threads += path.lanes.count();
+            arrival.votes += barrier.reduction.as_ref().map_or(0, |reduction| {
+                (registers.holds(reduction.predicate) & path.lanes).count()
+            });
+        }
+        total
+    }
+
+    /// Lets the warp through a barrier at which `votes` of `threads` threads said yes.
+    pub fn leave_barrier(&mut self, program: &Program, votes: u32, threads: u32) {
+        for path in &self.paths {
+            if let Some(Barrier {
+                reduction: Some(reduction),
+                ..
+            }) = self.barrier_of(program, path)
+            {
+                let value = match reduction.tally {
+                    Tally::Count => votes.into(),
+                    Tally::All => u64::from(votes == threads).wrapping_neg(),
+                    Tally::Any => u64::from(votes > 0).wrapping_neg(),
+                };
+                self.frames[path.frame].registers.write(
+                    reduction.destination,
+                    &[value; _],
+                    path.lanes,
+                );
+            }
+        }
+        self.wake(|state| state == State::AtBarrier, 1);
+    }
+
+    /// A path of a warp that cannot go on, and whether it waits for lanes of its own warp.
+    pub fn stuck_path(&self) -> (Path, bool) {
+        let in_warp = self
+            .paths
+            .iter()
+            .find(|path| path.state == State::AtCollective);
+        (*in_warp.unwrap_or(&self.paths[0]), in_warp.is_some())
+    }
+}
+
+impl Turn<'_> {
+    /// Runs the warp until none of its lanes is ready.
+    pub(super) fn run(&mut self) -> Result<Stop, Box<Finding>> {
+        if self.warp.live.is_empty() {
+            self.enter_kernel();
+        }
+        while let Some((path, meeting)) = self.warp.next_path() {
+            self.run_path(path, meeting)?;
+        }
+
+        let warp = &mut *self.warp;
+        let gave_way = |state: State| matches!(state, State::GaveWay { .. });
+        if warp.live.is_empty() {
+            Ok(Stop::Finished)
+        } else if warp.paths.iter().any(|path| gave_way(path.state)) {
+            let polling = warp
+                .paths
+                .iter()
+                .any(|path| path.state == State::GaveWay { polling: true });
+            warp.wake(gave_way, 0);
+            Ok(Stop::GaveWay { polling })
+        } else {
+            warp.arrival(self.grid.program)
+                .map(Stop::Arrived)
+                .ok_or_else(|| self.deadlock())
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Which addresses mean what.
+//!
+//! Global memory has addresses that no host pointer can have, and never uses one twice, so host
+//! pointers and freed pointers are always told apart from good ones. The other spaces have 32-bit
+//! addresses, and each has a window in the generic space. Every shared or constant variable sits
+//! in a slot of its own, so that running off its end cannot land in a neighbour.
+
+use std::ops::Range;
+
+use ptx_parser::Space;
+
+pub const GLOBAL: Range<u64> = 0x8000_0000_0000..0xa000_0000_0000;
+
+const FUNCTIONS: u64 = 0xe000_0000_0000;
+
+const WINDOWS: [(Space, u64); 4] = [
+    (Space::Shared, 0xe100_0000_0000),
+    (Space::Local, 0xe200_0000_0000),
+    (Space::Constant, 0xe300_0000_0000),
+    (Space::Param, 0xe400_0000_0000),
+];
+
+/// The space that a modifier such as the `shared` of `ld.shared` names.
+pub fn space_named(modifier: &str) -> Option<Space> {
+    Some(match modifier {
+        "global" => Space::Global,
+        "shared" | "shared::cta" => Space::Shared,
+        "local" => Space::Local,
+        "const" => Space::Constant,
+        "param" | "param::entry" | "param::func" => Space::Param,
+        _ => return None,
+    })
+}
+
+/// What to add to an address in `space` to make it generic.
+pub fn window(space: Space) -> u64 {
+    WINDOWS
+        .iter()
+        .find(|window| window.0 == space)
+        .map_or(0, |window| window.1)
+}
+
+pub fn space_of(generic: u64) -> Space {
+    WINDOWS
+        .iter()
+        .find(|window| window.1 >> 32 == generic >> 32)
+        .map_or(Space::Global, |window| window.0)
+}
+
+const SLOT_BITS: u32 = 20;
+pub const SLOTS: usize = (1 << (32 - SLOT_BITS)) - 1;
+
+/// Where the variable in a slot begins: in the middle, so that a negative index stays in the slot.
+pub fn of_slot(slot: usize) -> u64 {
+    (2 * slot as u64 + 3) << (SLOT_BITS - 1)
+}
+
+pub fn slot_at(address: u32) -> Option<usize> {
+    (address as usize >> SLOT_BITS).checked_sub(1)
+}
+
+pub fn of_function(index: usize) -> u64 {
+    FUNCTIONS + 16 * index as u64
+}
+
+pub fn function_at(address: u64) -> Option<usize> {
+    address
+        .checked_sub(FUNCTIONS)
+        .filter(|offset| offset % 16 == 0)
+        .map(|offset| (offset / 16) as usize)
+}

@@ -1,0 +1,193 @@
+//! A loaded module: its decoded code, its variables and its kernels.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ptx_parser::{Function, Version};
+
+use crate::card;
+use crate::decode::{self, SharedVariable, Symbols, Uses, Variables};
+use crate::memory::{Allocation, Memory, Pool};
+use crate::program::{Program, RoutineId};
+
+/// Why a module cannot be loaded.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("the PTX is malformed at {0}")]
+    Malformed(#[from] ptx_parser::Error),
+    #[error("line {line} of the PTX uses {what}, which the simulator does not support")]
+    Unsupported { line: u32, what: String },
+    #[error("the PTX is of version {0}, and the simulator reads up to {newest}; build it for an older version", newest = card::PTX_VERSION)]
+    VersionTooNew(Version),
+    #[error("the PTX is for sm_{0}, and the simulator presents sm_{major}{minor}; build it for that or an older architecture", major = card::COMPUTE_CAPABILITY.0, minor = card::COMPUTE_CAPABILITY.1)]
+    TargetTooNew(u32),
+    #[error("the device has no room for the variable `{name}` of {bytes} bytes")]
+    OutOfMemory { name: String, bytes: u64 },
+}
+
+impl LoadError {
+    pub(crate) fn malformed(line: u32, cause: impl Into<String>) -> Self {
+        Self::Malformed(ptx_parser::Error::new(line, cause))
+    }
+}
+
+pub struct Module {
+    pub(crate) program: Program,
+    pub(crate) variables: Variables,
+    kernels: Vec<Kernel>,
+}
+
+pub struct Kernel {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    pub max_threads: u32,
+    pub static_shared_bytes: u32,
+    pub local_bytes: u32,
+    /// The architecture that its PTX was written for.
+    pub target: u32,
+    pub(crate) required_block: Option<[u32; 3]>,
+    pub(crate) routine: RoutineId,
+    /// The slots of the shared variables that it can reach.
+    pub(crate) shared_slots: BTreeSet<usize>,
+    /// Whether a thread could tell which other threads share its warp or its block.
+    pub(crate) cooperates: bool,
+}
+
+/// Where one of a kernel's parameters lies among the bytes of a launch's arguments.
+#[derive(Debug, Clone, Copy)]
+pub struct Parameter {
+    pub offset: usize,
+    pub bytes: usize,
+}
+
+impl Kernel {
+    pub fn parameter_bytes(&self) -> usize {
+        self.parameters
+            .last()
+            .map_or(0, |last| last.offset + last.bytes)
+    }
+}
+
+impl Module {
+    /// Loads one PTX text, or links several. Their variables live in `memory`, charged to `pool`.
+    pub fn load(texts: &[&str], memory: &Arc<Memory>, pool: &Arc<Pool>) -> Result<Self, LoadError> {
+        let units = texts
+            .iter()
+            .map(|text| parse(text))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut variables = Variables::new(memory);
+        let symbols = Symbols::define(&units, &mut variables, pool)?;
+
+        let mut program = Program {
+            routines: Vec::new(),
+            files: Default::default(),
+        };
+        let mut uses = Vec::new();
+        for (unit, function) in decode::definitions(&units) {
+            let (routine, used) = decode::function(function, unit, &symbols, &mut variables)?;
+            program.routines.push(routine);
+            uses.push(used);
+        }
+        for (unit, syntax) in units.iter().enumerate() {
+            program.files.extend(
+                syntax
+                    .files
+                    .iter()
+                    .map(|(&file, name)| (decode::file_number(unit, file), name.clone())),
+            );
+        }
+
+        let mut kernels = Vec::new();
+        for (index, (unit, function)) in decode::definitions(&units)
+            .enumerate()
+            .filter(|(_, (_, function))| function.is_kernel)
+        {
+            let reached = reachable(RoutineId(index), &program, &uses);
+            kernels.push(Kernel {
+                name: function.name.clone(),
+                parameters: decode::kernel_parameters(function)?,
+                max_threads: function
+                    .max_threads
+                    .map_or(card::THREADS_PER_BLOCK, |most| {
+                        most.min(card::THREADS_PER_BLOCK)
+                    }),
+                static_shared_bytes: static_shared_bytes(function, &reached, &variables.shared)?,
+                local_bytes: program.routines[index].stack_bytes,
+                target: units[unit].target,
+                required_block: function.required_block,
+                routine: RoutineId(index),
+                cooperates: reached.cooperates || !reached.shared_slots.is_empty(),
+                shared_slots: reached.shared_slots,
+            });
+        }
+        Ok(Self {
+            program,
+            variables,
+            kernels,
+        })
+    }
+
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// A global or constant variable.
+    pub fn variable(&self, name: &str) -> Option<&Arc<Allocation>> {
+        self.variables.named(name)
+    }
+
+    pub fn constant_bytes(&self) -> u64 {
+        self.variables.constant_bytes()
+    }
+}
+
+fn parse(text: &str) -> Result<ptx_parser::Module, LoadError> {
+    let module = ptx_parser::parse(text)?;
+    let (major, minor) = card::COMPUTE_CAPABILITY;
+    if module.version > card::PTX_VERSION {
+        Err(LoadError::VersionTooNew(module.version))
+    } else if module.target > 10 * major + minor {
+        Err(LoadError::TargetTooNew(module.target))
+    } else {
+        Ok(module)
+    }
+}
+
+/// What a kernel and everything that it may call use between them.
+fn reachable(kernel: RoutineId, program: &Program, uses: &[Uses]) -> Uses {
+    let mut total = Uses::default();
+    let mut pending = vec![kernel.0];
+    while let Some(routine) = pending.pop() {
+        if !total.callees.insert(routine) {
+            continue;
+        }
+        let used = &uses[routine];
+        total.shared_slots.extend(&used.shared_slots);
+        total.cooperates |= used.cooperates;
+        pending.extend(&used.callees);
+        if used.calls_pointers && !std::mem::replace(&mut total.calls_pointers, true) {
+            pending.extend((0..uses.len()).filter(|&other| !program.routines[other].is_kernel));
+        }
+    }
+    total
+}
+
+fn static_shared_bytes(
+    kernel: &Function,
+    uses: &Uses,
+    shared: &[SharedVariable],
+) -> Result<u32, LoadError> {
+    let variables = uses.shared_slots.iter().map(|&slot| &shared[slot]);
+    let bytes = variables.fold(0_u64, |end, variable| {
+        end.next_multiple_of(variable.align.into()) + variable.bytes.unwrap_or(0)
+    });
+    if bytes > card::SHARED_BYTES_PER_BLOCK.into() {
+        let cause = format!(
+            "`{}` declares {bytes} bytes of shared memory, and the limit is {}",
+            kernel.name,
+            card::SHARED_BYTES_PER_BLOCK
+        );
+        return Err(LoadError::malformed(kernel.line, cause));
+    }
+    Ok(bytes as u32)
+}

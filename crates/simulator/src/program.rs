@@ -1,0 +1,298 @@
+//! Decoded code: what the decoder leaves and the executor runs.
+
+use std::collections::BTreeMap;
+
+use ptx_parser::{SourceLine, Space, Type};
+use sim_report::Location;
+
+use crate::alu::{AtomicUpdate, Compute};
+use crate::registers::{Register, RowId};
+
+/// All the functions of one module.
+pub struct Program {
+    pub routines: Vec<Routine>,
+    pub files: BTreeMap<u32, String>,
+}
+
+impl Program {
+    pub fn locate(&self, origin: Origin) -> Location {
+        let source = origin
+            .source
+            .and_then(|at| Some((self.files.get(&at.file)?.clone(), at.line)));
+        match source {
+            Some((file, line)) => Location {
+                file: Some(file),
+                line,
+            },
+            None => Location {
+                file: None,
+                line: origin.ptx_line,
+            },
+        }
+    }
+}
+
+/// An index into [`Program::routines`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct RoutineId(pub usize);
+
+/// An index into [`Routine::code`].
+pub type Pc = usize;
+
+/// One kernel or device function.
+pub struct Routine {
+    pub is_kernel: bool,
+    /// Ordered so that running the lowest pc first reconverges a warp: see `decode::layout`.
+    pub code: Vec<Instruction>,
+    pub rows: u32,
+    pub literals: Vec<(RowId, u32)>,
+    /// The stack it needs for local variables and for the arguments of its calls.
+    pub stack_bytes: u32,
+    pub stack_align: u32,
+    pub parameters: Vec<Slot>,
+    pub returns: Vec<Slot>,
+}
+
+pub struct Instruction {
+    pub guard: Option<Guard>,
+    pub op: Op,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Guard {
+    pub predicate: RowId,
+    pub negated: bool,
+}
+
+/// Where an instruction came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub ptx_line: u32,
+    pub source: Option<SourceLine>,
+}
+
+pub enum Op {
+    /// Anything from registers to registers.
+    Compute(Compute),
+    ReadSpecial(Register, Special),
+    /// A read of a kernel's parameter at a known offset: the same for every lane.
+    ReadParameter {
+        destination: Register,
+        offset: usize,
+        ty: Type,
+    },
+    Load(Box<Transfer>),
+    Store(Box<Transfer>),
+    Atomic(Box<Atomic>),
+    Fence,
+    CopyAsync(Box<AsyncCopy>),
+    CommitCopies,
+    /// Completes all but this many of the latest groups of copies.
+    AwaitCopies(u32),
+    Texture(Box<TextureFetch>),
+    /// Lanes that pass the guard go to `taken`, the others to `otherwise`.
+    Branch {
+        taken: Pc,
+        otherwise: Pc,
+        polls: bool,
+    },
+    Call(Box<Call>),
+    Return,
+    Exit,
+    Trap,
+    Barrier(Box<Barrier>),
+    Collective(Box<Collective>),
+}
+
+impl Op {
+    /// Whether a loop around this might be waiting for another thread.
+    pub fn polls(&self) -> bool {
+        match self {
+            Self::Load(load) => load.ordering != Ordering::Weak,
+            Self::Atomic(atomic) => atomic.destination.is_some(),
+            _ => false,
+        }
+    }
+}
+
+/// [Special registers](https://docs.nvidia.com/cuda/parallel-thread-execution/#special-registers).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Special {
+    ThreadIndex(usize),
+    BlockSize(usize),
+    BlockIndex(usize),
+    GridSize(usize),
+    Lane,
+    Warp,
+    /// The lanes below, at and above one's own; each flag includes one part.
+    LaneMask {
+        below: bool,
+        own: bool,
+        above: bool,
+    },
+    ActiveMask,
+    Multiprocessor,
+    Clock,
+    Nanoseconds,
+    DynamicSharedBytes,
+    TotalSharedBytes,
+}
+
+/// `[base + offset]`
+#[derive(Debug, Clone, Copy)]
+pub struct Address {
+    /// `None` for a generic address, whose value says which space it is in.
+    pub space: Option<Space>,
+    pub base: Register,
+    pub offset: i64,
+}
+
+/// What an access promises other threads. `volatile` counts as relaxed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ordering {
+    Weak,
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+}
+
+/// A load or store of one value, or of a vector of them.
+pub struct Transfer {
+    pub address: Address,
+    pub element: Type,
+    pub registers: Vec<Register>,
+    pub ordering: Ordering,
+}
+
+pub struct Atomic {
+    pub address: Address,
+    pub ty: Type,
+    /// `None` when nothing reads the old value.
+    pub destination: Option<Register>,
+    pub operands: [Register; 2],
+    pub update: AtomicUpdate,
+}
+
+pub struct AsyncCopy {
+    pub to: Address,
+    pub from: Address,
+    pub bytes: u32,
+    /// How many of the bytes come from the source; the rest are zero.
+    pub source_bytes: Register,
+}
+
+pub struct TextureFetch {
+    pub handle: Register,
+    pub coordinates: Vec<Register>,
+    /// Integer coordinates name a texel; floating-point ones sample.
+    pub is_indexed: bool,
+    pub destinations: Vec<Register>,
+}
+
+pub struct Call {
+    pub target: Callee,
+    pub arguments: Vec<Slot>,
+    pub returns: Vec<Slot>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Callee {
+    Routine(RoutineId),
+    Pointer(Register),
+    System(SystemCall),
+}
+
+/// The functions that the driver supplies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SystemCall {
+    Printf,
+    Malloc,
+    Free,
+    AssertFail,
+}
+
+/// Where an argument or a returned value is kept.
+#[derive(Debug, Clone, Copy)]
+pub struct Slot {
+    pub place: Place,
+    pub bytes: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Place {
+    Register(Register),
+    /// An offset from the function's stack base.
+    Stack(u32),
+}
+
+pub struct Barrier {
+    pub id: Register,
+    /// How many threads take part; `None` for the whole block.
+    pub threads: Option<Register>,
+    /// False for `bar.arrive`.
+    pub waits: bool,
+    pub reduction: Option<BarrierReduction>,
+}
+
+pub struct BarrierReduction {
+    pub tally: Tally,
+    pub predicate: RowId,
+    pub destination: Register,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Tally {
+    Count,
+    All,
+    Any,
+}
+
+/// An instruction that the lanes named in `members` execute together.
+pub struct Collective {
+    pub kind: CollectiveKind,
+    pub members: Register,
+    /// What each lane contributes.
+    pub value: Register,
+    /// For a shuffle: the lane operand, and the packed segment mask and clamp.
+    pub selector: [Register; 2],
+    pub destination: Option<Register>,
+    pub predicate: Option<Register>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CollectiveKind {
+    Sync,
+    Shuffle(Shuffle),
+    Vote(Vote),
+    MatchAny,
+    MatchAll,
+    Reduce(Reduce, Type),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shuffle {
+    Up,
+    Down,
+    Butterfly,
+    Index,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Vote {
+    All,
+    Any,
+    Uniform,
+    Ballot,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reduce {
+    Add,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+}
