@@ -64,13 +64,14 @@ impl View {
 
 /// How many of the next `steps` steps `z` survives.
 fn escape_time(mut z: Complex, c: Complex, steps: u32) -> u32 {
-    for survived in 0..steps {
+    // One condition makes one branch. A `for` with an early return would make two.
+    let (mut taken, mut near) = (0, true);
+    while near && taken < steps {
         z = z.step(c);
-        if !z.is_near() {
-            return survived;
-        }
+        near = z.is_near();
+        taken += 1;
     }
-    steps
+    taken - u32::from(!near)
 }
 
 /// One block for each pixel: block (x, y) draws pixel (x, y).

@@ -29,9 +29,9 @@ const INSIDE: [Colour; 4] = [
 ];
 
 /// Blur radii, as shares of the picture's shorter side.
-const SHADOW_RADIUS: f32 = 0.008;
-const GLOW_RADIUS: f32 = 0.018;
-const SHADOW_STRENGTH: f32 = 5.0;
+const SHADOW_RADIUS: f32 = 0.006;
+const GLOW_RADIUS: f32 = 0.022;
+const SHADOW_STRENGTH: f32 = 3.0;
 const DARKEST_SHADOW: f32 = 0.6;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -47,31 +47,44 @@ pub enum Colours {
 pub fn paint(times: &[u16], shape: Shape, steps: u32, colours: Colours) -> Result<Vec<u8>> {
     let time = |x: u32, y: u32| u32::from(times[(y * shape.width + x) as usize]).min(steps);
     png(&match colours {
-        Colours::Escape => layers(shape, steps, time),
+        Colours::Escape => layers(shape, steps, &heights(times, steps), time),
         Colours::Classic => RgbImage::from_fn(shape.width, shape.height, |x, y| {
             Rgb([if time(x, y) == steps { 255 } else { 0 }; 3])
         }),
     })
 }
 
-fn layers(shape: Shape, steps: u32, time: impl Fn(u32, u32) -> u32) -> RgbImage {
-    // Most points leave early, so a logarithm spreads the colours evenly.
-    let heights: Vec<f32> = (0..=steps)
-        .map(|time| (time.max(1) as f32).ln() / (steps.max(2) as f32).ln())
-        .collect();
+/// The height of each escape time's layer, from 0 to 1.
+///
+/// The scale spans the times that this picture has, bar the slowest few, so that every view uses
+/// the whole palette. Most points leave early, and a logarithm spreads them out.
+fn heights(times: &[u16], steps: u32) -> Vec<f32> {
+    let mut escaped: Vec<u16> = times.iter().copied().filter(|&time| u32::from(time) < steps).collect();
+    let mut level_at = |share: f64| match escaped.len() {
+        0 => 0.0,
+        count => f32::from(*escaped.select_nth_unstable((share * count as f64) as usize).1).ln_1p(),
+    };
+    let (lowest, highest) = (level_at(0.0), level_at(0.998));
+    let span = (highest - lowest).max(1.0);
+    (0..=steps).map(|time| (((time as f32).ln_1p() - lowest) / span).clamp(0.0, 1.0)).collect()
+}
+
+fn layers(shape: Shape, steps: u32, heights: &[f32], time: impl Fn(u32, u32) -> u32) -> RgbImage {
     let height = |x, y| heights[time(x, y) as usize];
     let surroundings = blurred(shape, SHADOW_RADIUS, height);
     let glow = blurred(shape, GLOW_RADIUS, |x, y| f32::from(time(x, y) < steps));
 
     RgbImage::from_fn(shape.width, shape.height, |x, y| {
         let colour = if time(x, y) == steps {
-            gradient(&INSIDE, 1.5 * glow[(x, y)][0].powf(0.7))
+            gradient(&INSIDE, 1.15 * glow[(x, y)][0].powf(0.7))
         } else {
             let sunk = (surroundings[(x, y)][0] - height(x, y)).max(0.0);
             let light = (1.0 - SHADOW_STRENGTH * sunk).max(DARKEST_SHADOW);
-            gradient(&OUTSIDE, height(x, y)).map(|channel| channel * light)
+            // Shade that keeps more red than green stays warm instead of turning muddy.
+            let [red, green, blue] = gradient(&OUTSIDE, height(x, y));
+            [red * light.sqrt(), green * light, blue * light]
         };
-        Rgb(colour.map(|channel| channel as u8))
+        Rgb(colour.map(|channel| channel.round() as u8))
     })
 }
 
