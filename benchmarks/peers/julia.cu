@@ -45,7 +45,7 @@ template <bool TWIN> __host__ __device__ unsigned escape_time(View view, unsigne
     return TWIN ? twin_escape_time(re, im, view.c, view.steps) : plain_escape_time(re, im, view.c);
 }
 
-template <bool TWIN> __global__ void julia_tiles(View view, unsigned short *times) {
+template <bool TWIN> __global__ void julia_tiles(View view, unsigned *times) {
     unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
     unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < view.width && y < view.height) {
@@ -55,11 +55,11 @@ template <bool TWIN> __global__ void julia_tiles(View view, unsigned short *time
 
 template <bool TWIN> void measure(const char *variant, View view) {
     size_t pixels = size_t{view.width} * view.height;
-    unsigned short *times_device = poisoned<unsigned short>(pixels);
+    unsigned *times_device = poisoned<unsigned>(pixels);
     dim3 grid((view.width + TILE - 1) / TILE, (view.height + TILE - 1) / TILE), block(TILE, TILE);
     float milliseconds =
         median_milliseconds([&] { julia_tiles<TWIN><<<grid, block>>>(view, times_device); });
-    std::vector<unsigned short> times = download(times_device, pixels);
+    std::vector<unsigned> times = download(times_device, pixels);
     CHECK(cudaFree(times_device));
 
     // Every pixel must be written, and every 61st is checked on the CPU. The twin must match

@@ -82,11 +82,11 @@ fn escape_time(mut z: Complex, c: Complex, steps: u32) -> u32 {
 ///
 /// Launch `width` × `height` blocks of one thread. `times` must hold that many values.
 #[kernel]
-pub unsafe fn julia_blocks(view: View, times: *mut u16) {
+pub unsafe fn julia_blocks(view: View, times: *mut u32) {
     let (x, y) = (thread::block_idx_x(), thread::block_idx_y());
     let time = escape_time(view.start(x, y), view.c, view.steps);
     // SAFETY: there is one block for each pixel.
-    unsafe { *times.add((y * view.width + x) as usize) = time as u16 };
+    unsafe { *times.add((y * view.width + x) as usize) = time };
 }
 
 /// Blocks of 16×16 threads: each block draws a tile, and each thread one pixel of it.
@@ -98,13 +98,13 @@ pub unsafe fn julia_blocks(view: View, times: *mut u16) {
 ///
 /// The launch must be two-dimensional, and `times` must hold `width` × `height` values.
 #[kernel]
-pub unsafe fn julia_tiles(view: View, times: *mut u16) {
+pub unsafe fn julia_tiles(view: View, times: *mut u32) {
     let x = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let y = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     if x < view.width && y < view.height {
         let time = escape_time(view.start(x, y), view.c, view.steps);
         // SAFETY: the pixel is in the picture, and no other thread has it.
-        unsafe { *times.add((y * view.width + x) as usize) = time as u16 };
+        unsafe { *times.add((y * view.width + x) as usize) = time };
     }
 }
 
@@ -152,7 +152,7 @@ fn escape_time_in_batches(mut z: Complex, c: Complex, steps: u32) -> u32 {
 ///
 /// The launch must be two-dimensional, and `times` must hold `width` × `height` values.
 #[kernel]
-pub unsafe fn julia_tuned(view: View, times: *mut u16) {
+pub unsafe fn julia_tuned(view: View, times: *mut u32) {
     let x = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let y = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     if x < view.width {
@@ -160,7 +160,7 @@ pub unsafe fn julia_tuned(view: View, times: *mut u16) {
         for y in top..view.height.min(top + ROWS_PER_THREAD) {
             let time = escape_time_in_batches(view.start(x, y), view.c, view.steps);
             // SAFETY: the pixel is in the picture, and no other thread has it.
-            unsafe { *times.add((y * view.width + x) as usize) = time as u16 };
+            unsafe { *times.add((y * view.width + x) as usize) = time };
         }
     }
 }

@@ -16,8 +16,8 @@ const PTX: &str = include_str!("../../../kernels/ptx/julia.ptx");
 const TILE: u32 = 16;
 /// The tuned kernel's block: each warp is one row of it.
 const TUNED_BLOCK: (u32, u32) = (32, 4);
-/// Escape times take 2 bytes a pixel. Painting them takes more, which this allows for.
-const BYTES_PER_PIXEL: usize = 12;
+/// Escape times take 4 bytes a pixel. Painting them takes more, which this allows for.
+const BYTES_PER_PIXEL: usize = 16;
 /// A step is three multiplications and four additions.
 const OPERATIONS_PER_STEP: usize = 7;
 
@@ -76,14 +76,14 @@ impl Lesson for Julia {
         let expected = lab.reference(|| julia_on_cpu(&view));
         let steps_taken: usize = expected
             .iter()
-            .map(|&time| self.steps.min(usize::from(time) + 1))
+            .map(|&time| self.steps.min(time as usize + 1))
             .sum();
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 
         // Allocate. There is nothing to copy in: a thread's input is its own position.
-        let mut times_device = poisoned::<u16>(shape.area())?;
+        let mut times_device = poisoned::<u32>(shape.area())?;
         let mut times = vec![0; shape.area()];
 
         for variant in lab.variants() {
@@ -114,7 +114,7 @@ impl Lesson for Julia {
             // Verify.
             let staying = times
                 .iter()
-                .filter(|&&time| u32::from(time) == steps)
+                .filter(|&&time| time == steps)
                 .count();
             lab.record(variant, time, check(&view, &times, &expected))
                 .flops(steps_taken * OPERATIONS_PER_STEP)
@@ -134,7 +134,7 @@ impl Lesson for Julia {
     }
 }
 
-fn julia_on_cpu(view: &View) -> Vec<u16> {
+fn julia_on_cpu(view: &View) -> Vec<u32> {
     (0..view.width * view.height)
         .map(|pixel| escape_time(view, pixel, |a, b, c| a * b + c))
         .collect()
@@ -145,7 +145,7 @@ fn julia_on_cpu(view: &View) -> Vec<u16> {
 /// The device rounds `a * b + c` once where plain Rust rounds twice, and near the set's edge that
 /// last bit can change a point's fate. So a pixel that differs is worked out again the device's
 /// way. No share of the picture is excused: one wrong pixel fails.
-fn check(view: &View, times: &[u16], expected: &[u16]) -> Verdict {
+fn check(view: &View, times: &[u32], expected: &[u32]) -> Verdict {
     let fused = |pixel| escape_time(view, pixel as u32, f32::mul_add);
     verify::by_rule(times, expected, |pixel, time, plain| {
         time == plain || time == fused(pixel)
@@ -153,7 +153,7 @@ fn check(view: &View, times: &[u16], expected: &[u16]) -> Verdict {
     .in_rows_of(view.width)
 }
 
-fn escape_time(view: &View, pixel: u32, multiply_add: impl Fn(f32, f32, f32) -> f32) -> u16 {
+fn escape_time(view: &View, pixel: u32, multiply_add: impl Fn(f32, f32, f32) -> f32) -> u32 {
     let half_side = view.width.min(view.height) as f32 / 2.0;
     let offset = |at: u32, extent: u32| view.radius * (extent as f32 / 2.0 - at as f32) / half_side;
     let mut re = view.centre.re + offset(pixel % view.width, view.width);
@@ -165,7 +165,7 @@ fn escape_time(view: &View, pixel: u32, multiply_add: impl Fn(f32, f32, f32) -> 
         );
         multiply_add(re, re, im * im) <= ESCAPE
     };
-    (0..view.steps).take_while(survives).count() as u16
+    (0..view.steps).take_while(survives).count() as u32
 }
 
 #[cfg(test)]
@@ -190,7 +190,7 @@ mod tests {
             steps: 200,
         };
         let plain = julia_on_cpu(&view);
-        let mut fused: Vec<u16> = (0..200 * 200)
+        let mut fused: Vec<u32> = (0..200 * 200)
             .map(|pixel| escape_time(&view, pixel, f32::mul_add))
             .collect();
         assert_ne!(fused, plain);

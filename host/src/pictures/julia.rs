@@ -44,8 +44,8 @@ pub enum Colours {
 }
 
 /// The picture as a PNG file. A time of `steps` marks a point that stays.
-pub fn paint(times: &[u16], shape: Shape, steps: u32, colours: Colours) -> Result<Vec<u8>> {
-    let time = |x: u32, y: u32| u32::from(times[(y * shape.width + x) as usize]).min(steps);
+pub fn paint(times: &[u32], shape: Shape, steps: u32, colours: Colours) -> Result<Vec<u8>> {
+    let time = |x: u32, y: u32| times[(y * shape.width + x) as usize].min(steps);
     png(&match colours {
         Colours::Escape => layers(shape, steps, &heights(times, steps), time),
         Colours::Classic => RgbImage::from_fn(shape.width, shape.height, |x, y| {
@@ -58,11 +58,11 @@ pub fn paint(times: &[u16], shape: Shape, steps: u32, colours: Colours) -> Resul
 ///
 /// The scale spans the times that this picture has, bar the slowest few, so that every view uses
 /// the whole palette. Most points leave early, and a logarithm spreads them out.
-fn heights(times: &[u16], steps: u32) -> Vec<f32> {
-    let mut escaped: Vec<u16> = times.iter().copied().filter(|&time| u32::from(time) < steps).collect();
+fn heights(times: &[u32], steps: u32) -> Vec<f32> {
+    let mut escaped: Vec<u32> = times.iter().copied().filter(|&time| time < steps).collect();
     let mut level_at = |share: f64| match escaped.len() {
         0 => 0.0,
-        count => f32::from(*escaped.select_nth_unstable((share * count as f64) as usize).1).ln_1p(),
+        count => (*escaped.select_nth_unstable((share * count as f64) as usize).1 as f32).ln_1p(),
     };
     let (lowest, highest) = (level_at(0.0), level_at(0.998));
     let span = (highest - lowest).max(1.0);
