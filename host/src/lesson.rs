@@ -16,6 +16,8 @@ pub trait Lesson: Args {
     const SIZE: Size = Size::None;
     /// The file that [`Lab::save`] writes unless `--output` names another.
     const OUTPUT: Option<&str> = None;
+    /// How many devices the simulator presents, unless the user says.
+    const SIMULATED_DEVICES: u32 = 1;
 
     /// The variants, in teaching order. The doc comment of each is its idea, in one line.
     type Variant: ValueEnum + Copy + PartialEq + 'static;
@@ -38,6 +40,7 @@ pub struct Entry {
     pub(crate) question: &'static str,
     pub(crate) size: Size,
     pub(crate) output: Option<&'static str>,
+    pub(crate) simulated_devices: u32,
     pub(crate) variants: fn() -> Vec<VariantInfo>,
     pub(crate) add_options: fn(Command) -> Command,
     pub(crate) run: fn(&ArgMatches, Setup) -> Result<Report>,
@@ -50,6 +53,7 @@ impl Entry {
             question: L::QUESTION,
             size: L::SIZE,
             output: L::OUTPUT,
+            simulated_devices: L::SIMULATED_DEVICES,
             variants: variants::<L>,
             add_options: L::augment_args,
             run: run::<L>,

@@ -100,6 +100,14 @@ fn devices_describes_each_device() {
 }
 
 #[test]
+fn devices_has_a_run_for_each_simulated_device() {
+    let outcome = warplab("devices --device sim --json")
+        .env("WARPLAB_SIM_DEVICES", "3")
+        .exits(0);
+    assert_eq!(outcome.verified_runs().len(), 3);
+}
+
+#[test]
 fn two_and_seven_make_nine() {
     assert_eq!(
         warplab("add-numbers --json").exits(0).verified_runs()[0]["answer"],

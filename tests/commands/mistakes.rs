@@ -8,7 +8,11 @@ const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/mistakes.ptx"));
 #[track_caller]
 fn scale(variant: &str, status: i32) -> Outcome {
     let outcome = mistakes(&format!("scale --variant {variant}")).exits(status);
-    assert!(!outcome.stderr.contains("UnknownError"), "{}", outcome.stderr);
+    assert!(
+        !outcome.stderr.contains("UnknownError"),
+        "{}",
+        outcome.stderr
+    );
     outcome
 }
 

@@ -1,10 +1,13 @@
 //! The simulator as a driver. No other module names it.
-//!
-//! The simulator is not linked yet, so choosing it is refused.
 
-use cuda_api::{Status, for_each_function, status};
+use std::env;
+
+use cuda_api::{Status, for_each_function};
+use sim_driver::Settings;
 
 use crate::table::Table;
+
+pub use sim_driver::take_explanation;
 
 macro_rules! simulator_table {
     ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {
@@ -12,8 +15,9 @@ macro_rules! simulator_table {
         pub fn table() -> Table {
             Table {
                 $($name: {
-                    extern "C" fn call($(_: $type),*) -> Status {
-                        status::NOT_SUPPORTED
+                    unsafe extern "C" fn call($($parameter: $type),*) -> Status {
+                        // SAFETY: the caller meets the driver API's obligations for this function.
+                        unsafe { sim_driver::api::$name($($parameter),*) }
                     }
                     call
                 },)*
@@ -23,11 +27,22 @@ macro_rules! simulator_table {
 }
 for_each_function!(simulator_table);
 
-pub fn take_explanation() -> Option<String> {
-    None
+/// Says what is wrong with the simulator's environment variables, if anything is.
+pub fn check_settings() -> Result<(), String> {
+    Settings::from_env()
+        .map(drop)
+        .map_err(|error| error.to_string())
 }
 
-/// Says why the simulator cannot be used, if it cannot.
-pub fn check_settings() -> Result<(), String> {
-    Err("this build has no simulator".to_owned())
+/// Has the simulator present `count` devices, unless `WARPLAB_SIM_DEVICES` says how many. This
+/// counts only before the first driver call, and means nothing to a GPU.
+pub fn simulate_devices(count: u32) {
+    if env::var_os("WARPLAB_SIM_DEVICES").is_none_or(|value| value.is_empty())
+        && let Ok(settings) = Settings::from_env()
+    {
+        sim_driver::configure(Settings {
+            devices: count,
+            ..settings
+        });
+    }
 }

@@ -46,6 +46,7 @@ fn run_lesson(lesson: &Entry, options: &ArgMatches) -> Result<()> {
             lesson.name
         ));
     }
+    driver::simulate_devices(lesson.simulated_devices);
     let card = Card::open(
         options
             .get_one::<Choice>("device")

@@ -112,10 +112,7 @@ impl Lesson for Julia {
             times_device.copy_to(&mut times)?;
 
             // Verify.
-            let staying = times
-                .iter()
-                .filter(|&&time| time == steps)
-                .count();
+            let staying = times.iter().filter(|&&time| time == steps).count();
             lab.record(variant, time, check(&view, &times, &expected))
                 .flops(steps_taken * OPERATIONS_PER_STEP)
                 .answer(staying);

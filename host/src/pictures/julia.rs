@@ -62,11 +62,16 @@ fn heights(times: &[u32], steps: u32) -> Vec<f32> {
     let mut escaped: Vec<u32> = times.iter().copied().filter(|&time| time < steps).collect();
     let mut level_at = |share: f64| match escaped.len() {
         0 => 0.0,
-        count => (*escaped.select_nth_unstable((share * count as f64) as usize).1 as f32).ln_1p(),
+        count => (*escaped
+            .select_nth_unstable((share * count as f64) as usize)
+            .1 as f32)
+            .ln_1p(),
     };
     let (lowest, highest) = (level_at(0.0), level_at(0.998));
     let span = (highest - lowest).max(1.0);
-    (0..=steps).map(|time| (((time as f32).ln_1p() - lowest) / span).clamp(0.0, 1.0)).collect()
+    (0..=steps)
+        .map(|time| (((time as f32).ln_1p() - lowest) / span).clamp(0.0, 1.0))
+        .collect()
 }
 
 fn layers(shape: Shape, steps: u32, heights: &[f32], time: impl Fn(u32, u32) -> u32) -> RgbImage {
