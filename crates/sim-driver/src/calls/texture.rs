@@ -156,14 +156,8 @@ impl Driver {
         let (context, resource) = (self.current()?, resource.read()?);
         require(resource.kind == ARRAY)?;
         // SAFETY: `kind` names the field in use.
-        require(
-            self.arrays
-                .get(unsafe { resource.resource.array })?
-                .descriptor
-                .flags
-                & SURFACE
-                != 0,
-        )?;
+        let array = self.arrays.get(unsafe { resource.resource.array })?;
+        require(array.descriptor.flags & SURFACE != 0)?;
         handle.write(
             self.images
                 .add(

@@ -29,7 +29,9 @@ pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
         // PTX leaves division by zero open. It does not trap; the hardware gives all ones.
         "div" => binary(|a, b| a.checked_div(b).unwrap_or(-1)),
         "rem" => binary(|a, b| a.checked_rem(b).unwrap_or(-1)),
-        "abs" => Definition::new(ty, &[ty], move |[a, ..]| number(ty, a).abs() as u64),
+        "abs" => Definition::new(ty, &[ty], move |[a, ..]| {
+            number(ty, a).unsigned_abs() as u64
+        }),
         "neg" => Definition::new(ty, &[ty], |[a, ..]| a.wrapping_neg()),
         "sad" => Definition::new(ty, &[ty; 3], move |[a, b, c, _]| {
             c.wrapping_add(number(ty, a).abs_diff(number(ty, b)) as u64)

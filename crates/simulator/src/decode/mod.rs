@@ -239,7 +239,7 @@ impl<'a> Decoder<'a> {
                 }
                 Statement::Declare(variable) => self.declare(variable)?,
                 Statement::Label { .. } | Statement::BranchTargets { .. } => {
-                    drop(label_pcs.insert(index, self.code.len()))
+                    label_pcs.insert(index, self.code.len());
                 }
                 Statement::Instruction(instruction) => self.instruction(instruction)?,
             }

@@ -87,7 +87,7 @@ impl<'a> Scopes<'a> {
                     ));
                 }
                 Statement::Label { name, .. } | Statement::BranchTargets { name, .. } => {
-                    drop(labels.insert((block, name.as_str()), index))
+                    labels.insert((block, name.as_str()), index);
                 }
                 _ => {}
             }

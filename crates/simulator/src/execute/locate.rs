@@ -312,7 +312,10 @@ fn stray_access(address: u64, lane: usize, access: &str) -> Box<Fault> {
             "null pointer access",
             "allocate the buffer before the launch, and pass its device pointer",
         )
-    } else if address < address::GLOBAL.start {
+    } else if address < 1 << 48
+        && !address::GLOBAL.contains(&address)
+        && address::space_of(address) == Space::Global
+    {
         (
             "the address is not device memory",
             "a kernel cannot use a host pointer: copy the data into a device buffer, and pass that",

@@ -35,7 +35,10 @@ impl Turn<'_> {
         let instruction = &code[path.pc];
         let result = leaving.and_then(|lanes| {
             let Some(lanes) = lanes else {
-                return Ok(self.warp.park(path));
+                return {
+                    self.warp.park(path);
+                    Ok(())
+                };
             };
             self.warp.park(Path {
                 pc: path.pc + 1,

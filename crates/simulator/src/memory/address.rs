@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use ptx_parser::Space;
 
-pub const GLOBAL: Range<u64> = 0x8000_0000_0000..0xa000_0000_0000;
+pub const GLOBAL: Range<u64> = 0x9000_0000_0000..0xa000_0000_0000;
 
 const FUNCTIONS: u64 = 0xe000_0000_0000;
 

@@ -1,0 +1,91 @@
+//! Small PTX kernels, and what the simulator must do with them.
+
+mod faults;
+mod flow;
+mod loading;
+mod memory;
+mod warps;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sim_report::Finding;
+use simulator::memory::{Kind, Memory, Pool};
+use simulator::{Launch, Limits, LoadError, Module, Outcome, Refusal, Shape};
+
+/// Wraps `body` in a kernel. It finds its thread's number in `%t`, its number in the grid in `%i`,
+/// the buffer in `%out` and its own word in `%mine`, where `%v` is stored when the body ends.
+fn kernel(declarations: &str, body: &str) -> String {
+    format!(
+        ".version 8.0 .target sm_80 .file 1 \"test.rs\" {declarations}
+        .entry test(.param .u64 out) {{
+            .reg .pred %p<4>; .reg .b32 %t, %i, %v, %r<8>; .reg .b64 %out, %mine, %d<4>;
+            ld.param.u64 %out, [out];
+            mov.u32 %t, %tid.x; mad.lo.u32 %i, %ctaid.x, %ntid.x, %t; mov.u32 %v, 0;
+            mad.wide.u32 %mine, %i, 4, %out;
+            {body}
+            st.global.u32 [%mine], %v;
+        }}"
+    )
+}
+
+fn load(text: &str) -> Result<Module, LoadError> {
+    Module::load(&[text], &Arc::default(), &Pool::new(1 << 20))
+}
+
+fn launch(text: &str, shape: Shape, words: usize) -> Result<(Vec<u32>, Outcome), Refusal> {
+    let (memory, pool) = (Arc::<Memory>::default(), Pool::new(1 << 24));
+    let module = Module::load(&[text], &memory, &pool).unwrap();
+    let out = memory
+        .allocate(4 * words as u64, Kind::Device, &pool)
+        .unwrap();
+    // SAFETY: the allocation has this many aligned words, and no kernel is running.
+    let contents = || unsafe { std::slice::from_raw_parts_mut(out.host().cast::<u32>(), words) };
+    contents().fill(UNWRITTEN);
+    let outcome = Launch {
+        module: &module,
+        kernel: &module.kernels()[0],
+        shape,
+        arguments: &out.start.to_le_bytes(),
+        textures: &HashMap::new(),
+        heap: &pool,
+        limits: Limits {
+            steps: 5_000_000,
+            printed_bytes: 1 << 20,
+            dynamic_shared_bytes: None,
+        },
+    }
+    .run()?;
+    Ok((contents().to_vec(), outcome))
+}
+
+const UNWRITTEN: u32 = 0xdead_beef;
+
+fn line(blocks: u32, threads: u32) -> Shape {
+    Shape {
+        grid: [blocks, 1, 1],
+        block: [threads, 1, 1],
+        dynamic_shared_bytes: 0,
+    }
+}
+
+/// Checks the word of every thread.
+#[track_caller]
+fn check(text: &str, blocks: u32, threads: u32, expected: impl Fn(u32) -> u32) {
+    let (words, outcome) =
+        launch(text, line(blocks, threads), (blocks * threads) as usize).unwrap();
+    assert_eq!(outcome.fault, None);
+    assert_eq!(
+        words,
+        (0..blocks * threads).map(expected).collect::<Vec<_>>()
+    );
+}
+
+#[track_caller]
+fn fault(text: &str, blocks: u32, threads: u32) -> Finding {
+    launch(text, line(blocks, threads), (blocks * threads) as usize)
+        .unwrap()
+        .1
+        .fault
+        .expect("a fault")
+}

@@ -1,0 +1,64 @@
+//! State spaces, asynchronous copies, the heap and printing.
+
+use crate::{check, kernel, launch, line};
+
+#[test]
+fn one_generic_load_reaches_a_different_space_in_each_lane() {
+    let declarations = ".global .u32 g = 1; .const .u32 c = 2; .shared .u32 s;";
+    let body = ".local .u32 l; st.shared.u32 [s], 3; st.local.u32 [l], %t; and.b32 %r0, %t, 3;
+        cvta.global.u64 %d0, g;
+        setp.eq.u32 %p0, %r0, 1; @%p0 cvta.const.u64 %d0, c;
+        setp.eq.u32 %p0, %r0, 2; @%p0 cvta.shared.u64 %d0, s;
+        setp.eq.u32 %p0, %r0, 3; @%p0 cvta.local.u64 %d0, l;
+        ld.u32 %v, [%d0];";
+    check(&kernel(declarations, body), 1, 32, |t| {
+        [1, 2, 3, t][t as usize % 4]
+    });
+}
+
+#[test]
+fn an_asynchronous_copy_lands_only_when_its_group_is_awaited() {
+    let copies = "st.shared.v2.u32 [s], {0, 0};
+        cp.async.ca.shared.global [s], [g], 4; cp.async.commit_group;
+        cp.async.ca.shared.global [s+4], [g+4], 4; cp.async.commit_group;";
+    for (wait, sum) in [
+        ("", 0),
+        ("cp.async.wait_group 1;", 5),
+        ("cp.async.wait_all;", 65),
+    ] {
+        let body =
+            format!("{copies} {wait} ld.shared.v2.u32 {{%r0, %r1}}, [s]; add.u32 %v, %r0, %r1;");
+        check(
+            &kernel(
+                ".global .u32 g[2] = {5, 60}; .shared .align 8 .u32 s[2];",
+                &body,
+            ),
+            1,
+            1,
+            |_| sum,
+        );
+    }
+}
+
+#[test]
+fn each_thread_gets_its_own_block_of_the_heap() {
+    let body = "call (%d0), malloc, (4); st.u32 [%d0], %i; bar.sync 0; ld.u32 %v, [%d0]; call free, (%d0);";
+    check(&kernel("", body), 2, 40, |i| i);
+}
+
+#[test]
+fn printing_follows_c_and_comes_in_block_order() {
+    let format: Vec<_> = b"%+04d|%-6.2f|%#x|%.3s|100%%\n\0"
+        .iter()
+        .map(u8::to_string)
+        .collect();
+    let declarations = format!(".global .u8 format[] = {{{}}};", format.join(","));
+    let body = ".local .align 8 .b8 list[32]; mov.u64 %d0, format; cvta.local.u64 %d1, list;
+        st.local.u32 [list], %i; st.local.f64 [list+8], 2.5; st.local.u32 [list+16], 255; st.local.u64 [list+24], %d0;
+        call (%v), vprintf, (%d0, %d1);";
+    let (_, outcome) = launch(&kernel(&declarations, body), line(70, 1), 70).unwrap();
+    let expected: String = (0..70)
+        .map(|i| format!("+{i:03}|2.50  |0xff|%+0|100%\n"))
+        .collect();
+    assert_eq!(String::from_utf8(outcome.printed).unwrap(), expected);
+}
