@@ -3,8 +3,7 @@
 use std::env;
 use std::time::Duration;
 
-use clap::Command;
-
+use crate::cli::arguments;
 use crate::lab::{Card, Setup};
 use crate::{Entry, Error, Result};
 
@@ -25,7 +24,7 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         .unwrap_or_default()
         .parse();
     let card = Card::open(choice.map_err(|error| Error::Input(format!("{error}")))?)?;
-    let defaults = (lesson.add_options)(Command::new(lesson.name)).get_matches_from([lesson.name]);
+    let defaults = arguments::lesson(lesson).get_matches_from([lesson.name]);
     let setup = Setup {
         card: &card,
         variant: None,

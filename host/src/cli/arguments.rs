@@ -35,7 +35,7 @@ pub fn command(course: &[Chapter]) -> Command {
         )
 }
 
-fn lesson(lesson: &Entry) -> Command {
+pub fn lesson(lesson: &Entry) -> Command {
     let variant = Arg::new("variant")
         .long("variant")
         .value_name("NAME")

@@ -1,6 +1,6 @@
 //! The `warplab` command: reads the command line, runs what it asks for and prints the outcome.
 
-mod arguments;
+pub mod arguments;
 mod stdout;
 
 use std::path::{Path, PathBuf};
