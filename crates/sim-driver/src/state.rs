@@ -67,7 +67,7 @@ pub enum Health {
 impl Context {
     pub fn new(device: usize, flags: u32) -> Self {
         // Stack, printf buffer, heap, two limits of dynamic parallelism and two of the L2 cache.
-        let limits = [1024, 8 << 20, 8 << 20, 2, 2048, 64, 0];
+        let limits = [1024, 8_650_752, 8 << 20, 2, 2048, 64, 0];
         let heap = Pool::new(limits[HEAP_LIMIT] as u64);
         Self {
             device,

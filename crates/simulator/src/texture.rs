@@ -133,6 +133,11 @@ impl Texture {
     }
 
     pub(crate) fn sample(&self, coordinates: &[f32]) -> Texel {
+        // The hardware samples a 1-D texture as the edge y = 0 of a 2-D one, so with a border on
+        // the y axis, filtering blends half of the border in.
+        if let &[x] = coordinates {
+            return self.sample(&[x, 0.0]);
+        }
         let mut corner = [0; 3];
         let mut fractions = [0.0; 3];
         let interpolates = self.sampler.interpolates && self.gives_floats();
@@ -142,7 +147,11 @@ impl Texture {
             } else {
                 1.0
             };
-            let position = f64::from(coordinate) * scale;
+            let position = if coordinate.is_nan() {
+                0.0
+            } else {
+                f64::from(coordinate) * scale
+            };
             if interpolates {
                 // The hardware keeps 8 bits of the fraction between two texel centres.
                 let fixed = ((position - 0.5) * 256.0 + 0.5).floor() as i64;

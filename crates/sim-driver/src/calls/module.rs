@@ -87,6 +87,12 @@ impl Driver {
         if image.starts_with("\x7fELF") || image.starts_with("P\u{fffd}U\u{fffd}") {
             return Err(machine_code());
         }
+        if !image.contains(".version") {
+            return Err(Error::new(
+                status::INVALID_IMAGE,
+                "this is not PTX: it has no `.version` line",
+            ));
+        }
         Ok(Module::load(
             &image.split(NEXT_UNIT).collect::<Vec<_>>(),
             &self.memory,

@@ -14,6 +14,8 @@ pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
         return None;
     }
     let width = u64::from(ty.bits());
+    // Of a field's start and length, the 32-bit forms read only the low byte.
+    let field_mask = if width == 32 { 0xff } else { u64::MAX };
     Some(match opcode.name {
         "and" => Definition::new(ty, &[ty; 2], |[a, b, ..]| a & b),
         "or" => Definition::new(ty, &[ty; 2], |[a, b, ..]| a | b),
@@ -66,13 +68,17 @@ pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
             nth_set_bit(mask, base, nth as i64)
         }),
         "bfe" => Definition::new(ty, &[ty, U32, U32], move |[a, start, length, _]| {
-            extract(ty, a, start & 0xff, length & 0xff)
+            extract(ty, a, start & field_mask, length & field_mask)
         }),
-        "bfi" => Definition::new(ty, &[ty, ty, U32, U32], |[field, into, start, length]| {
-            let start = start as u32 & 0xff;
-            let place = ones(length & 0xff).unbounded_shl(start);
-            into & !place | field.unbounded_shl(start) & place
-        }),
+        "bfi" => Definition::new(
+            ty,
+            &[ty, ty, U32, U32],
+            move |[field, into, start, length]| {
+                let start = (start & field_mask) as u32;
+                let place = ones(length & field_mask).unbounded_shl(start);
+                into & !place | field.unbounded_shl(start) & place
+            },
+        ),
         "szext" if width == 32 => {
             let limit = bit_count(opcode)?;
             Definition::new(ty, &[ty, U32], move |[a, length, ..]| {

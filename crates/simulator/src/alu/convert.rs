@@ -46,10 +46,10 @@ const TO_WHOLE: [(&str, ToWhole); 4] = [
 fn numbers(opcode: &mut Opcode<'_>) -> Option<Definition> {
     let (to, from) = (opcode.ty()?, opcode.ty()?);
     let finish = Finish::take(opcode);
-    // `.ftz` acts only on the side that is f32.
+    // `.ftz` acts only on the side that is f32, and the hardware ignores it on the way to f16.
     let finish_for = |ty: Type| {
         let mut finish = finish;
-        finish.flushes &= ty == Type::F32;
+        finish.flushes &= ty == Type::F32 && to != Type::F16;
         finish
     };
     let (before, after) = (finish_for(from), finish_for(to));

@@ -12,6 +12,7 @@ mod float;
 mod format;
 mod integer;
 mod opcode;
+mod packed;
 #[cfg(test)]
 mod tests;
 pub mod vectorised;
@@ -113,6 +114,7 @@ pub fn define(text: &str) -> Option<Definition> {
         float::define,
         compare::define,
         convert::define,
+        packed::define,
     ];
     families.into_iter().find_map(|family| {
         let mut opcode = Opcode::new(text);

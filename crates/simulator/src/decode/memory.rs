@@ -212,6 +212,11 @@ impl<'a> Decoder<'a> {
         opcode: &mut Opcode<'_>,
         operands: &'a [Operand],
     ) -> Result<Op> {
+        // No texture here has mipmaps, so any level of detail is the one level.
+        let operands = match operands {
+            [rest @ .., _level] if opcode.take("level") => rest,
+            _ => operands,
+        };
         let axes = self.need(opcode.choose(&[("1d", 1), ("2d", 2), ("3d", 3)]))?;
         let result = self.need(opcode.one_of(&["v4"]).and(opcode.ty_among(&[
             Type::U32,
