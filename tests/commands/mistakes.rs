@@ -102,3 +102,41 @@ fn truncated_ptx_gets_the_failing_line() {
         .unwrap();
     scale("truncated-ptx", 2).complains(&[&format!("line {line}"), "st.glo"]);
 }
+
+#[test]
+fn too_much_shared_memory_and_an_empty_grid_get_the_limit_and_the_value() {
+    let message = scale("too-much-shared", 1).stderr.replace(',', "");
+    assert!(
+        message.contains("1000000") && message.contains("49152"),
+        "{message}"
+    );
+    scale("empty-grid", 1).complains(&["asks for 0 blocks", "1 to 2147483647"]);
+}
+
+#[test]
+fn a_host_address_is_not_device_memory() {
+    scale("host-address", 2).complains(&["`input`", "not device memory"]);
+}
+
+#[test]
+fn threads_that_return_release_the_barrier_and_long_loops_end() {
+    assert_eq!(mistakes("loops --json").exits(0).verified_runs().len(), 2);
+}
+
+#[test]
+fn the_simulator_stops_an_endless_loop_at_its_budget_and_names_the_line() {
+    let outcome = mistakes("loops --variant endless --device sim")
+        .env("WARPLAB_SIM_STEPS", "1e6")
+        .exits(1)
+        .complains(&["1000000 steps", "WARPLAB_SIM_STEPS"]);
+    let first = SOURCE
+        .lines()
+        .position(|line| line.contains("while n != 1"))
+        .unwrap()
+        + 1;
+    assert!(
+        (first..first + 4).any(|line| outcome.stderr.contains(&format!("kernels.rs:{line}\n"))),
+        "{}",
+        outcome.stderr
+    );
+}

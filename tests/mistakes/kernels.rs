@@ -63,3 +63,42 @@ pub unsafe fn reverse_in_place(data: *mut f32, len: usize) {
         unsafe { data.add(i).swap(data.add(len - 1 - i)) };
     }
 }
+
+/// Sums 64 values in place. In each round, the upper half of the threads return while the rest
+/// meet at a barrier.
+///
+/// # Safety
+///
+/// Launch one block of 32 threads. `data` must hold 64 values.
+#[kernel]
+pub unsafe fn sum_with_early_returns(data: *mut u32) {
+    let i = thread::thread_idx_x() as usize;
+    let mut half = thread::block_dim_x() as usize;
+    while half > 0 {
+        if i >= half {
+            return;
+        }
+        // SAFETY: in this round, only this thread has the two elements.
+        unsafe { *data.add(i) += *data.add(i + half) };
+        // No thread may read a partial sum before it is written.
+        thread::sync_threads();
+        half /= 2;
+    }
+}
+
+/// Counts the steps by which 3n + 1 takes a number to 1. From 0, it never gets there.
+///
+/// # Safety
+///
+/// Launch one thread. `number` must be valid.
+#[kernel]
+pub unsafe fn count_steps(number: *mut u32) {
+    // SAFETY: the caller's promise.
+    let (mut n, mut steps) = (unsafe { *number }, 0);
+    while n != 1 {
+        n = if n % 2 == 0 { n / 2 } else { 3 * n + 1 };
+        steps += 1;
+    }
+    // SAFETY: the caller's promise.
+    unsafe { *number = steps };
+}

@@ -1,9 +1,12 @@
 //! `warplab` with a course of learners' mistakes. Each needs a process of its own, since a kernel's
 //! fault ends all use of the device.
 
+mod loops;
+
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
+use cust::memory::DevicePointer;
 use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
 use host::poison::poisoned;
 use host::{Chapter, Entry, Lab, Lesson, Result, input, verify};
@@ -13,7 +16,11 @@ const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/mistakes.ptx"));
 
 const COURSE: &[Chapter] = &[Chapter {
     title: "Mistakes",
-    lessons: &[Entry::of::<Scale>(), Entry::of::<Reverse>()],
+    lessons: &[
+        Entry::of::<Scale>(),
+        Entry::of::<Reverse>(),
+        Entry::of::<loops::Loops>(),
+    ],
 }];
 
 fn main() -> ExitCode {
@@ -32,6 +39,9 @@ enum Scaling {
     NoGuard,
     TooFewThreads,
     TooManyThreads,
+    TooMuchShared,
+    EmptyGrid,
+    HostAddress,
     FuturePtx,
     TruncatedPtx,
 }
@@ -47,6 +57,9 @@ impl Lesson for Scale {
         Scaling::NoGuard,
         Scaling::TooFewThreads,
         Scaling::TooManyThreads,
+        Scaling::TooMuchShared,
+        Scaling::EmptyGrid,
+        Scaling::HostAddress,
         Scaling::FuturePtx,
         Scaling::TruncatedPtx,
     ];
@@ -83,6 +96,16 @@ impl Lesson for Scale {
                     }
                     Scaling::TooManyThreads => {
                         launch!(module.scale<<<1, 2048, 0, stream>>>(from, n, to, 3_f32))
+                    }
+                    Scaling::TooMuchShared => {
+                        launch!(module.scale<<<1, 32, 1_000_000, stream>>>(from, n, to, 3_f32))
+                    }
+                    Scaling::EmptyGrid => {
+                        launch!(module.scale<<<0, 32, 0, stream>>>(from, n, to, 3_f32))
+                    }
+                    Scaling::HostAddress => {
+                        let from = DevicePointer::<f32>::from_raw(values.as_ptr() as u64);
+                        launch!(module.scale<<<1, 32, 0, stream>>>(from, n, to, 3_f32))
                     }
                     _ => launch!(module.scale<<<1, 32, 0, stream>>>(from, n, to, 3_f32)),
                 }

@@ -1,11 +1,14 @@
 //! The project's chores, run as `cargo xtask <chore>`. Each has a module, and the work is elsewhere.
 
 mod build_ptx;
+mod sim_lib;
 mod test;
 
-use std::path::Path;
-use std::process::ExitCode;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
 
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 /// Warplab's chores.
@@ -14,6 +17,8 @@ use clap::Parser;
 enum Chore {
     /// Compile the kernels to PTX
     BuildPtx(build_ptx::Options),
+    /// Build the simulator as libcuda.so.1, and print its path
+    SimLib,
     /// Check formatting, lints and PTX freshness, then run every test
     Test,
 }
@@ -21,6 +26,7 @@ enum Chore {
 fn main() -> ExitCode {
     let outcome = match Chore::parse() {
         Chore::BuildPtx(options) => build_ptx::run(options),
+        Chore::SimLib => sim_lib::run(),
         Chore::Test => test::run(),
     };
     let Err(error) = outcome else {
@@ -38,4 +44,44 @@ fn main() -> ExitCode {
 fn repository() -> &'static Path {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
     xtask.parent().unwrap_or(xtask)
+}
+
+/// Where cargo builds: this program is in its `debug` folder.
+fn target_directory() -> Result<PathBuf> {
+    let program = env::current_exe()?;
+    Ok(program
+        .ancestors()
+        .nth(2)
+        .context("xtask is not in a target directory")?
+        .to_owned())
+}
+
+fn cargo(arguments: &str) -> Result<()> {
+    // Tests use the simulator, even beside a GPU, unless the user chose a device.
+    let device = env::var_os("WARPLAB_DEVICE").unwrap_or_else(|| "sim".into());
+    let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    execute(
+        Command::new(cargo)
+            .args(arguments.split(' '))
+            .env("WARPLAB_DEVICE", device),
+    )
+}
+
+/// Runs a program at the root of the checkout.
+fn execute(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command
+        .current_dir(repository())
+        .status()
+        .with_context(|| format!("cannot run {program}"))?;
+    let arguments: Vec<_> = command
+        .get_args()
+        .map(|word| word.to_string_lossy())
+        .collect();
+    ensure!(
+        status.success(),
+        "`{program} {}` failed",
+        arguments.join(" ")
+    );
+    Ok(())
 }

@@ -1,15 +1,18 @@
 //! `cargo xtask test`: every check, the quickest first.
 
-use std::env;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
-use crate::build_ptx;
+use crate::{build_ptx, cargo};
+
+const MYPY: &str = "mypy==1.18.2";
+const SCRIPTS: [&str; 2] = ["benchmarks", "crates/sim-lib/examples"];
 
 pub fn run() -> Result<()> {
     step("formatting", || cargo("fmt --all --check"))?;
     step("PTX freshness", build_ptx::check)?;
+    step("types of the Python scripts", type_check_scripts)?;
     step("clippy for the host", || {
         cargo("clippy --workspace --all-targets -- -D warnings")
     })?;
@@ -24,15 +27,20 @@ fn step(name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
     check()
 }
 
-fn cargo(arguments: &str) -> Result<()> {
-    // The simulator, even beside a GPU, unless the user chose a device.
-    let device = env::var_os("WARPLAB_DEVICE").unwrap_or_else(|| "sim".into());
-    let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
-        .args(arguments.split(' '))
-        .current_dir(crate::repository())
-        .env("WARPLAB_DEVICE", device)
-        .status()
-        .context("cannot run cargo")?;
-    ensure!(status.success(), "`cargo {arguments}` failed");
-    Ok(())
+fn type_check_scripts() -> Result<()> {
+    let folder = crate::target_directory()?.join(MYPY.replace("==", "-"));
+    if !folder.join("mypy").is_dir() {
+        crate::execute(
+            Command::new("python3")
+                .args(["-m", "pip", "install", "--quiet", MYPY, "--target"])
+                .arg(&folder),
+        )?;
+    }
+    crate::execute(
+        Command::new("python3")
+            .env("PYTHONPATH", &folder)
+            .args(["-m", "mypy", "--strict", "--cache-dir"])
+            .arg(folder.join("cache"))
+            .args(SCRIPTS),
+    )
 }

@@ -24,6 +24,7 @@ mod argument;
 mod check;
 mod error;
 mod limits;
+mod residence;
 mod signature;
 mod submit;
 

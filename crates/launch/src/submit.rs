@@ -11,7 +11,7 @@ use driver::Kernel;
 
 use crate::argument::Argument;
 use crate::signature::Signature;
-use crate::{Error, Result, check, limits};
+use crate::{Error, Result, check, limits, residence};
 
 /// Launches `function` if `arguments` fit its signature.
 ///
@@ -30,6 +30,7 @@ pub unsafe fn submit(
         && let Some(signature) = signature_of(&kernel)
     {
         check::check(&kernel.name, &signature, arguments).map_err(Error::refused)?;
+        residence::check(&kernel.name, &signature, arguments).map_err(Error::refused)?;
     }
     let (grid, block) = (grid.into(), block.into());
     let addresses: Vec<*mut c_void> = arguments.iter().map(|argument| argument.address).collect();
