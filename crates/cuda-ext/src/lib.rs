@@ -2,34 +2,66 @@
 //!
 //! | item | for |
 //! |---|---|
-//! | [`println!`], [`print!`] | printing from a thread |
+//! | [`shared!`], [`SharedArray`], [`SharedTile`] | memory that a block's threads share |
+//! | [`constant!`] | constant memory, which the host fills by name |
+//! | [`Texture1D`], [`Texture2D`] | reading through the texture unit |
 //! | [`Float4`] | moving 16 bytes with one instruction |
+//! | [`warp`] | shuffles, votes, matches and reductions |
+//! | [`atomic`] | atomic operations and fences |
+//! | [`async_copy`] | filling shared memory in the background |
+//! | [`fast`] | approximate math |
+//! | [`time`] | the cycle counter, and sleeping |
+//! | [`println!`], [`print!`] | printing from a thread |
+//! | [`assert!`], [`assert_eq!`], [`assert_ne!`] | assertions that show values |
 //! | [`launch_bounds`] | promising a block size, so that registers can be budgeted |
 //! | [`compute_capability!`] | a module that needs a newer GPU than the others |
 //!
-//! The crate compiles for the host as well, so that a function can serve both sides.
+//! The crate compiles for the host as well, so that a function can serve both sides. What has no
+//! meaning there panics when called.
 
 #![no_std]
 #![cfg_attr(
     target_os = "cuda",
-    feature(link_llvm_intrinsics, rustc_attrs, stdarch_nvptx),
+    feature(
+        asm_experimental_arch,
+        link_llvm_intrinsics,
+        rustc_attrs,
+        stdarch_nvptx
+    ),
     allow(internal_features)
 )]
 
 #[cfg(not(target_os = "cuda"))]
 extern crate std;
 
+#[macro_use]
+mod instruction;
+
+mod assert;
+pub mod async_copy;
+pub mod atomic;
+mod constant;
+pub mod fast;
 mod print;
 #[cfg(target_os = "cuda")]
 mod runtime;
+mod shared;
 mod target;
+mod texture;
+pub mod time;
 mod vector;
+pub mod warp;
 
+pub use constant::Constant;
 pub use cuda_ext_macros::launch_bounds;
+pub use shared::{SharedArray, SharedTile};
+pub use texture::{Texel, Texture1D, Texture2D};
 pub use vector::Float4;
 
 /// What this crate's macros expand to. Not for direct use.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::assert::fail;
     pub use crate::print::print;
+    pub use crate::shared::Storage;
 }

@@ -54,7 +54,7 @@ pub fn print(text: Arguments, end_line: bool) {
 }
 
 #[cfg(target_os = "cuda")]
-mod device {
+pub(crate) mod device {
     use core::fmt::{Result, Write};
     use core::mem::MaybeUninit;
 
@@ -84,9 +84,14 @@ mod device {
             }
         }
 
-        pub fn flush(&mut self) {
+        /// The text so far, as a C string.
+        pub fn terminated(&mut self) -> *const u8 {
             self.bytes[usize::from(self.len)].write(0);
-            let arguments = [self.bytes.as_ptr()];
+            self.bytes.as_ptr().cast()
+        }
+
+        pub fn flush(&mut self) {
+            let arguments = [self.terminated()];
             // SAFETY: the format takes one C string, and `bytes` is written up to its NUL.
             unsafe { cuda_std::io::vprintf(c"%s".as_ptr().cast(), arguments.as_ptr().cast()) };
             self.len = 0;

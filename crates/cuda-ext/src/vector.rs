@@ -23,6 +23,10 @@ pub struct Float4 {
     pub w: f32,
 }
 
+// SAFETY: it holds nothing but numbers.
+#[cfg(not(target_os = "cuda"))]
+unsafe impl cust_core::DeviceCopy for Float4 {}
+
 impl Float4 {
     /// The four values, in memory order.
     #[inline]

@@ -28,8 +28,6 @@ forward! {
     __nvvm_grid_dim_y() -> u32 = "llvm.nvvm.read.ptx.sreg.nctaid.y";
     __nvvm_grid_dim_z() -> u32 = "llvm.nvvm.read.ptx.sreg.nctaid.z";
     __nvvm_warp_size() -> u32 = "llvm.nvvm.read.ptx.sreg.warpsize";
-    // Upstream fences only the block here, which is less than the name promises.
-    __nvvm_grid_fence() = "llvm.nvvm.membar.gl";
     __nvvm_device_fence() = "llvm.nvvm.membar.gl";
     __nvvm_system_fence() = "llvm.nvvm.membar.sys";
 }

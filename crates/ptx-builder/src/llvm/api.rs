@@ -52,6 +52,7 @@ api! {
     DisposeMemoryBuffer(Ref);
     ParseBitcodeInContext2(Ref, Ref, *mut Ref) -> Bool;
     GetBitcodeModuleInContext2(Ref, Ref, *mut Ref) -> Bool;
+    ParseIRInContext(Ref, Ref, *mut Ref, *mut *mut c_char) -> Bool;
     WriteBitcodeToMemoryBuffer(Ref) -> Ref;
     PrintModuleToString(Ref) -> *mut c_char;
     LinkModules2(Ref, Ref) -> Bool;

@@ -62,6 +62,21 @@ impl<'c> Module<'c> {
         context.check(status).map(|()| Self { context, raw })
     }
 
+    /// Links in LLVM assembly.
+    pub fn link_text(&mut self, text: &str) -> Result<()> {
+        let Self { context, raw } = *self;
+        let (mut other, mut message) = (null_mut(), null_mut());
+        // SAFETY: the parser takes over the buffer and leaves a message if it fails. Linking
+        // consumes the new module.
+        unsafe {
+            let buffer = buffer(context, text.as_bytes());
+            if (context.api.ParseIRInContext)(context.raw, buffer, &mut other, &mut message) != 0 {
+                return Err(std::ffi::CStr::from_ptr(message).to_string_lossy().into());
+            }
+            context.check((context.api.LinkModules2)(raw, other))
+        }
+    }
+
     /// Links in `bitcode`. A function of [`Linkage::OnDemand`](super::Linkage) is read only if used.
     pub fn link(&mut self, bitcode: &[u8]) -> Result<()> {
         let Self { context, raw } = *self;

@@ -57,21 +57,33 @@ impl Arch {
     }
 }
 
-/// Raises a Pascal module's target to Volta if its inline assembly orders memory accesses.
+/// Raises a module's target to the oldest architecture that has all of its instructions.
 ///
-/// `cuda_std`'s atomics do, which their users cannot be expected to know. LLVM does not read inline
-/// assembly, so the first to object would be the driver.
+/// LLVM does not read inline assembly, so the first to object would otherwise be the driver.
 pub fn raise_for_assembly(ptx: String) -> String {
-    const FROM_VOLTA: [&str; 5] = [".relaxed", ".acquire", ".release", ".acq_rel", "fence.sc"];
-    let mut opcodes = ptx
+    const FIRST_IN: [(&str, Arch); 9] = [
+        (".relaxed", Arch::Sm70),
+        (".acquire", Arch::Sm70),
+        (".release", Arch::Sm70),
+        (".acq_rel", Arch::Sm70),
+        ("fence.sc", Arch::Sm70),
+        ("match.a", Arch::Sm70),
+        ("nanosleep.", Arch::Sm70),
+        ("redux.sync", Arch::Sm80),
+        ("cp.async", Arch::Sm80),
+    ];
+    let needed = ptx
         .lines()
-        .filter_map(|line| line.split_whitespace().next());
-    if opcodes.any(|opcode| FROM_VOLTA.iter().any(|part| opcode.contains(part))) {
-        let target = |arch: Arch| format!(".target {arch}");
-        ptx.replacen(&target(Arch::Sm60), &target(Arch::Sm70), 1)
-    } else {
-        ptx
-    }
+        .filter_map(|line| line.split_whitespace().next())
+        .flat_map(|opcode| FIRST_IN.iter().filter(|(part, _)| opcode.contains(*part)))
+        .map(|&(_, arch)| arch)
+        .max()
+        .unwrap_or_default();
+    let target = |arch: Arch| format!(".target {arch}");
+    let older = Arch::ALL.into_iter().filter(|&arch| arch < needed);
+    older.fold(ptx, |ptx, arch| {
+        ptx.replacen(&target(arch), &target(needed), 1)
+    })
 }
 
 impl fmt::Display for Arch {

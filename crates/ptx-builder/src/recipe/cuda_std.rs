@@ -1,4 +1,5 @@
-//! Adapts a copy of the published `cuda_std` to stock rustc. Only its crate root changes.
+//! Adapts a copy of the published `cuda_std` to stock rustc. Its crate root changes, and what
+//! would go wrong in silence is made to fail the build.
 
 use std::io;
 use std::path::Path;
@@ -34,23 +35,69 @@ const MACROS_DEPENDENCY: &str = r#"
 path = "../cuda-ext-macros"
 "#;
 
+/// In which file to replace what, and by what. [`super::defects`] looks for the `refused` marks.
+const REFUSALS: [(&str, &str, &str); 7] = [
+    (
+        "src/float.rs",
+        "fn log2(self) -> f32 {",
+        r#"fn log2(self) -> f32 { unsafe { asm!("refused.log2;") };"#,
+    ),
+    (
+        "src/float.rs",
+        "fn log2(self) -> f64 {",
+        r#"fn log2(self) -> f64 { unsafe { asm!("refused.log2;") };"#,
+    ),
+    (
+        "src/thread.rs",
+        "unsafe { __nvvm_grid_fence() }",
+        r#"unsafe { asm!("refused.grid_fence;") }"#,
+    ),
+    (
+        "src/io.rs",
+        "($($arg:tt)*) => {",
+        r#"($format:expr $(, $($arg:tt)*)?) => {
+        const _: () = {
+            let mut text: &[u8] = $format.as_bytes();
+            while let [first, rest @ ..] = text {
+                ::core::assert!(*first != b'%', "`cuda_std`'s printing misreads `%`; \
+                    write `use cuda_ext::{{print, println}};`");
+                text = rest;
+            }
+        };"#,
+    ),
+    (
+        "src/io.rs",
+        "::alloc::format!($($arg)*)",
+        "::alloc::format!($format $(, $($arg)*)?)",
+    ),
+    (
+        "src/io.rs",
+        "let _a = $a;",
+        r#"::core::compile_error!("`cuda_std`'s assertions print past the end of their text; \
+            write `use cuda_ext::{assert_eq, assert_ne};`");
+        let _a = $a;"#,
+    ),
+    // Its panic handler traps in silence. The extension crate has one that says where.
+    ("src/lib.rs", "#[panic_handler]", "#[cfg(any())]"),
+];
+
 /// The files of the crate in `original`, adapted.
 pub fn adapted(original: &Path) -> io::Result<Vec<Source>> {
     let mut manifest = Source::read(original, "Cargo.toml")?;
     manifest.text = manifest.text.replace("readme = ", "# readme = ") + MACROS_DEPENDENCY;
     let mut sources = Source::read_tree(original, "src")?;
-    for root in sources
-        .iter_mut()
-        .filter(|source| source.path == "src/lib.rs")
-    {
-        let unexpected = || io::Error::other("this is not the published cuda_std 0.2.2");
-        let start = root
-            .text
-            .find("extern crate alloc;")
-            .ok_or_else(unexpected)?;
-        // Its panic handler traps in silence. The extension crate has one that says where.
-        root.text =
-            HEADER.to_owned() + &root.text[start..].replace("#[panic_handler]", "#[cfg(any())]");
+    let unexpected = || io::Error::other("this is not the published cuda_std 0.2.2");
+    for Source { path, text } in &mut sources {
+        if path == "src/lib.rs" {
+            let start = text.find("extern crate alloc;").ok_or_else(unexpected)?;
+            text.replace_range(..start, HEADER);
+        }
+        for (_, old, new) in REFUSALS.iter().filter(|(file, ..)| file == path) {
+            if !text.contains(old) {
+                return Err(unexpected());
+            }
+            *text = text.replace(old, new);
+        }
     }
     sources.push(manifest);
     Ok(sources)

@@ -3,6 +3,7 @@
 
 mod arch;
 mod cuda_std;
+mod defects;
 mod library;
 mod link;
 mod rustc;
@@ -86,7 +87,12 @@ impl Recipe {
         let bitcode = rustc::compile(&self.toolchain, &library, unit)?;
         let linked = link::link(self.llvm, unit, &bitcode, &library.bitcode()?, arch)?;
         let ptx = arch::raise_for_assembly(linked.ptx);
-        Ok(tidy::tidy(&ptx, &unit.label, &linked.signatures))
+        let ptx = tidy::tidy(&ptx, &unit.label, &linked.signatures);
+        defects::check(&ptx).map_err(|diagnostics| Error::Compile {
+            input: unit.label.clone(),
+            diagnostics,
+        })?;
+        Ok(ptx)
     }
 
     /// Runs clippy on `unit`.

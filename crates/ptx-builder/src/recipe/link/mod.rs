@@ -2,6 +2,7 @@
 //!
 //! With `WARPLAB_DUMP_IR` set to a directory, the LLVM assembly after each stage is written there.
 
+mod atomics;
 mod memory;
 mod names;
 mod notes;
@@ -90,6 +91,7 @@ pub fn merge_library(llvm: &'static Llvm, parts: &[Vec<u8>]) -> Result<Vec<u8>> 
     let mut library = Module::parse(&context, first)?;
     library.set_machine(&machine(&context, Arch::default())?);
     rest.iter().try_for_each(|part| library.link(part))?;
+    library.link_text(&atomics::definitions())?;
     library.delete_globals(|global| global.name().starts_with("llvm."));
     substitutes::redirect(&library);
     let functions = library.functions().into_iter().map(|function| *function);
