@@ -59,13 +59,14 @@ def run_peer(contest: Contest, arch: str, directory: str) -> list[Run]:
 
 def run_ours(contest: Contest, warplab: list[str], directory: str) -> dict[str, Any]:
     options = [contest.lesson, "--size", str(contest.size), "--device", "gpu", "--json"]
-    return json.loads(output_of(warplab + options, directory))
+    report: dict[str, Any] = json.loads(output_of(warplab + options, directory))
+    return report
 
 
 def build_warplab() -> str:
     command = ["cargo", "build", "--release", "-p", "host", "--message-format=json-render-diagnostics"]
     messages = map(json.loads, output_of(command, str(HERE)).splitlines())
-    return next(message["executable"] for message in messages if message.get("executable"))
+    return next(str(message["executable"]) for message in messages if message.get("executable"))
 
 
 def both_right(ours: Run, peer: Run) -> bool:
