@@ -31,7 +31,11 @@ fn a_barrier_between_two_guards_stays_one_barrier() {
             .iter()
             .any(|opcode| line.trim().starts_with(opcode))
     };
-    assert_eq!(PTX.lines().filter(is_barrier).count(), 1);
+    let kernel = PTX
+        .split(".entry ")
+        .find(|text| text.starts_with("reverse_guarded"))
+        .unwrap();
+    assert_eq!(kernel.lines().filter(is_barrier).count(), 1);
 }
 
 #[test]

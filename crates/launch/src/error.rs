@@ -3,6 +3,7 @@
 use std::fmt::{self, Debug, Display};
 
 use cuda_api::Status;
+use cuda_api::status::{INVALID_VALUE, LAUNCH_OUT_OF_RESOURCES};
 use cust::error::CudaError;
 use driver::Failure;
 
@@ -33,13 +34,15 @@ impl Error {
         Self(Cause::Refused(message))
     }
 
-    pub(crate) fn or_explained_by(mut self, explain: impl FnOnce() -> Option<String>) -> Self {
+    /// Prefers our own explanation, which reads the same on every device.
+    pub(crate) fn explained_by(mut self, explain: impl FnOnce() -> Option<String>) -> Self {
         if let Cause::Driver(Failure {
-            explanation: explanation @ None,
-            ..
+            status,
+            explanation,
         }) = &mut self.0
+            && matches!(*status, INVALID_VALUE | LAUNCH_OUT_OF_RESOURCES)
         {
-            *explanation = explain();
+            *explanation = explain().or(explanation.take());
         }
         self
     }

@@ -36,7 +36,7 @@ pub unsafe fn submit(
     let addresses: Vec<*mut c_void> = arguments.iter().map(|argument| argument.address).collect();
     // SAFETY: each address is of a live value, and the caller answers for what the kernel does.
     unsafe { stream.launch(function, grid, block, shared_bytes, &addresses) }.map_err(|error| {
-        Error::from(error).or_explained_by(|| limits::exceeded(function, grid, block, shared_bytes))
+        Error::from(error).explained_by(|| limits::exceeded(function, grid, block, shared_bytes))
     })
 }
 
