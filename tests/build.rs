@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for input in [
         "mistakes/kernels.rs",
+        "library/kernels",
         "mock_driver.rs",
         "../crates/cuda-ext/src",
     ] {
@@ -21,6 +22,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .copy_to(out.join("mistakes.ptx"))
         .build()
         .map_err(|error| error.to_string())?;
+
+    for name in ["pascal", "ampere"] {
+        PtxBuilder::new(format!("library/kernels/{name}.rs"))
+            .copy_to(out.join(format!("{name}.ptx")))
+            .build()
+            .map_err(|error| error.to_string())?;
+    }
 
     let compiled = Command::new(env::var("RUSTC")?)
         .args([

@@ -2,12 +2,12 @@
 
 /// Defines each symbol as a call of an LLVM intrinsic.
 macro_rules! forward {
-    ($($symbol:ident() $(-> $result:ty)? = $intrinsic:literal;)*) => {$(
+    ($($symbol:ident() -> $result:ty = $intrinsic:literal;)*) => {$(
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol() $(-> $result)? {
+        unsafe extern "C" fn $symbol() -> $result {
             unsafe extern "C" {
                 #[link_name = $intrinsic]
-                safe fn intrinsic() $(-> $result)?;
+                safe fn intrinsic() -> $result;
             }
             intrinsic()
         }
@@ -28,12 +28,20 @@ forward! {
     __nvvm_grid_dim_y() -> u32 = "llvm.nvvm.read.ptx.sreg.nctaid.y";
     __nvvm_grid_dim_z() -> u32 = "llvm.nvvm.read.ptx.sreg.nctaid.z";
     __nvvm_warp_size() -> u32 = "llvm.nvvm.read.ptx.sreg.warpsize";
-    __nvvm_device_fence() = "llvm.nvvm.membar.gl";
-    __nvvm_system_fence() = "llvm.nvvm.membar.sys";
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __nvvm_block_barrier() {
     // SAFETY: the kernel that calls `sync_threads` answers for every thread reaching it.
     unsafe { core::arch::nvptx::_syncthreads() }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __nvvm_device_fence() {
+    crate::atomic::device_fence();
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __nvvm_system_fence() {
+    crate::atomic::system_fence();
 }

@@ -60,7 +60,7 @@ const REFUSALS: [(&str, &str, &str); 7] = [
             let mut text: &[u8] = $format.as_bytes();
             while let [first, rest @ ..] = text {
                 ::core::assert!(*first != b'%', "`cuda_std`'s printing misreads `%`; \
-                    write `use cuda_ext::{{print, println}};`");
+                    use `cuda_ext::println` or `cuda_ext::print`");
                 text = rest;
             }
         };"#,

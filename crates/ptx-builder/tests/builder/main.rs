@@ -2,6 +2,7 @@
 
 mod code;
 mod crates;
+mod defects;
 mod errors;
 mod panics;
 
