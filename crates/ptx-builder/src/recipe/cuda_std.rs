@@ -36,7 +36,14 @@ path = "../cuda-ext-macros"
 "#;
 
 /// In which file to replace what, and by what. [`super::defects`] looks for the `refused` marks.
-const REFUSALS: [(&str, &str, &str); 7] = [
+const EDITS: [(&str, &str, &str); 8] = [
+    // From 700 up, its atomics use instructions that it misspells. LLVM does not fold a comparison
+    // of strings for the GPU, so that branch would stay in the PTX.
+    (
+        "src/cfg.rs",
+        r#"match env!("CUDA_ARCH") {"#,
+        r#"return ComputeCapability::Compute62; match "" {"#,
+    ),
     (
         "src/float.rs",
         "fn log2(self) -> f32 {",
@@ -92,7 +99,7 @@ pub fn adapted(original: &Path) -> io::Result<Vec<Source>> {
             let start = text.find("extern crate alloc;").ok_or_else(unexpected)?;
             text.replace_range(..start, HEADER);
         }
-        for (_, old, new) in REFUSALS.iter().filter(|(file, ..)| file == path) {
+        for (_, old, new) in EDITS.iter().filter(|(file, ..)| file == path) {
             if !text.contains(old) {
                 return Err(unexpected());
             }

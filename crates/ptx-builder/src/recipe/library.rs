@@ -129,9 +129,7 @@ fn compile_crates(recipe: &Recipe, rust_src: &Path, feature: &str) -> Result<Vec
         ])
         .arg("--message-format=json-render-diagnostics")
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
-        .env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_src)
-        // From 700 up, `cuda_std`'s atomics use instructions that it misspells.
-        .env("CUDA_ARCH", "620"))
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_src))
     .map_err(cargo_failed)?;
 
     let for_gpu = workspace.join("target").join(TARGET).join("release/deps");

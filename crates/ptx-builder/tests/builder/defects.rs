@@ -75,7 +75,7 @@ fn a_broken_call_is_refused_with_its_line_and_its_replacement() {
 fn sound_neighbours_still_compile() {
     let ptx = compile(&kernel(
         "atomic_fetch_add_relaxed_f32_device(p.cast(), 1.0);
-        mid::atomic_fetch_max_u32_device(p, core::sync::atomic::Ordering::Relaxed, 1);
+        mid::atomic_fetch_max_u32_device(p, core::sync::atomic::Ordering::SeqCst, 1);
         thread::device_fence();
         *p = GpuFloat::log10(*p as f32) as u32;
         cuda_std::println!(\"{}\", *p % 2);
