@@ -22,6 +22,30 @@ pub const COURSE: &[Chapter] = &[
     },
     Chapter {
         title: "Grids",
-        lessons: &[Entry::of::<julia::Julia>()],
+        lessons: &[
+            // grids
+            Entry::of::<julia::Julia>(),
+        ],
+    },
+    Chapter {
+        title: "Cooperation",
+        lessons: &[
+            // cooperation: entries
+            // end
+        ],
+    },
+    Chapter {
+        title: "Memory",
+        lessons: &[
+            // memory: entries
+            // end
+        ],
+    },
+    Chapter {
+        title: "Performance",
+        lessons: &[
+            // performance: entries
+            // end
+        ],
     },
 ];
