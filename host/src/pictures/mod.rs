@@ -1,5 +1,6 @@
 //! Turns lessons' results into pictures.
 
+pub mod animation;
 pub mod julia;
 
 use image::RgbImage;
