@@ -13,6 +13,9 @@ extern crate alloc;
 
 pub mod add_numbers;
 pub mod devices;
+pub mod divergence;
+pub mod fast_math;
 pub mod hello;
 pub mod julia;
+pub mod occupancy;
 pub mod vector_add;

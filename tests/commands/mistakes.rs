@@ -144,3 +144,14 @@ fn the_simulator_stops_an_endless_loop_at_its_budget_and_names_the_line() {
         outcome.stderr
     );
 }
+
+#[test]
+fn a_wrong_index_or_a_short_grid_fails_where_it_first_shows() {
+    assert_eq!(mistakes("grids --json").exits(0).verified_runs().len(), 2);
+    mistakes("grids --variant place-in-block")
+        .exits(1)
+        .complains(&["first mismatch is element 4:"]);
+    mistakes("grids --variant rounded-down")
+        .exits(1)
+        .complains(&["144 outputs were never written"]);
+}

@@ -102,3 +102,29 @@ pub unsafe fn count_steps(number: *mut u32) {
     // SAFETY: the caller's promise.
     unsafe { *number = steps };
 }
+
+/// Means to copy, but reads by the thread's place in its block.
+///
+/// # Safety
+///
+/// Launch one thread for each element of `output`.
+#[kernel]
+pub unsafe fn copy_by_block_place(input: &[f32], output: *mut f32) {
+    let value = input[thread::thread_idx_x() as usize];
+    // SAFETY: there is one thread for each element.
+    unsafe { *output.add(thread::index_1d() as usize) = value };
+}
+
+/// # Safety
+///
+/// The launch must be two-dimensional. All three matrices must be `n` × `n`.
+#[kernel]
+pub unsafe fn multiply(a: &[f32], b: &[f32], c: *mut f32, n: usize) {
+    let column = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    let row = (thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y()) as usize;
+    if row < n && column < n {
+        let sum = (0..n).map(|k| a[row * n + k] * b[k * n + column]).sum();
+        // SAFETY: the element is in range, and no other thread has it.
+        unsafe { *c.add(row * n + column) = sum };
+    }
+}

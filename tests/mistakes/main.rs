@@ -1,6 +1,7 @@
 //! `warplab` with a course of learners' mistakes. Each needs a process of its own, since a kernel's
 //! fault ends all use of the device.
 
+mod grids;
 mod loops;
 
 use std::process::ExitCode;
@@ -20,6 +21,7 @@ const COURSE: &[Chapter] = &[Chapter {
         Entry::of::<Scale>(),
         Entry::of::<Reverse>(),
         Entry::of::<loops::Loops>(),
+        Entry::of::<grids::Grids>(),
     ],
 }];
 

@@ -3,8 +3,11 @@
 
 mod add_numbers;
 mod devices;
+mod divergence;
+mod fast_math;
 mod hello;
 mod julia;
+mod occupancy;
 mod vector_add;
 
 use crate::{Chapter, Entry};
@@ -45,6 +48,9 @@ pub const COURSE: &[Chapter] = &[
         title: "Performance",
         lessons: &[
             // performance: entries
+            Entry::of::<divergence::Divergence>(),
+            Entry::of::<occupancy::Occupancy>(),
+            Entry::of::<fast_math::FastMath>(),
             // end
         ],
     },
