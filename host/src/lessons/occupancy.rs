@@ -118,9 +118,9 @@ impl Lesson for Occupancy {
 
         lab.remark("Occupancy is the calculator's figure. Only a GPU's counts registers: the simulator allocates none.");
         lab.remark_on_times(
-            "Occupancy is a means, not a score. The kernel that waits for memory suffers in small \
-             blocks. The one with its array in registers has low occupancy, and still beats the one \
-             that spills by far.",
+            "Occupancy is a means, not a score. `light` can be slow at 100%, since its small blocks \
+             end faster than new ones start. `registers` has low occupancy, and still beats \
+             `spilled` by far.",
             "docs/course/5-performance.md",
         );
         Ok(())
