@@ -6,6 +6,7 @@
 
 #[cfg(target_os = "linux")]
 mod choosing_a_device;
+mod grids;
 mod julia;
 mod lessons;
 mod mistakes;

@@ -6,8 +6,14 @@ mod devices;
 mod divergence;
 mod fast_math;
 mod hello;
+mod indexing;
+mod integral;
 mod julia;
+mod matrix_add;
+mod multi_device;
 mod occupancy;
+mod square;
+mod transfers;
 mod vector_add;
 
 use crate::{Chapter, Entry};
@@ -21,13 +27,17 @@ pub const COURSE: &[Chapter] = &[
             Entry::of::<devices::Devices>(),
             Entry::of::<add_numbers::AddNumbers>(),
             Entry::of::<vector_add::VectorAdd>(),
+            Entry::of::<square::Square>(),
         ],
     },
     Chapter {
         title: "Grids",
         lessons: &[
             // grids
+            Entry::of::<indexing::Indexing>(),
+            Entry::of::<matrix_add::MatrixAdd>(),
             Entry::of::<julia::Julia>(),
+            Entry::of::<integral::Integral>(),
         ],
     },
     Chapter {
@@ -52,6 +62,8 @@ pub const COURSE: &[Chapter] = &[
             Entry::of::<occupancy::Occupancy>(),
             Entry::of::<fast_math::FastMath>(),
             // end
+            Entry::of::<transfers::Transfers>(),
+            Entry::of::<multi_device::MultiDevice>(),
         ],
     },
 ];
