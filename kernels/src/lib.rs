@@ -12,6 +12,7 @@
 extern crate alloc;
 
 pub mod add_numbers;
+pub mod collective;
 pub mod devices;
 pub mod divergence;
 pub mod fast_math;
@@ -24,4 +25,11 @@ pub mod multi_device;
 pub mod occupancy;
 pub mod square;
 pub mod transfers;
+pub mod dot;
+pub mod hello;
+pub mod histogram;
+pub mod julia;
+pub mod reduce;
+pub mod scan;
 pub mod vector_add;
+pub mod words;

@@ -7,6 +7,7 @@
 #[cfg(target_os = "linux")]
 mod choosing_a_device;
 mod grids;
+mod cooperation;
 mod julia;
 mod lessons;
 mod mistakes;

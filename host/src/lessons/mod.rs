@@ -14,6 +14,12 @@ mod multi_device;
 mod occupancy;
 mod square;
 mod transfers;
+mod dot;
+mod hello;
+mod histogram;
+mod julia;
+mod reduce;
+mod scan;
 mod vector_add;
 
 use crate::{Chapter, Entry};
@@ -44,6 +50,10 @@ pub const COURSE: &[Chapter] = &[
         title: "Cooperation",
         lessons: &[
             // cooperation: entries
+            Entry::of::<reduce::Reduce>(),
+            Entry::of::<dot::Dot>(),
+            Entry::of::<scan::Scan>(),
+            Entry::of::<histogram::Histogram>(),
             // end
         ],
     },

@@ -1,0 +1,177 @@
+//! What happens when many threads update the same counter?
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use cust::context::CurrentContext;
+use cust::device::DeviceAttribute;
+use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
+use kernels::histogram::BINS;
+use launch::launch;
+
+use crate::poison::poisoned;
+use crate::verify::Verdict;
+use crate::{Error, Lab, Lesson, Result, Size, format, input, verify};
+
+const PTX: &str = include_str!("../../../kernels/ptx/histogram.ptx");
+
+/// Threads in a block. The larger the blocks, the fewer sets of shared bins there are to merge.
+const BLOCK: u32 = 1024;
+/// Enough blocks of [`BLOCK`] threads to fill a multiprocessor.
+const BLOCKS_PER_MULTIPROCESSOR: u32 = 2;
+/// A pipe or a device does not say how long it is, and may never end.
+const LONGEST_STREAM: usize = 256 << 20;
+
+#[derive(Args)]
+pub struct Histogram {
+    /// Count the bytes of this file, of any kind, instead of random ones
+    #[arg(long, value_name = "FILE", conflicts_with = "size")]
+    input: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Variant {
+    /// A plain increment, which loses counts
+    Racy,
+    /// An atomic add in global memory for each byte
+    Global,
+    /// Each block counts in shared memory, then adds its bins to the grid's
+    Shared,
+    /// 16-byte loads, and a copy of the bins for each lane
+    Tuned,
+}
+
+impl Lesson for Histogram {
+    const NAME: &str = "histogram";
+    const QUESTION: &str = "What happens when many threads update the same counter?";
+    const SIZE: Size = Size::Elements {
+        gpu: 1 << 28,
+        sim: 1 << 22,
+    };
+    type Variant = Variant;
+    const FAULTY: &[Variant] = &[Variant::Racy];
+
+    fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
+        let mut bytes = match &self.input {
+            Some(path) => file_bytes(lab, path)?,
+            None => random_bytes(lab)?,
+        };
+        let n = bytes.len();
+        let expected = lab.reference(|| histogram_on_cpu(&bytes));
+
+        let module = Module::from_ptx(PTX, &[])?;
+        let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+        let multiprocessors = CurrentContext::get_device()?
+            .get_attribute(DeviceAttribute::MultiprocessorCount)?
+            as u32;
+        let grid = multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
+
+        // Even an empty slice needs an address, and CUDA cannot allocate nothing.
+        bytes.resize(n.max(1), 0);
+        let bytes = DeviceBuffer::from_slice(&bytes)?;
+        let mut bins = poisoned::<u64>(BINS)?;
+        // The kernels add to the bins, so each launch must start from zero.
+        let clear = |bins: &mut DeviceBuffer<u64>| Ok(bins.set_zero()?);
+
+        for variant in lab.variants() {
+            let kernel = module.get_function(match variant {
+                Variant::Racy => "histogram_racy",
+                Variant::Global => "histogram_global",
+                Variant::Shared => "histogram_shared",
+                Variant::Tuned => "histogram_tuned",
+            })?;
+            // SAFETY: `bytes` holds `n`, the bins are separate and cleared, and a block has a thread
+            // for each bin. The racy kernel's race is its purpose, and stays within the bins.
+            let time = lab.time_in_place(&stream, &mut bins, clear, |bins| unsafe {
+                launch!(kernel<<<grid, BLOCK, 0, stream>>>(
+                    bytes.as_device_ptr(), n, bins.as_device_ptr(),
+                ))
+            })?;
+
+            let counts = bins.as_host_vec()?;
+            let counted: u64 = counts.iter().sum();
+            let verdict = none_lost(counted as usize, n).and(verify::exact(&counts, &expected));
+            lab.record(variant, time, verdict).bytes(n).answer(counted);
+        }
+
+        lab.remark(format!(
+            "The answer is the number of bytes counted. {} To see what the atomics prevent, try \
+             --variant racy.",
+            commonest(&expected)
+        ));
+        lab.remark_on_times(
+            "Atomics are cheap; queueing for the same few addresses is not. Counting in shared \
+             memory takes away nearly all of the queue. Try --input with a text file, whose bytes \
+             crowd into fewer bins.",
+            "docs/course/3-cooperation.md",
+        );
+        Ok(())
+    }
+}
+
+fn histogram_on_cpu(bytes: &[u8]) -> [u64; BINS] {
+    let mut bins = [0; BINS];
+    for &byte in bytes {
+        bins[usize::from(byte)] += 1;
+    }
+    bins
+}
+
+fn none_lost(counted: usize, n: usize) -> Verdict {
+    let (lost, all) = (format::count(n.saturating_sub(counted)), format::count(n));
+    verify::that(
+        counted >= n,
+        format!(
+            "{lost} of {all} counts were lost. Without an atomic, threads that read a bin at the \
+             same time all write back the same value."
+        ),
+    )
+}
+
+/// A sentence that names the fullest bins.
+fn commonest(bins: &[u64; BINS]) -> String {
+    let mut used: Vec<(u8, u64)> = (0..=u8::MAX).zip(*bins).filter(|bin| bin.1 > 0).collect();
+    if used.is_empty() {
+        return "The input is empty, and so is every bin.".to_owned();
+    }
+    used.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let describe = |&(byte, count): &(u8, u64)| {
+        format!(
+            "'{}' ({})",
+            byte.escape_ascii(),
+            format::count(count as usize)
+        )
+    };
+    let fullest: Vec<String> = used.iter().take(3).map(describe).collect();
+    format!("Commonest: {}.", fullest.join(", "))
+}
+
+fn random_bytes(lab: &mut Lab<Variant>) -> Result<Vec<u8>> {
+    let n = lab.size();
+    lab.require_memory(n)?;
+    Ok(bytemuck::cast_slice(&input::words(n.div_ceil(4), 1))[..n].to_vec())
+}
+
+fn file_bytes(lab: &Lab<Variant>, path: &Path) -> Result<Vec<u8>> {
+    let refuse = |why: String| Error::Input(format!("cannot read {}: {why}", path.display()));
+    let unreadable = |error: io::Error| refuse(error.to_string());
+    let file = File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len() as usize;
+    lab.require_memory(length)
+        .map_err(|error| refuse(error.to_string().replace("--size", "file")))?;
+
+    let limit = length.max(LONGEST_STREAM);
+    let mut bytes = Vec::with_capacity(length);
+    file.take(limit as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
+    if bytes.len() > limit {
+        return Err(refuse(format!(
+            "it has not ended after {}; save it to an ordinary file first",
+            format::bytes(limit)
+        )));
+    }
+    Ok(bytes)
+}
