@@ -93,8 +93,8 @@ impl Lesson for Integral {
         ));
         lab.remark_on_times(
             "The time is the kernel's; `in all` adds the copies and the host's loops. The kernels \
-             do the same arithmetic, and what decides is how much travels. Make data where it is \
-             used, and shrink it before it comes back.",
+             do the same arithmetic. What costs is each value that the host must make, copy or \
+             add. Make data where it is used, and shrink it before it comes back.",
             "docs/course/2-grids.md",
         );
         Ok(())
