@@ -152,7 +152,7 @@ fn strided_sum(values: &[u32]) -> u32 {
 /// A grid-stride loop first: each thread sums many values alone, before any cooperation.
 ///
 /// An addition in a register is far cheaper than one in a tree. With a grid sized to the device,
-/// there are a few hundred trees instead of one for every 256 values.
+/// each block runs one tree however long the array, instead of one for every 256 values.
 ///
 /// # Safety
 ///

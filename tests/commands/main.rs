@@ -6,8 +6,8 @@
 
 #[cfg(target_os = "linux")]
 mod choosing_a_device;
-mod grids;
 mod cooperation;
+mod grids;
 mod julia;
 mod lessons;
 mod mistakes;

@@ -100,8 +100,8 @@ impl Lesson for Dot {
         }
 
         lab.remark(format!(
-            "Errors are relative to the sum in f64, {expected:.9e}. What is allowed is the most \
-             that rounding can cost with {blocks} blocks; try another --blocks. For comparison, \
+            "Errors are relative to the sum in f64, {expected:.9e}. What is allowed is a bound \
+             on what rounding can cost with {blocks} blocks; try another --blocks. For comparison, \
              one plain f32 loop on the CPU has an error of {:.1e}: the longer it runs, the more of \
              each small term is rounded away.",
             error(plain_loop)

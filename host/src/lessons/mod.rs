@@ -4,10 +4,14 @@
 mod add_numbers;
 mod devices;
 mod divergence;
+mod dot;
 mod fast_math;
 mod hello;
+mod hello;
+mod histogram;
 mod indexing;
 mod integral;
+mod julia;
 mod julia;
 mod matrix_add;
 mod multi_device;
@@ -18,6 +22,8 @@ mod dot;
 mod histogram;
 mod reduce;
 mod scan;
+mod square;
+mod transfers;
 mod vector_add;
 
 use crate::{Chapter, Entry};

@@ -138,9 +138,9 @@ impl Lesson for Reduce {
              whichever block finishes last.",
         );
         lab.remark_on_times(
-            "A better tree helps, but far less than needing fewer trees: on a long array, the big \
-             step is to let each thread sum many values alone. Finishing in one launch saves \
-             microseconds at best.",
+            "Textbooks promise a large gain from sequential addressing; on a recent card it is \
+             small. Shuffles help more, and on a long array the biggest step is to let each thread \
+             sum many values alone. Finishing in one launch saves microseconds at best.",
             "docs/course/3-cooperation.md",
         );
         Ok(())

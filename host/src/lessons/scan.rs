@@ -69,8 +69,8 @@ impl Lesson for Scan {
         );
         lab.remark_on_times(
             "One block uses one multiprocessor. Several launches use them all, but move the array \
-             twice. A single pass moves it once, and spends part of that saving on waiting for \
-             earlier tiles.",
+             twice. A single pass moves it once, yet in this plain form it gains little: while a \
+             block waits for earlier tiles, it moves nothing.",
             "docs/course/3-cooperation.md",
         );
         Ok(())
