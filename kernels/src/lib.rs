@@ -13,6 +13,7 @@ extern crate alloc;
 
 pub mod add_numbers;
 pub mod collective;
+pub mod crowd;
 pub mod devices;
 pub mod divergence;
 pub mod dot;
@@ -29,5 +30,6 @@ pub mod square;
 pub mod transfers;
 pub mod reduce;
 pub mod scan;
+pub mod raytrace;
 pub mod vector_add;
 pub mod words;

@@ -11,5 +11,6 @@ mod grids;
 mod julia;
 mod lessons;
 mod mistakes;
+mod scenes;
 mod support;
 mod usage;

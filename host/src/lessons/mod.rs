@@ -2,6 +2,7 @@
 //! `kernels/src`.
 
 mod add_numbers;
+mod crowd;
 mod devices;
 mod divergence;
 mod dot;
@@ -18,6 +19,7 @@ mod square;
 mod transfers;
 mod reduce;
 mod scan;
+mod raytrace;
 mod vector_add;
 
 use crate::{Chapter, Entry};
@@ -59,6 +61,8 @@ pub const COURSE: &[Chapter] = &[
         title: "Memory",
         lessons: &[
             // memory: entries
+            Entry::of::<raytrace::Raytrace>(),
+            Entry::of::<crowd::Crowd>(),
             // end
         ],
     },

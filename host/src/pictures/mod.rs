@@ -1,7 +1,10 @@
 //! Turns lessons' results into pictures.
 
 pub mod animation;
+pub mod crowd;
 pub mod julia;
+pub mod rainbow;
+pub mod raytrace;
 
 use image::RgbImage;
 use image::codecs::png::PngEncoder;
