@@ -12,6 +12,8 @@
 extern crate alloc;
 
 pub mod add_numbers;
+pub mod banks;
+pub mod coalescing;
 pub mod collective;
 pub mod crowd;
 pub mod devices;
@@ -23,6 +25,7 @@ pub mod histogram;
 pub mod indexing;
 pub mod integral;
 pub mod julia;
+pub mod matmul;
 pub mod matrix_add;
 pub mod multi_device;
 pub mod occupancy;
@@ -31,5 +34,10 @@ pub mod transfers;
 pub mod reduce;
 pub mod scan;
 pub mod raytrace;
+pub mod reduce;
+pub mod scan;
+pub mod square;
+pub mod transfers;
+pub mod transpose;
 pub mod vector_add;
 pub mod words;

@@ -13,4 +13,5 @@ mod lessons;
 mod mistakes;
 mod scenes;
 mod support;
+mod tiles;
 mod usage;

@@ -3,6 +3,8 @@
 
 mod add_numbers;
 mod crowd;
+mod banks;
+mod coalescing;
 mod devices;
 mod divergence;
 mod dot;
@@ -12,6 +14,7 @@ mod histogram;
 mod indexing;
 mod integral;
 mod julia;
+mod matmul;
 mod matrix_add;
 mod multi_device;
 mod occupancy;
@@ -20,6 +23,11 @@ mod transfers;
 mod reduce;
 mod scan;
 mod raytrace;
+mod reduce;
+mod scan;
+mod square;
+mod transfers;
+mod transpose;
 mod vector_add;
 
 use crate::{Chapter, Entry};
@@ -54,6 +62,7 @@ pub const COURSE: &[Chapter] = &[
             Entry::of::<dot::Dot>(),
             Entry::of::<scan::Scan>(),
             Entry::of::<histogram::Histogram>(),
+            Entry::of::<matmul::Matmul>(),
             // end
         ],
     },
@@ -63,6 +72,9 @@ pub const COURSE: &[Chapter] = &[
             // memory: entries
             Entry::of::<raytrace::Raytrace>(),
             Entry::of::<crowd::Crowd>(),
+            Entry::of::<coalescing::Coalescing>(),
+            Entry::of::<banks::Banks>(),
+            Entry::of::<transpose::Transpose>(),
             // end
         ],
     },

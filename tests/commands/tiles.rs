@@ -1,0 +1,70 @@
+//! The facts and options of `matmul`, `coalescing`, `banks` and `transpose`.
+
+use crate::support::warplab;
+
+/// One column of a lesson's table, all of whose rows must verify.
+fn column(arguments: &str, heading: &str) -> Vec<usize> {
+    let runs = warplab(&format!("{arguments} --json"))
+        .exits(0)
+        .verified_runs();
+    runs.iter()
+        .map(|run| run["details"][heading].as_str().unwrap().parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn matmul_takes_any_three_sides() {
+    // Wide loads need rows of a multiple of four values: here neither, A, B, and both have them.
+    for options in [
+        "--size 67x19 --depth 5",
+        "--size 19x131 --depth 36",
+        "--size 132x67 --depth 33",
+        "--size 140x130 --depth 12",
+        "--size 130x3 --depth 1",
+        "--size 1 --depth 1000",
+    ] {
+        let outcome = warplab(&format!("matmul {options} --json")).exits(0);
+        assert_eq!(outcome.verified_runs().len(), 6);
+    }
+}
+
+#[test]
+fn transpose_takes_any_shape() {
+    for size in ["67x19", "19x67", "1x130", "130x1", "128x64"] {
+        let outcome = warplab(&format!("transpose --size {size} --json")).exits(0);
+        assert_eq!(outcome.verified_runs().len(), 4);
+    }
+}
+
+#[test]
+fn coalescing_counts_the_sectors_of_each_pattern() {
+    let sectors = |variant| {
+        column(
+            &format!("coalescing --size 4096 --variant {variant}"),
+            "sectors",
+        )
+    };
+    assert_eq!(sectors("unit"), [4]);
+    assert_eq!(sectors("strided"), [8, 16, 32, 32, 32]);
+    assert_eq!(sectors("misaligned"), [5, 4]);
+    assert!(sectors("gather")[0] > 24);
+    assert_eq!(sectors("structs"), [16]);
+    assert_eq!(sectors("arrays"), [4]);
+}
+
+#[test]
+fn banks_counts_the_passes_of_each_pattern() {
+    let passes = |options| column(&format!("banks --size 64 {options}"), "passes");
+    assert_eq!(passes("--variant strided"), [1, 2, 1, 4, 8, 16, 32]);
+    assert_eq!(passes("--stride 12"), [4, 1, 32, 1]);
+}
+
+#[test]
+fn a_depth_or_stride_out_of_range_is_refused() {
+    warplab("matmul --depth 0")
+        .exits(2)
+        .complains(&["the least allowed is 1"]);
+    warplab("banks --stride 33")
+        .exits(2)
+        .complains(&["the most allowed is 32"]);
+}
