@@ -16,6 +16,7 @@ mod pictures;
 pub mod poison;
 mod report;
 mod size;
+mod texture;
 pub mod verify;
 
 pub use benchmark::{TimedKernel, benchmark};

@@ -12,6 +12,7 @@ mod julia;
 mod lessons;
 mod mistakes;
 mod scenes;
+mod stencils;
 mod support;
 mod tiles;
 mod usage;

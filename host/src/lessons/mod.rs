@@ -5,10 +5,12 @@ mod add_numbers;
 mod crowd;
 mod banks;
 mod coalescing;
+mod blur;
 mod devices;
 mod divergence;
 mod dot;
 mod fast_math;
+mod heat;
 mod hello;
 mod histogram;
 mod indexing;
@@ -75,6 +77,8 @@ pub const COURSE: &[Chapter] = &[
             Entry::of::<coalescing::Coalescing>(),
             Entry::of::<banks::Banks>(),
             Entry::of::<transpose::Transpose>(),
+            Entry::of::<heat::Heat>(),
+            Entry::of::<blur::Blur>(),
             // end
         ],
     },

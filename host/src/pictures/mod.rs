@@ -5,6 +5,10 @@ pub mod crowd;
 pub mod julia;
 pub mod rainbow;
 pub mod raytrace;
+pub mod heat;
+pub mod julia;
+pub mod photo;
+pub mod sunset;
 
 use image::RgbImage;
 use image::codecs::png::PngEncoder;

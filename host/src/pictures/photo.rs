@@ -1,0 +1,145 @@
+//! Reads a user's photo into floats that can be blended, and writes such floats as a PNG.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+
+use crate::{Error, Result, Shape, format};
+
+const LARGEST_FILE: usize = 256 << 20;
+const LONGEST_SIDE: u32 = 1 << 15;
+const MOST_PIXELS: usize = 1 << 27;
+
+/// Red, green, blue and opacity for each pixel, from 0 to 1, row after row.
+///
+/// Colours are multiplied by their opacity. Otherwise the colour of clear pixels, usually black,
+/// would bleed into their neighbours when blended.
+pub struct Photo {
+    pub shape: Shape,
+    pub values: Vec<f32>,
+}
+
+impl Photo {
+    /// An 8-bit PNG file, with an alpha channel only if it needs one.
+    pub fn into_png(self) -> Result<Vec<u8>> {
+        let mut picture = RgbaImage::new(self.shape.width, self.shape.height);
+        for (pixel, &[red, green, blue, opacity]) in
+            picture.pixels_mut().zip(self.values.as_chunks().0)
+        {
+            // A clear pixel gives 0 / 0, which the cast makes 0.
+            pixel.0 = [red / opacity, green / opacity, blue / opacity, opacity]
+                .map(|value| (value * 255.0 + 0.5) as u8);
+        }
+        let is_opaque = picture.pixels().all(|pixel| pixel[3] == u8::MAX);
+        let mut picture = DynamicImage::from(picture);
+        if is_opaque {
+            picture = picture.into_rgb8().into();
+        }
+        let mut file = Cursor::new(Vec::new());
+        picture
+            .write_to(&mut file, ImageFormat::Png)
+            .map_err(|error| Error::Input(format!("cannot encode the picture: {error}")))?;
+        Ok(file.into_inner())
+    }
+}
+
+/// A file that should hold a picture. Its contents decide its format, whatever its name says.
+pub struct PhotoFile<'a> {
+    path: &'a Path,
+    bytes: Vec<u8>,
+}
+
+impl<'a> PhotoFile<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| refusal(path, error))?;
+        match bytes.len() {
+            0 => Err(refusal(path, "it is empty")),
+            1..=LARGEST_FILE => Ok(Self { path, bytes }),
+            _ => Err(refusal(
+                path,
+                format!("it is larger than {}", format::bytes(LARGEST_FILE)),
+            )),
+        }
+    }
+
+    /// The photo, the right way up. `require_room` may refuse its size before any pixel is decoded.
+    pub fn decode(self, require_room: impl FnOnce(Shape) -> Result<()>) -> Result<Photo> {
+        let path = self.path;
+        let explain = |error| match error {
+            ImageError::Unsupported(_) => refusal(
+                path,
+                format!("it is not a PNG or JPEG picture that can be decoded ({error})"),
+            ),
+            ImageError::Limits(_) => refusal(path, format!("it is too large ({error})")),
+            _ => refusal(
+                path,
+                format!("it is damaged ({})", error.to_string().trim()),
+            ),
+        };
+        let mut decoder = ImageReader::new(Cursor::new(&self.bytes))
+            .with_guessed_format()
+            .map_err(ImageError::from)
+            .and_then(ImageReader::into_decoder)
+            .map_err(explain)?;
+
+        let (width, height) = decoder.dimensions();
+        let stored = Shape::new(width, height);
+        if stored.area() == 0 || width.max(height) > LONGEST_SIDE || stored.area() > MOST_PIXELS {
+            let (side, all) = (
+                format::count(LONGEST_SIDE as usize),
+                format::count(MOST_PIXELS),
+            );
+            return Err(refusal(
+                path,
+                format!(
+                    "it is {stored} pixels, and the limits are 1 to {side} a side and {all} in all"
+                ),
+            ));
+        }
+        require_room(stored)
+            .map_err(|error| refusal(path, error.to_string().replace("--size", "picture")))?;
+        if is_jpeg_cut_short(&self.bytes) {
+            return Err(refusal(
+                path,
+                "it is damaged (the end of the picture is missing)",
+            ));
+        }
+
+        let orientation = decoder.orientation().map_err(explain)?;
+        let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
+        picture.apply_orientation(orientation);
+        let shape = Shape::new(picture.width(), picture.height());
+        let mut values = picture.into_rgba32f().into_raw();
+        for [red, green, blue, opacity] in values.as_chunks_mut().0 {
+            for colour in [red, green, blue] {
+                *colour *= *opacity;
+            }
+        }
+        Ok(Photo { shape, values })
+    }
+}
+
+/// Whether a JPEG file lacks its end marker. The decoder would fill in the rest with grey.
+fn is_jpeg_cut_short(file: &[u8]) -> bool {
+    const START: [u8; 2] = [0xff, 0xd8];
+    const END: [u8; 2] = [0xff, 0xd9];
+    let Some(mut rest) = file.strip_prefix(&START) else {
+        return false;
+    };
+    // Step over the headers, which may hold a thumbnail with an end marker of its own.
+    while let &[0xff, 0xc0..=0xfe, high, low, ..] = rest {
+        let length = usize::from(u16::from_be_bytes([high, low]));
+        rest = rest.get(2 + length..).unwrap_or_default();
+    }
+    !rest.windows(2).any(|pair| pair == END)
+}
+
+fn refusal(path: &Path, cause: impl Display) -> Error {
+    Error::Input(format!("cannot read {}: {cause}", path.display()))
+}
