@@ -25,10 +25,6 @@ mod transfers;
 mod reduce;
 mod scan;
 mod raytrace;
-mod reduce;
-mod scan;
-mod square;
-mod transfers;
 mod transpose;
 mod vector_add;
 
