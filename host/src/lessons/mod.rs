@@ -2,10 +2,10 @@
 //! `kernels/src`.
 
 mod add_numbers;
-mod crowd;
 mod banks;
-mod coalescing;
 mod blur;
+mod coalescing;
+mod crowd;
 mod devices;
 mod divergence;
 mod dot;
@@ -20,11 +20,11 @@ mod matmul;
 mod matrix_add;
 mod multi_device;
 mod occupancy;
-mod square;
-mod transfers;
+mod raytrace;
 mod reduce;
 mod scan;
-mod raytrace;
+mod square;
+mod transfers;
 mod transpose;
 mod vector_add;
 
@@ -45,7 +45,6 @@ pub const COURSE: &[Chapter] = &[
     Chapter {
         title: "Grids",
         lessons: &[
-            // grids
             Entry::of::<indexing::Indexing>(),
             Entry::of::<matrix_add::MatrixAdd>(),
             Entry::of::<julia::Julia>(),
@@ -55,37 +54,31 @@ pub const COURSE: &[Chapter] = &[
     Chapter {
         title: "Cooperation",
         lessons: &[
-            // cooperation: entries
             Entry::of::<reduce::Reduce>(),
             Entry::of::<dot::Dot>(),
             Entry::of::<scan::Scan>(),
             Entry::of::<histogram::Histogram>(),
             Entry::of::<matmul::Matmul>(),
-            // end
         ],
     },
     Chapter {
         title: "Memory",
         lessons: &[
-            // memory: entries
-            Entry::of::<raytrace::Raytrace>(),
-            Entry::of::<crowd::Crowd>(),
             Entry::of::<coalescing::Coalescing>(),
             Entry::of::<banks::Banks>(),
             Entry::of::<transpose::Transpose>(),
+            Entry::of::<raytrace::Raytrace>(),
             Entry::of::<heat::Heat>(),
             Entry::of::<blur::Blur>(),
-            // end
+            Entry::of::<crowd::Crowd>(),
         ],
     },
     Chapter {
         title: "Performance",
         lessons: &[
-            // performance: entries
             Entry::of::<divergence::Divergence>(),
             Entry::of::<occupancy::Occupancy>(),
             Entry::of::<fast_math::FastMath>(),
-            // end
             Entry::of::<transfers::Transfers>(),
             Entry::of::<multi_device::MultiDevice>(),
         ],

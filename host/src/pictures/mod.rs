@@ -2,12 +2,11 @@
 
 pub mod animation;
 pub mod crowd;
-pub mod julia;
-pub mod rainbow;
-pub mod raytrace;
 pub mod heat;
 pub mod julia;
 pub mod photo;
+pub mod rainbow;
+pub mod raytrace;
 pub mod sunset;
 
 use image::RgbImage;
