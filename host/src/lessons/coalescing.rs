@@ -141,9 +141,9 @@ impl Lesson for Coalescing {
              time is for all the rows together.",
         );
         lab.remark_on_times(
-            "The rates count only the bytes that were wanted. Strides and shuffled places waste \
-             most of the memory's bandwidth. Misalignment, which old textbooks warn against, now \
-             costs almost nothing: the cache keeps the extra sector for the next warp.",
+            "The rates count only the bytes that were wanted. Long strides and shuffled places \
+             waste most of the memory's bandwidth. Misalignment, which old textbooks warn against, \
+             now costs almost nothing: the cache keeps the extra sector for the next warp.",
             "docs/course/4-memory.md",
         );
         Ok(())

@@ -108,7 +108,7 @@ pub unsafe fn matmul_vectors(a: &[f32], b: &[f32], c: *mut f32, sides: Sides) {
         thread::sync_threads();
 
         for i in 0..DEPTH {
-            // SAFETY: the patch is aligned and in the tile, and nothing writes between the barriers.
+            // SAFETY: the patch is aligned and in the tile. Nothing writes between the barriers.
             let (a_values, b_values) = unsafe {
                 (
                     read_eight(a_tile, i, patch_y, patch_y + 4),
