@@ -54,9 +54,9 @@ fn the_crowd_moves_in_each_frame() {
 
 #[test]
 fn too_big_a_crowd_is_refused_and_the_old_animation_kept() {
-    let outcome = warplab("crowd --size 131073")
+    let outcome = warplab("crowd --size 65537")
         .with_file("crowd.gif", b"old")
         .exits(2)
-        .complains(&["131,072"]);
+        .complains(&["65,536"]);
     assert_eq!(fs::read(outcome.file("crowd.gif")).unwrap(), b"old");
 }

@@ -17,8 +17,8 @@ use reference::{check, check_sample, step_on_cpu};
 
 const PTX: &str = include_str!("../../../../kernels/ptx/crowd.ptx");
 
-/// The CPU works out one whole step, and this many agents make 17 billion pairs.
-const MOST_AGENTS: usize = 1 << 17;
+/// The CPU works out one whole step, and this many agents make 4 billion pairs.
+const MOST_AGENTS: usize = 1 << 16;
 /// What it takes one agent to notice another.
 const OPERATIONS_PER_PAIR: usize = 25;
 
@@ -45,7 +45,7 @@ impl Lesson for Crowd {
     const QUESTION: &str = "What does shared memory save when every thread reads everything?";
     const SIZE: Size = Size::Elements {
         gpu: 1 << 15,
-        sim: 400,
+        sim: 300,
     };
     const OUTPUT: Option<&str> = Some("crowd.gif");
     type Variant = Variant;
@@ -108,9 +108,9 @@ impl Lesson for Crowd {
              an agent's colour is its heading.",
         );
         lab.remark_on_times(
-            "Tiles cut the reads of global memory 128-fold, but not the time: a warp's threads all \
-             read the same agent, and today's caches serve that well. Both kernels spend their time \
-             on arithmetic.",
+            "Both kernels do the same arithmetic. But in the naive one every pair begins with a wait \
+             for global memory, and a crowd of this size has too few warps to hide it. With tiles, \
+             a block waits once for every 128 agents.",
             "docs/course/4-memory.md",
         );
         lab.save(|| animate(&frames))
