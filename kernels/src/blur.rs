@@ -149,7 +149,8 @@ pub unsafe fn blur_tile(pass: Pass, input: &[Float4], output: *mut Float4) {
 ///
 /// A sample taken a fraction f of the way from pixel p to pixel q is (1 − f)·p + f·q. So
 /// a·p + b·q is one sample at f = b / (a + b), times a + b. The texture clamps at the edges too.
-/// The price is precision: the hardware keeps only 8 bits of f.
+/// One price is precision: the hardware keeps only 8 bits of f. The other is that a filtered read
+/// of four `f32`s can cost more than the two plain loads that it replaces.
 ///
 /// # Safety
 ///

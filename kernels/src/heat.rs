@@ -101,7 +101,7 @@ pub unsafe fn heat_texture_1d(plate: Plate, sources: &[f32], now: Texture1D, nex
 /// A 2-D texture: ask for a position, and the hardware works out the address.
 ///
 /// It also clamps a position beyond the edge to the nearest cell, which is just the plate's rule.
-/// So the four tests are gone.
+/// So the four tests are gone. On today's GPUs that makes the kernel simpler, but not faster.
 ///
 /// # Safety
 ///

@@ -126,13 +126,14 @@ fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
         .position(|pair| pair == [0xff, 0xc0])
         .unwrap();
     huge[header + 5..header + 9].copy_from_slice(&[0x75, 0x30, 0x75, 0x30]);
-    for (file, cause) in [
-        (&b""[..], "empty"),
+    let files: [(&[u8], &str); 5] = [
+        (b"", "empty"),
         (b"a shopping list", "not a PNG or JPEG"),
         (&png[..png.len() / 2], "damaged"),
         (&jpeg[..jpeg.len() - 8], "damaged"),
         (&huge, "30000x30000"),
-    ] {
+    ];
+    for (file, cause) in files {
         let outcome = warplab("blur --input photo.png")
             .with_file("photo.png", file)
             .exits(2)

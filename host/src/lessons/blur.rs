@@ -51,7 +51,7 @@ impl Lesson for Blur {
     const QUESTION: &str = "Which memory suits each part of a convolution?";
     const SIZE: Size = Size::Rectangle {
         gpu: Shape::new(3840, 2160),
-        sim: Shape::new(640, 360),
+        sim: Shape::new(480, 270),
     };
     const OUTPUT: Option<&str> = Some("blur.png");
     type Variant = Variant;
@@ -142,8 +142,9 @@ impl Lesson for Blur {
              8 bits of a position between pixels.",
         );
         lab.remark_on_times(
-            "Plain loads are cached too, so moving the weights changes little. The tile and the \
-             texture also take the clamping and the index arithmetic out of the sum.",
+            "Plain loads are cached too, so moving the weights changes little. The tile pays once \
+             the radius is large: try --radius 2. Expect the texture to lose although it reads \
+             half as often, because filtering four f32 channels is slow.",
             "docs/course/4-memory.md",
         );
         lab.save(|| {

@@ -23,9 +23,9 @@ const CHECKED_UPDATES: usize = 1 << 23;
 #[derive(Args)]
 pub struct Heat {
     /// How many frames the animation has
-    #[arg(long, default_value = "30", allow_negative_numbers = true, value_parser = parse::count(1..=300))]
+    #[arg(long, default_value = "20", allow_negative_numbers = true, value_parser = parse::count(1..=300))]
     frames: usize,
-    /// How many steps lie between frames [default: 800 on a GPU, 6 on the simulator]
+    /// How many steps lie between frames [default: 1,000 on a GPU, 4 on the simulator]
     #[arg(long, allow_negative_numbers = true, value_parser = parse::count(1..=100_000))]
     steps: Option<usize>,
 }
@@ -64,7 +64,7 @@ impl Lesson for Heat {
     const QUESTION: &str = "What does a texture offer a kernel that reads its neighbours?";
     const SIZE: Size = Size::Rectangle {
         gpu: Shape::new(1920, 1280),
-        sim: Shape::new(144, 96),
+        sim: Shape::new(120, 80),
     };
     const OUTPUT: Option<&str> = Some("heat.gif");
     type Variant = Variant;
@@ -74,10 +74,11 @@ impl Lesson for Heat {
         // Three planes, and as much again to allow for the host's copies.
         lab.require_memory(6 * Plane::<f32>::bytes(shape))?;
 
-        let steps = self.steps.unwrap_or(lab.default_for_device(800, 6));
+        let steps = self.steps.unwrap_or(lab.default_for_device(1000, 4));
         let checked_steps = (CHECKED_UPDATES / shape.area()).clamp(1, steps);
         let (sources, start) = (sources(shape), starting_temperatures(shape));
-        let after_one_step = lab.reference(|| heat_on_cpu(shape, &sources, &start, 1));
+        let mut after_one_step = start.clone();
+        lab.reference(|| step_on_cpu(shape, &sources, &start, &mut after_one_step));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
@@ -164,7 +165,8 @@ impl Lesson for Heat {
         ));
         lab.remark_on_times(
             "Older books show textures winning, because plain loads once had no cache. Today both \
-             go through the same L1 cache, so expect little between them.",
+             go through the same L1 cache: expect the 1-D texture to be about level, and the 2-D \
+             one to be slower. What it offers is a simpler kernel.",
             "docs/course/4-memory.md",
         );
         if film.is_empty() {
@@ -180,26 +182,38 @@ fn check(shape: Shape, temperatures: &[f32], expected: &[f32]) -> Verdict {
 }
 
 fn heat_on_cpu(shape: Shape, sources: &[f32], start: &[f32], steps: usize) -> Vec<f32> {
-    let (width, height) = (shape.width as usize, shape.height as usize);
     let (mut now, mut next) = (start.to_vec(), vec![0.0; start.len()]);
     for _ in 0..steps {
-        let rows = next.chunks_mut(width).zip(sources.chunks(width));
-        for (y, (next, sources)) in rows.enumerate() {
-            let [above, row, below] = [y.saturating_sub(1), y, (y + 1).min(height - 1)]
-                .map(|y| &now[y * width..][..width]);
-            for x in 0..width {
-                let (left, right) = (row[x.saturating_sub(1)], row[(x + 1).min(width - 1)]);
-                let average = (row[x] + left + right + above[x] + below[x]) * 0.2;
-                next[x] = if sources[x] == FREE {
-                    average
-                } else {
-                    sources[x]
-                };
-            }
-        }
+        step_on_cpu(shape, sources, &now, &mut next);
         (now, next) = (next, now);
     }
     now
+}
+
+fn step_on_cpu(shape: Shape, sources: &[f32], now: &[f32], next: &mut [f32]) {
+    let (width, height) = (shape.width as usize, shape.height as usize);
+    let rows = next
+        .chunks_exact_mut(width)
+        .zip(sources.chunks_exact(width));
+    for (y, (next, sources)) in rows.enumerate() {
+        let row = |y: usize| &now[y * width..][..width];
+        let (above, here, below) = (
+            row(y.saturating_sub(1)),
+            row(y),
+            row((y + 1).min(height - 1)),
+        );
+        // With its ends repeated, a row needs no edge tests, and the loop can use SIMD.
+        let extended = [&here[..1], here, &here[width - 1..]].concat();
+        let (left, right) = (&extended[..width], &extended[2..][..width]);
+        for x in 0..width {
+            let average = (here[x] + left[x] + right[x] + above[x] + below[x]) * 0.2;
+            next[x] = if sources[x] == FREE {
+                average
+            } else {
+                sources[x]
+            };
+        }
+    }
 }
 
 #[cfg(test)]
