@@ -4,7 +4,6 @@ pub mod animation;
 pub mod crowd;
 pub mod heat;
 pub mod julia;
-pub mod julia;
 pub mod photo;
 pub mod rainbow;
 pub mod raytrace;
