@@ -11,6 +11,10 @@ pub enum Kind {
     /// Null, freed and host pointers too.
     OutOfBounds,
     Misaligned,
+    Uninitialized,
+    Race,
+    /// Two streams use one buffer, and nothing orders them.
+    UnorderedStreams,
     BarrierDivergence,
     InvalidWarpSync,
     /// A Rust panic or a C `assert`.
@@ -72,8 +76,26 @@ pub struct Finding {
     pub message: String,
     #[serde(flatten)]
     pub site: Site,
+    /// For a race, the access that came before.
+    pub earlier: Option<Site>,
     /// Something to try.
     pub help: String,
+    /// How often it happened. The sites are those of the first time.
+    pub count: u64,
+}
+
+impl Finding {
+    pub fn has_same_cause(&self, other: &Self) -> bool {
+        let cause = |finding: &Self| {
+            let mut lines = [
+                Some(finding.site.location.clone()),
+                finding.earlier.as_ref().map(|site| site.location.clone()),
+            ];
+            lines.sort();
+            (finding.kind, lines)
+        };
+        cause(self) == cause(other)
+    }
 }
 
 impl fmt::Display for Finding {

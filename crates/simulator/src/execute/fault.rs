@@ -58,7 +58,9 @@ impl Turn<'_> {
                 thread: self.thread(lane),
                 action,
             },
+            earlier: None,
             help: help.to_owned(),
+            count: 1,
         })
     }
 }

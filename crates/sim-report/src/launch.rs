@@ -1,0 +1,162 @@
+//! What one launch did.
+
+use std::collections::BTreeMap;
+use std::iter::Sum;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Finding, Location};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct LaunchReport {
+    pub kernel: String,
+    /// The sum over `lines`. All zero unless the launch was profiled.
+    pub counters: Counters,
+    /// In order of file and line.
+    pub lines: Vec<LineProfile>,
+    pub findings: Vec<Finding>,
+}
+
+impl LaunchReport {
+    /// Adds another launch of the same kernel.
+    pub fn absorb(&mut self, other: Self) {
+        self.counters = [self.counters, other.counters].into_iter().sum();
+        let mut lines: BTreeMap<Location, LineProfile> = BTreeMap::new();
+        for line in self.lines.drain(..).chain(other.lines) {
+            match lines.get_mut(&line.location) {
+                Some(known) => known.absorb(line),
+                None => drop(lines.insert(line.location.clone(), line)),
+            }
+        }
+        self.lines = lines.into_values().collect();
+        for finding in other.findings {
+            match self
+                .findings
+                .iter_mut()
+                .find(|known| known.has_same_cause(&finding))
+            {
+                Some(known) => known.count += finding.count,
+                None => self.findings.push(finding),
+            }
+        }
+    }
+}
+
+macro_rules! counters {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// A *request* is one warp executing one access with at least one active lane.
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+        pub struct Counters {
+            $($(#[$doc])* pub $name: u64,)*
+        }
+
+        impl Sum for Counters {
+            fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+                all.fold(Self::default(), |a, b| Self { $($name: a.$name + b.$name,)* })
+            }
+        }
+    };
+}
+
+counters! {
+    /// Instructions that warps executed.
+    instructions,
+    /// Summed over those: 32 each if no lane is ever idle.
+    active_lanes,
+    /// Conditional branches that warps executed.
+    branches,
+    /// Those on which the active lanes disagreed.
+    divergent_branches,
+    global_load_requests,
+    /// The distinct 32-byte sectors of each request, summed.
+    global_load_sectors,
+    global_store_requests,
+    global_store_sectors,
+    /// The sectors, of loads and stores, beyond the fewest that would hold the bytes used.
+    global_excess_sectors,
+    shared_load_requests,
+    /// The passes through the banks that each request needs, summed.
+    shared_load_wavefronts,
+    shared_store_requests,
+    shared_store_wavefronts,
+    /// The wavefronts, of loads and stores, that lanes clashing in a bank added.
+    bank_conflicts,
+    constant_requests,
+    /// One for each distinct address of each request.
+    constant_passes,
+    atomic_requests,
+    /// The lanes that had to wait for another lane of their request at the same address.
+    atomic_collisions,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LineProfile {
+    #[serde(flatten)]
+    pub location: Location,
+    pub counters: Counters,
+    /// The costliest request of each kind that the line made.
+    pub accesses: Vec<AccessSample>,
+    /// The line's most evenly divided branch.
+    pub branch: Option<BranchSample>,
+}
+
+impl LineProfile {
+    pub fn absorb(&mut self, other: Self) {
+        self.counters = [self.counters, other.counters].into_iter().sum();
+        for access in other.accesses {
+            match self
+                .accesses
+                .iter_mut()
+                .find(|known| known.kind == access.kind)
+            {
+                Some(known) if known.cost < access.cost => *known = access,
+                Some(_) => {}
+                None => self.accesses.push(access),
+            }
+        }
+        self.branch = [other.branch, self.branch]
+            .into_iter()
+            .flatten()
+            .max_by_key(BranchSample::minority);
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AccessKind {
+    GlobalLoad,
+    GlobalStore,
+    SharedLoad,
+    SharedStore,
+    ConstantLoad,
+    Atomic,
+}
+
+/// One request of one warp.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AccessSample {
+    pub kind: AccessKind,
+    pub bytes_per_lane: u32,
+    /// For each of the 32 lanes, `None` if it is idle, or else its address. Addresses count from a
+    /// multiple of 128 just below the lowest, so sectors and banks fall where they really do.
+    pub offsets: Vec<Option<u64>>,
+    /// Sectors, wavefronts, passes, or the most lanes at one address, as suits the kind.
+    pub cost: u32,
+}
+
+/// One branch of one warp. Bit `i` of a mask is lane `i`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BranchSample {
+    pub active: u32,
+    /// The active lanes that went one of the two ways.
+    pub taken: u32,
+}
+
+impl BranchSample {
+    /// How many lanes went the less popular way.
+    pub fn minority(&self) -> u32 {
+        self.taken
+            .count_ones()
+            .min((self.active & !self.taken).count_ones())
+    }
+}
