@@ -7,7 +7,7 @@ use sim_driver::Settings;
 
 use crate::table::Table;
 
-pub use sim_driver::take_explanation;
+pub use sim_driver::{Observation, observe, take_explanation, take_reports};
 
 macro_rules! simulator_table {
     ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {

@@ -11,12 +11,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use cuda_api::{Status, status};
+use sim_report::LaunchReport;
+use simulator::Observation;
 
 use crate::error::{Error, Result};
+use crate::observation::Reports;
 use crate::pointer::Argument;
 use crate::state::Driver;
 
-static DRIVER: LazyLock<Mutex<Driver>> = LazyLock::new(Mutex::default);
+static DRIVER: LazyLock<Mutex<Driver>> = LazyLock::new(|| {
+    let driver = Driver {
+        reports: Reports::from_env(),
+        ..Driver::default()
+    };
+    driver.memory.track_writes(driver.reports.observation.check);
+    Mutex::new(driver)
+});
 
 thread_local! {
     static EXPLANATION: RefCell<Option<String>> = const { RefCell::new(None) };
@@ -25,6 +35,25 @@ thread_local! {
 /// Why this thread's latest failing call failed, if there is more to say than its status.
 pub fn take_explanation() -> Option<String> {
     EXPLANATION.try_with(RefCell::take).ok().flatten()
+}
+
+/// Chooses what later launches are observed for, in place of the environment. Only buffers that
+/// are allocated while checking is on are checked for reads before writes.
+pub fn observe(observation: Observation) {
+    let mut driver = DRIVER.lock().unwrap_or_else(PoisonError::into_inner);
+    (driver.reports.observation, driver.reports.are_collected) = (observation, true);
+    driver.memory.track_writes(observation.check);
+}
+
+/// What the observed launches since the last call did: one report for each kernel.
+pub fn take_reports() -> Vec<LaunchReport> {
+    std::mem::take(
+        &mut DRIVER
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .reports
+            .collected,
+    )
 }
 
 fn call(name: &str, body: impl FnOnce(&mut Driver) -> Result) -> Status {

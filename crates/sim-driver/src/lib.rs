@@ -6,9 +6,12 @@
 pub mod api;
 mod calls;
 mod error;
+mod observation;
 mod pointer;
 mod settings;
 mod state;
+mod stream_order;
 
-pub use api::take_explanation;
+pub use api::{observe, take_explanation, take_reports};
 pub use settings::{Settings, SettingsError, configure};
+pub use simulator::Observation;

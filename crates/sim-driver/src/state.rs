@@ -12,10 +12,13 @@ use simulator::memory::{Memory, Pool};
 use crate::Settings;
 use crate::calls::{Array, Event, Function, ImageObject, Link, Stream};
 use crate::error::{Error, Result};
+use crate::observation::Reports;
+use crate::stream_order::StreamOrder;
 
 #[derive(Default)]
 pub struct Driver {
     pub settings: Settings,
+    pub reports: Reports,
     /// Empty until `cuInit`.
     pub devices: Vec<Device>,
     pub memory: Arc<Memory>,
@@ -54,6 +57,7 @@ pub struct Context {
     pub printed: Vec<u8>,
     pub assertions: String,
     pub health: Health,
+    pub order: StreamOrder,
 }
 
 pub enum Health {
@@ -78,6 +82,7 @@ impl Context {
             printed: Vec::new(),
             assertions: String::new(),
             health: Health::Sound,
+            order: StreamOrder::default(),
         }
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use sim_report::Finding;
 
-use crate::memory::Pool;
+use crate::memory::{Kind, Pool};
+use crate::observe::{Observation, Observed, Observers};
 use crate::texture::Texture;
 use crate::{Kernel, Module, card, execute};
 
@@ -89,7 +90,37 @@ impl Launch<'_> {
     /// Runs the whole grid before it returns.
     pub fn run(&self) -> Result<Outcome, Refusal> {
         self.check()?;
-        Ok(execute::run(self))
+        Ok(execute::run(self, None).0)
+    }
+
+    /// Like [`run`](Self::run), with checkers or counters listening.
+    pub fn observe(&self, observation: Observation) -> Result<(Outcome, Observed), Refusal> {
+        self.check()?;
+        let observers = (observation != Observation::default())
+            .then(|| Box::new(Observers::new(self, observation)));
+        let (outcome, observers) = execute::run(self, observers);
+        Ok((
+            outcome,
+            observers
+                .map(|observers| observers.finish())
+                .unwrap_or_default(),
+        ))
+    }
+
+    /// What to call an allocation: by the argument that points into it, if one does.
+    pub(crate) fn describe(&self, kind: &Kind, start: u64, bytes: u64) -> String {
+        let points_into = |parameter: &crate::Parameter| {
+            let words = self.arguments[parameter.offset..][..parameter.bytes]
+                .as_chunks()
+                .0;
+            words
+                .iter()
+                .any(|&word| u64::from_le_bytes(word).wrapping_sub(start) < bytes)
+        };
+        match self.kernel.parameters.iter().position(points_into) {
+            Some(index) => format!("{kind} (argument {})", index + 1),
+            None => kind.to_string(),
+        }
     }
 
     fn check(&self) -> Result<(), Refusal> {

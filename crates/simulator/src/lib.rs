@@ -12,9 +12,11 @@ mod lanes;
 mod launch;
 pub mod memory;
 mod module;
+mod observe;
 mod program;
 mod registers;
 pub mod texture;
 
 pub use launch::{Launch, Limits, Outcome, Refusal, Shape};
 pub use module::{Kernel, LoadError, Module, Parameter};
+pub use observe::{Footprint, Intent, Observation, Observed};

@@ -85,7 +85,9 @@ pub enum Op {
     Load(Box<Transfer>),
     Store(Box<Transfer>),
     Atomic(Box<Atomic>),
-    Fence,
+    Fence {
+        whole_device: bool,
+    },
     CopyAsync(Box<AsyncCopy>),
     CommitCopies,
     /// Completes all but this many of the latest groups of copies.
@@ -148,10 +150,11 @@ pub struct Address {
     pub offset: i64,
 }
 
-/// What an access promises other threads. `volatile` counts as relaxed.
+/// What an access promises other threads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ordering {
     Weak,
+    Volatile,
     Relaxed,
     Acquire,
     Release,
@@ -173,6 +176,7 @@ pub struct Atomic {
     pub destination: Option<Register>,
     pub operands: [Register; 2],
     pub update: AtomicUpdate,
+    pub ordering: Ordering,
 }
 
 pub struct AsyncCopy {

@@ -187,6 +187,7 @@ impl Driver {
 
     pub fn cuCtxSynchronize(&mut self) -> Result {
         let context = self.current()?;
+        self.context_of(context)?.order.host_waits(None);
         self.synchronise(context)
     }
 }

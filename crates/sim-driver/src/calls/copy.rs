@@ -3,11 +3,13 @@
 use std::ffi::c_void;
 
 use cuda_api::{DevicePtr, Handle, Memcpy2d, Memcpy3d, status};
+use simulator::Intent;
 use simulator::memory::Memory;
 
 use crate::error::{Error, Result, require};
 use crate::pointer::Pointer;
 use crate::state::Driver;
+use crate::stream_order::Use;
 
 /// One side of a copy.
 #[derive(Clone, Copy)]
@@ -16,6 +18,13 @@ enum Place {
     Device(DevicePtr),
     /// Whichever the address belongs to.
     Unified(u64),
+}
+
+impl Place {
+    fn address(self) -> u64 {
+        let (Self::Host(address) | Self::Device(address) | Self::Unified(address)) = self;
+        address
+    }
 }
 
 /// Where a box of rows lies: its first byte, and the steps between rows and between slices.
@@ -50,7 +59,7 @@ struct Described {
 
 /// The host's pointer to `bytes` bytes at `offset` from a place.
 fn resolve(memory: &Memory, place: Place, offset: usize, bytes: usize) -> Result<*mut u8> {
-    let (Place::Host(start) | Place::Device(start) | Place::Unified(start)) = place;
+    let start = place.address();
     let address = start
         .checked_add(offset as u64)
         .filter(|_| start != 0)
@@ -76,18 +85,51 @@ fn resolve(memory: &Memory, place: Place, offset: usize, bytes: usize) -> Result
 }
 
 impl Driver {
-    fn copy_box(&mut self, to: &Side, from: &Side, [width, height, depth]: [usize; 3]) -> Result {
+    /// Tells the checkers what a copy or a fill touches. With no stream, the host waits for it.
+    fn note(&mut self, spans: &[(u64, usize, Intent)], stream: Option<Handle>) -> Result {
+        let mut uses = Vec::new();
+        for &(start, bytes, intent) in spans {
+            let Some(allocation) = self.memory.find(start) else {
+                continue;
+            };
+            if let Some(written) = allocation.written().filter(|_| intent == Intent::Write) {
+                written.mark(start - allocation.start, bytes as u64);
+            }
+            uses.push(Use {
+                addresses: start..start + bytes as u64,
+                intent,
+                by: None,
+            });
+        }
+        for clash in self.queue(stream.unwrap_or_default(), uses)? {
+            self.reports.add(clash)?;
+        }
+        if stream.is_none() {
+            self.cuStreamSynchronize(Handle::NULL)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn copy_box(
+        &mut self,
+        to: &Side,
+        from: &Side,
+        [width, height, depth]: [usize; 3],
+        stream: Option<Handle>,
+    ) -> Result {
         if width == 0 || height == 0 || depth == 0 {
             return Ok(());
         }
-        let start = |side: &Side| {
-            let span = side
-                .slice
+        let span = |side: &Side| {
+            side.slice
                 .saturating_mul(depth - 1)
                 .saturating_add(side.pitch.saturating_mul(height - 1))
-                .saturating_add(width);
+                .saturating_add(width)
+        };
+        let start = |side: &Side| {
             require(height == 1 || side.pitch >= width)?;
-            resolve(&self.memory, side.place, side.offset, span)
+            resolve(&self.memory, side.place, side.offset, span(side))
         };
         let (target, source) = (start(to)?, start(from)?);
         for z in 0..depth {
@@ -101,19 +143,29 @@ impl Driver {
                 };
             }
         }
-        Ok(())
+        let touched = |side: &Side, intent| {
+            (
+                side.place.address() + side.offset as u64,
+                span(side),
+                intent,
+            )
+        };
+        self.note(
+            &[touched(to, Intent::Write), touched(from, Intent::Read)],
+            stream,
+        )
     }
 
     /// With no stream, the copy waits for the work before it.
     fn copy(&mut self, to: Place, from: Place, bytes: usize, stream: Option<Handle>) -> Result {
         self.order_copy(stream)?;
-        self.copy_box(&Side::flat(to), &Side::flat(from), [bytes, 1, 1])
+        self.copy_box(&Side::flat(to), &Side::flat(from), [bytes, 1, 1], stream)
     }
 
     fn order_copy(&mut self, stream: Option<Handle>) -> Result {
         match stream {
             Some(stream) => self.context_of_stream(stream).map(drop),
-            None => self.cuCtxSynchronize(),
+            None => self.cuStreamSynchronize(Handle::NULL),
         }
     }
 
@@ -157,7 +209,7 @@ impl Driver {
     ) -> Result {
         self.order_copy(stream)?;
         let (to, from) = (self.side(to, extent)?, self.side(from, extent)?);
-        self.copy_box(&to, &from, extent)
+        self.copy_box(&to, &from, extent, stream)
     }
 
     fn copy_2d(&mut self, copy: Memcpy2d, stream: Option<Handle>) -> Result {
@@ -208,7 +260,10 @@ impl Driver {
         )?;
         // SAFETY: the range is aligned and inside one allocation, and no kernel runs while the driver is held.
         unsafe { std::slice::from_raw_parts_mut(start.cast::<T>(), count) }.fill(value);
-        Ok(())
+        self.note(
+            &[(address, count * size_of::<T>(), Intent::Write)],
+            Some(stream),
+        )
     }
 
     pub fn cuMemcpy(&mut self, to: DevicePtr, from: DevicePtr, bytes: usize) -> Result {

@@ -4,11 +4,13 @@ use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
 use cuda_api::{Handle, SharedBytesFn, status};
-use simulator::{Kernel, Launch, Limits, Module, Shape, card};
+use sim_report::{Finding, LaunchReport};
+use simulator::{Footprint, Kernel, Launch, Limits, Module, Observation, Observed, Shape, card};
 
 use crate::error::{Error, Result, require};
 use crate::pointer::Pointer;
 use crate::state::{Driver, Health, PRINTF_LIMIT};
+use crate::stream_order::Use;
 
 /// The two settable values of `CUfunction_attribute`.
 const MAX_DYNAMIC_SHARED: u32 = 8;
@@ -145,7 +147,7 @@ impl Driver {
             .iter()
             .filter_map(|(handle, image)| Some((handle.0 as u64, image.texture.clone()?)))
             .collect();
-        let steps = self.settings.step_budget;
+        let (steps, observation) = (self.settings.step_budget, self.reports.observation);
         let context = self.context_of(owner)?;
         if !matches!(context.health, Health::Sound) {
             return Ok(());
@@ -167,13 +169,51 @@ impl Driver {
                 dynamic_shared_bytes: function.opted_dynamic_shared,
             },
         };
-        let outcome = launch.run()?;
+        let (outcome, observed) = launch.observe(observation)?;
         context.printed.extend(outcome.printed);
         context.assertions += &outcome.assertions;
         if let Some(fault) = &outcome.fault {
             context.health = Health::Failing(fault.into());
         }
-        Ok(())
+        if observation == Observation::default() {
+            return Ok(());
+        }
+        self.report(&function.kernel().name, stream, observed, outcome.fault)
+    }
+
+    fn report(
+        &mut self,
+        kernel: &str,
+        stream: Handle,
+        observed: Observed,
+        fault: Option<Finding>,
+    ) -> Result {
+        let Observed {
+            lines,
+            mut findings,
+            footprints,
+        } = observed;
+        findings.extend(fault);
+        let counters = lines.iter().map(|line| line.counters).sum();
+        let mut report = LaunchReport {
+            kernel: kernel.to_owned(),
+            counters,
+            lines,
+            findings,
+        };
+        let used = |Footprint {
+                        addresses,
+                        intent,
+                        site,
+                    }| Use {
+            addresses,
+            intent,
+            by: Some((kernel.to_owned(), site)),
+        };
+        for clash in self.queue(stream, footprints.into_iter().map(used).collect())? {
+            report.absorb(clash);
+        }
+        self.reports.add(report)
     }
 
     pub fn cuFuncGetAttribute(

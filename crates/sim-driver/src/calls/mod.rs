@@ -21,5 +21,5 @@ mod unsupported;
 pub use self::array::Array;
 pub use self::function::Function;
 pub use self::module::Link;
-pub use self::stream::{Event, Stream};
+pub use self::stream::{Event, Stream, canonical};
 pub use self::texture::ImageObject;

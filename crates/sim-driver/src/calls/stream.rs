@@ -29,8 +29,22 @@ fn is_default(stream: Handle) -> bool {
     stream.0 <= 2
 }
 
+/// One name for the default stream.
+pub fn canonical(stream: Handle) -> Handle {
+    if is_default(stream) {
+        Handle::NULL
+    } else {
+        stream
+    }
+}
+
 impl Driver {
-    pub(super) fn context_of_stream(&mut self, stream: Handle) -> Result<Handle> {
+    /// Whether it waits for the default stream, and that for it.
+    pub fn is_blocking(&mut self, stream: Handle) -> Result<bool> {
+        Ok(self.stream(stream)?.flags == 0)
+    }
+
+    pub fn context_of_stream(&mut self, stream: Handle) -> Result<Handle> {
         let context = if is_default(stream) {
             self.current()?
         } else {
@@ -99,12 +113,19 @@ impl Driver {
 
     pub fn cuStreamSynchronize(&mut self, stream: Handle) -> Result {
         let context = self.context_of_stream(stream)?;
+        self.queue(stream, Vec::new())?;
+        self.context_of(context)?
+            .order
+            .host_waits(Some(canonical(stream)));
         self.synchronise(context)
     }
 
     pub fn cuStreamWaitEvent(&mut self, stream: Handle, event: Handle, flags: u32) -> Result {
-        self.context_of_stream(stream)?;
+        let context = self.context_of_stream(stream)?;
         self.events.get(event)?;
+        self.context_of(context)?
+            .order
+            .stream_waits(canonical(stream), event);
         require(flags <= 1)
     }
 
@@ -162,6 +183,9 @@ impl Driver {
     }
 
     pub fn cuEventDestroy_v2(&mut self, event: Handle) -> Result {
+        self.context_of(self.events.owner(event)?)?
+            .order
+            .forget(event);
         self.events.remove(event).map(drop)
     }
 
@@ -169,6 +193,10 @@ impl Driver {
         if self.context_of_stream(stream)? != self.events.owner(event)? {
             return Err(status::INVALID_HANDLE.into());
         }
+        self.queue(stream, Vec::new())?;
+        self.context_of(self.events.owner(event)?)?
+            .order
+            .record(event, canonical(stream));
         self.events.get(event)?.recorded = Some(Instant::now());
         Ok(())
     }
@@ -178,7 +206,9 @@ impl Driver {
     }
 
     pub fn cuEventSynchronize(&mut self, event: Handle) -> Result {
-        self.synchronise(self.events.owner(event)?)
+        let context = self.events.owner(event)?;
+        self.context_of(context)?.order.host_waits(Some(event));
+        self.synchronise(context)
     }
 
     pub fn cuEventElapsedTime(

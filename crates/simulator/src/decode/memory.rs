@@ -41,7 +41,7 @@ pub fn take_ordering(opcode: &mut Opcode<'_>) -> Option<Ordering> {
     opcode.one_of(&["cta", "gpu", "sys"]);
     opcode.choose(&[
         ("weak", Ordering::Weak),
-        ("volatile", Ordering::Relaxed),
+        ("volatile", Ordering::Volatile),
         ("relaxed", Ordering::Relaxed),
         ("acquire", Ordering::Acquire),
         ("release", Ordering::Release),
@@ -129,8 +129,7 @@ impl<'a> Decoder<'a> {
         let ty = self.need(opcode.ty().filter(|ty| ty.bits() >= 16))?;
         let (update, count) = self.need(atomic_update(opcode, ty))?;
         let space = opcode.take_with(space_named);
-        // Every atomic is sequentially consistent here, which satisfies any ordering.
-        take_ordering(opcode);
+        let ordering = take_ordering(opcode).unwrap_or(Ordering::Relaxed);
         self.need(opcode.is_used_up().then_some(()))?;
         let (result, address, values) = match (opcode.name, operands) {
             ("atom", [result, address, values @ ..]) if values.len() == count => {
@@ -154,6 +153,7 @@ impl<'a> Decoder<'a> {
             destination,
             operands: sources,
             update,
+            ordering,
         })))
     }
 

@@ -15,8 +15,9 @@ use crate::registers::Register;
 impl<'a> Decoder<'a> {
     pub(super) fn fence(&mut self, opcode: &mut Opcode<'_>) -> Result<Op> {
         opcode.take("gl");
+        let whole_device = !opcode.take("cta");
         take_ordering(opcode);
-        Ok(Op::Fence)
+        Ok(Op::Fence { whole_device })
     }
 
     pub(super) fn barrier(

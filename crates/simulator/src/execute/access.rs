@@ -7,7 +7,7 @@ use sim_report::Kind;
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::locate::{Intent, Request, addresses};
-use super::warp::FrameId;
+use super::warp::{FrameId, Path};
 use crate::alu::Extension;
 use crate::lanes::{Mask, PerLane};
 use crate::memory::cell;
@@ -25,20 +25,21 @@ impl Transfer {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     pub(super) fn load(
         &mut self,
         registers: &mut Registers,
         load: &Transfer,
-        frame: FrameId,
-        lanes: Mask,
+        path: Path,
     ) -> Result<()> {
+        let Path { frame, lanes, .. } = path;
+        let request = load.request(Intent::Read, frame, lanes);
         let pointers = self
-            .locate(
-                addresses(registers, &load.address),
-                load.request(Intent::Read, frame, lanes),
-            )?
+            .locate(addresses(registers, &load.address), request)?
             .pointers;
+        self.announce_access(path, request, load.ordering, || {
+            addresses(registers, &load.address)
+        });
         let bytes = load.element.bytes();
         for (index, &register) in load.registers.iter().enumerate() {
             // SAFETY: the request covered all the elements, for every lane.
@@ -70,15 +71,16 @@ impl Turn<'_> {
         &mut self,
         registers: &Registers,
         store: &Transfer,
-        frame: FrameId,
-        lanes: Mask,
+        path: Path,
     ) -> Result<()> {
+        let Path { frame, lanes, .. } = path;
+        let request = store.request(Intent::Write, frame, lanes);
         let pointers = self
-            .locate(
-                addresses(registers, &store.address),
-                store.request(Intent::Write, frame, lanes),
-            )?
+            .locate(addresses(registers, &store.address), request)?
             .pointers;
+        self.announce_access(path, request, store.ordering, || {
+            addresses(registers, &store.address)
+        });
         if store.ordering == Ordering::Release {
             fence(atomic::Ordering::Release);
         }
@@ -107,19 +109,20 @@ impl Turn<'_> {
         &mut self,
         registers: &mut Registers,
         atomic: &Atomic,
-        frame: FrameId,
-        lanes: Mask,
+        path: Path,
     ) -> Result<()> {
+        let Path { frame, lanes, .. } = path;
         let bytes = atomic.ty.bytes();
-        let located = self.locate(
-            addresses(registers, &atomic.address),
-            Request {
-                intent: Intent::Update,
-                bytes,
-                frame,
-                lanes,
-            },
-        )?;
+        let request = Request {
+            intent: Intent::Update,
+            bytes,
+            frame,
+            lanes,
+        };
+        let located = self.locate(addresses(registers, &atomic.address), request)?;
+        self.announce_access(path, request, atomic.ordering, || {
+            addresses(registers, &atomic.address)
+        });
         for lane in lanes.lanes() {
             let (pointer, in_global) = (located.pointers[lane], located.in_global.contains(lane));
             let operands = atomic.operands.map(|operand| registers.get(operand, lane));

@@ -8,10 +8,10 @@ use std::collections::VecDeque;
 use super::Turn;
 use super::fault::Result;
 use super::locate::{Intent, Request, addresses};
-use super::warp::FrameId;
+use super::warp::Path;
 use crate::lanes::{Mask, PerLane};
 use crate::memory::cell;
-use crate::program::AsyncCopy;
+use crate::program::{AsyncCopy, Ordering};
 use crate::registers::Registers;
 
 /// With more than this in flight, a warp's oldest copy lands unasked.
@@ -57,14 +57,14 @@ impl PendingCopies {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     pub(super) fn start_copy(
         &mut self,
         registers: &Registers,
         copy: &AsyncCopy,
-        frame: FrameId,
-        lanes: Mask,
+        path: Path,
     ) -> Result<()> {
+        let Path { frame, lanes, .. } = path;
         let (sources, counts) = (
             addresses(registers, &copy.from),
             registers.row(copy.source_bytes.low),
@@ -72,15 +72,14 @@ impl Turn<'_> {
         let mut data = PerLane::<[u8; 16]>::default();
         let whole = lanes.filter(|lane| counts[lane] >= copy.bytes);
         if !whole.is_empty() {
-            let located = self.locate(
-                sources,
-                Request {
-                    intent: Intent::Read,
-                    bytes: copy.bytes,
-                    frame,
-                    lanes: whole,
-                },
-            )?;
+            let request = Request {
+                intent: Intent::Read,
+                bytes: copy.bytes,
+                frame,
+                lanes: whole,
+            };
+            let located = self.locate(sources, request)?;
+            self.announce_access(path, request, Ordering::Weak, || sources);
             for lane in whole.lanes() {
                 for at in (0..copy.bytes as usize).step_by(4) {
                     // SAFETY: the request covered these bytes.
@@ -105,6 +104,9 @@ impl Turn<'_> {
         let targets = self
             .locate(addresses(registers, &copy.to), request)?
             .pointers;
+        self.announce_access(path, request, Ordering::Weak, || {
+            addresses(registers, &copy.to)
+        });
         let pending = &mut self.warp.copies;
         pending.copies.push_back(Copy {
             lanes,

@@ -11,6 +11,8 @@ use super::warp::{Arrival, Stop, Warp};
 use super::{Resources, Turn};
 use crate::card::BARRIERS_PER_BLOCK;
 use crate::lanes::{Mask, WARP_SIZE};
+use crate::observe::{At, Event};
+use crate::program::Origin;
 use crate::registers::Row;
 
 /// Shared memory starts as this byte, so that a kernel which counts on zeros fails here as it
@@ -82,7 +84,7 @@ impl Block {
     pub fn run(
         &mut self,
         grid: &Grid<'_>,
-        resources: &mut Resources,
+        resources: &mut Resources<'_>,
     ) -> Result<Progress, Box<Finding>> {
         let mut progress = Progress::Finished;
         while !self.unfinished.is_empty() && matches!(progress, Progress::Finished) {
@@ -95,25 +97,49 @@ impl Block {
                     Stop::Finished => {
                         self.unfinished -= Mask::lane(warp);
                         if !self.waiting.is_empty() {
-                            (0..BARRIERS_PER_BLOCK).for_each(|id| self.open_if_complete(grid, id));
+                            (0..BARRIERS_PER_BLOCK)
+                                .for_each(|id| self.open_if_complete(grid, resources, id));
                         }
                     }
-                    Stop::Arrived(arrival) => self.arrive(grid, warp, &arrival),
+                    Stop::Arrived(arrival) => self.arrive(grid, resources, warp, &arrival),
                     Stop::GaveWay { polling: true } => progress = Progress::Polling,
                     Stop::GaveWay { .. } if matches!(progress, Progress::Polling) => {}
                     Stop::GaveWay { .. } => progress = Progress::Working,
                 }
             }
         }
+        if self.unfinished.is_empty() {
+            self.announce(resources, &Event::BlockEnd);
+        }
         Ok(progress)
     }
 
-    fn turn<'a>(
+    /// Announces an event of the whole block, which belongs to no instruction.
+    fn announce(&self, resources: &mut Resources<'_>, event: &Event<'_>) {
+        if let Some(observers) = &mut resources.observers {
+            let origin = Origin {
+                ptx_line: 0,
+                source: None,
+            };
+            observers.observe(
+                &At {
+                    block: self.state.number,
+                    warp: 0,
+                    lanes: Mask::NONE,
+                    origin,
+                    kernel_pc: 0,
+                },
+                event,
+            );
+        }
+    }
+
+    fn turn<'a, 'launch>(
         &'a mut self,
         grid: &'a Grid<'a>,
-        resources: &'a mut Resources,
+        resources: &'a mut Resources<'launch>,
         warp: usize,
-    ) -> Turn<'a> {
+    ) -> Turn<'a, 'launch> {
         Turn {
             grid,
             resources,
@@ -124,7 +150,13 @@ impl Block {
         }
     }
 
-    fn arrive(&mut self, grid: &Grid<'_>, warp: usize, arrival: &Arrival) {
+    fn arrive(
+        &mut self,
+        grid: &Grid<'_>,
+        resources: &mut Resources<'_>,
+        warp: usize,
+        arrival: &Arrival,
+    ) {
         let barrier = &mut self.barriers[arrival.id];
         let warps = arrival
             .threads_expected
@@ -139,16 +171,26 @@ impl Block {
         } else {
             self.warps[warp].leave_barrier(grid.program, 0, 0);
         }
-        self.open_if_complete(grid, arrival.id);
+        self.open_if_complete(grid, resources, arrival.id);
     }
 
-    fn open_if_complete(&mut self, grid: &Grid<'_>, id: usize) {
+    fn open_if_complete(&mut self, grid: &Grid<'_>, resources: &mut Resources<'_>, id: usize) {
         let barrier = self.barriers[id];
         let is_complete = match barrier.warps_expected {
             Some(warps) => barrier.arrived.count() >= warps,
             None => (self.unfinished - barrier.arrived).is_empty(),
         };
         if is_complete {
+            let whole_block =
+                barrier.warps_expected.is_none() && barrier.arrived == barrier.waiting;
+            self.announce(
+                resources,
+                &Event::Opening {
+                    arrived: barrier.arrived,
+                    waiting: barrier.waiting,
+                    whole_block,
+                },
+            );
             for warp in barrier.waiting.lanes() {
                 self.warps[warp].leave_barrier(grid.program, barrier.votes, barrier.threads);
             }
@@ -158,7 +200,7 @@ impl Block {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     /// The finding for a warp whose lanes all wait for threads that will never come.
     pub(super) fn deadlock(&self) -> Box<Finding> {
         let (path, in_warp) = self.warp.stuck_path();

@@ -9,6 +9,7 @@ use super::warp::{Frame, FrameId, Path, State, Warp};
 use crate::card;
 use crate::lanes::{Mask, WARP_SIZE};
 use crate::memory::address;
+use crate::observe::Event;
 use crate::program::{Call, Callee, Op, Pc, Place, RoutineId, Slot};
 use crate::registers::{Registers, RowId};
 
@@ -104,7 +105,7 @@ impl Warp {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     pub(super) fn enter_kernel(&mut self) {
         let lanes = self.grid.lanes(self.block.number, self.warp.index);
         self.warp.live = lanes;
@@ -258,6 +259,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn exit(&mut self, path: Path) {
+        self.announce(path, &Event::Exit);
         let mut next = Some(path.frame);
         while let Some(frame) = next {
             next = self.warp.frames[frame].caller.map(|(caller, _)| caller);

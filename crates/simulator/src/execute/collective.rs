@@ -8,6 +8,7 @@ use super::Turn;
 use super::warp::{Path, State, Warp};
 use crate::alu::extend;
 use crate::lanes::{Mask, PerLane, WARP_SIZE};
+use crate::observe::Event;
 use crate::program::{Collective, CollectiveKind, Op, Program, Reduce, Shuffle, Vote};
 use crate::registers::{Registers, Row};
 
@@ -78,12 +79,19 @@ impl Warp {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     pub(super) fn complete_collectives(&mut self) {
         for meeting in self.warp.meetings(self.grid.program) {
             let Meeting {
                 path, collective, ..
             } = meeting;
+            self.announce(
+                path,
+                &Event::Collective {
+                    masks: &meeting.masks,
+                    present: meeting.present,
+                },
+            );
             let registers = &mut self.warp.frames[path.frame].registers;
             if let Some(destination) = collective.destination {
                 let (values, flags) = meeting.results(registers);

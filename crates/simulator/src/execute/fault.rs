@@ -38,7 +38,7 @@ impl Fault {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     #[cold]
     pub(super) fn finding(&self, fault: Fault, origin: Origin) -> Box<Finding> {
         let Fault {

@@ -50,10 +50,10 @@ pub struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(launch: &'a Launch<'a>) -> Self {
+    pub fn new(launch: &'a Launch<'a>, is_observed: bool) -> Self {
         let (shape, kernel) = (launch.shape, launch.kernel);
         let threads = shape.threads();
-        let blocks_per_pack = if kernel.cooperates {
+        let blocks_per_pack = if kernel.cooperates || is_observed {
             1
         } else {
             (WARP_SIZE as u32 / threads).max(1)

@@ -10,18 +10,12 @@ use super::fault::{Fault, Result};
 use super::warp::FrameId;
 use crate::lanes::{Mask, PerLane, WARP_SIZE};
 use crate::memory::{Allocation, address};
+pub use crate::observe::Intent;
 use crate::program::Address;
 use crate::registers::Registers;
 
 /// How many allocations a worker keeps at hand between instructions.
 const ALLOCATIONS_AT_HAND: usize = 16;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Intent {
-    Read,
-    Write,
-    Update,
-}
 
 /// One access by some lanes of a warp.
 #[derive(Clone, Copy)]
@@ -74,7 +68,7 @@ pub fn addresses(registers: &Registers, address: &Address) -> PerLane<u64> {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     #[inline(always)]
     pub(super) fn locate(
         &mut self,
@@ -220,11 +214,7 @@ impl Turn<'_> {
         lane: usize,
         request: Request,
     ) -> Box<Fault> {
-        let verb = match request.intent {
-            Intent::Read => "reads",
-            Intent::Write => "writes",
-            Intent::Update => "updates",
-        };
+        let verb = request.intent.verb();
         let access = format!(
             "{verb} {} byte{}",
             request.bytes,
@@ -236,15 +226,12 @@ impl Turn<'_> {
             window.as_ref().map(|window| (window.space, window)),
             variables.memory.nearest(address),
         ) {
-            (Some((Space::Shared, window)), _) => {
-                let variable = &variables.shared[slot];
-                let name = if variable.bytes.is_some() {
-                    format!("the shared `{}`", variable.name)
-                } else {
-                    "dynamic shared memory".to_owned()
-                };
-                (name, window.start, window.bytes, false)
-            }
+            (Some((Space::Shared, window)), _) => (
+                variables.shared[slot].description(),
+                window.start,
+                window.bytes,
+                false,
+            ),
             (Some((Space::Constant, window)), _) => (
                 format!("the constant {}", variables.constants[slot].kind),
                 window.start,
@@ -264,7 +251,9 @@ impl Turn<'_> {
                 false,
             ),
             (_, Some(extent)) => (
-                extent.kind.to_string(),
+                self.grid
+                    .launch
+                    .describe(&extent.kind, extent.start, extent.bytes),
                 extent.start,
                 extent.bytes,
                 extent.is_freed,

@@ -9,6 +9,7 @@
 //! | [`step`] | what an instruction does, with the help of the remaining modules |
 
 mod access;
+mod announce;
 mod async_copy;
 mod block;
 mod call;
@@ -25,14 +26,15 @@ mod worker;
 
 use self::block::BlockState;
 use self::grid::Grid;
+pub use self::grid::coordinates;
 use self::warp::Warp;
 use self::worker::Resources;
 pub use self::worker::run;
 
 /// One warp's turn on a core, with everything that it can reach.
-struct Turn<'a> {
+struct Turn<'a, 'launch> {
     grid: &'a Grid<'a>,
-    resources: &'a mut Resources,
+    resources: &'a mut Resources<'launch>,
     block: &'a mut BlockState,
     warp: &'a mut Warp,
     /// The steps taken, and the trips round polling loops, since lanes last gave way to others.

@@ -12,7 +12,7 @@ use crate::lanes::Mask;
 use crate::program::Special;
 use crate::registers::{Register, Registers, Row};
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     pub(super) fn thread(&self, lane: usize) -> ThreadId {
         ThreadId {
             block: self.block.indices.map(|row| row[lane]),

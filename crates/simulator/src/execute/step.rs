@@ -8,6 +8,7 @@ use super::Turn;
 use super::fault::{Fault, Result};
 use super::warp::{Path, State};
 use crate::lanes::Mask;
+use crate::observe::Event;
 use crate::program::{Instruction, Op, Pc};
 use crate::registers::Registers;
 
@@ -19,7 +20,7 @@ const STEPS_PER_TURN: u64 = 1 << 20;
 /// A trip round a polling loop takes the host much longer than its few instructions suggest.
 const STEPS_PER_POLL: u64 = 32;
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     /// Runs `path` until it splits, waits, changes function or reaches `meeting`, and parks it.
     pub(super) fn run_path(
         &mut self,
@@ -29,7 +30,11 @@ impl Turn<'_> {
         let frame = &mut self.warp.frames[path.frame];
         let code = &self.grid.program.routines[frame.routine.0].code;
         let mut registers = std::mem::take(&mut frame.registers);
-        let leaving = self.run_within_frame(code, &mut registers, &mut path, meeting);
+        let leaving = if self.resources.observers.is_some() {
+            self.run_within_frame::<true>(code, &mut registers, &mut path, meeting)
+        } else {
+            self.run_within_frame::<false>(code, &mut registers, &mut path, meeting)
+        };
         self.warp.frames[path.frame].registers = registers;
 
         let instruction = &code[path.pc];
@@ -52,7 +57,7 @@ impl Turn<'_> {
 
     /// Gives the lanes that go on to execute an instruction for [`Self::leave_path`], if any do.
     #[inline(never)]
-    fn run_within_frame(
+    fn run_within_frame<const OBSERVED: bool>(
         &mut self,
         code: &[Instruction],
         registers: &mut Registers,
@@ -66,6 +71,12 @@ impl Turn<'_> {
                 Some(guard) if guard.negated => path.lanes - registers.holds(guard.predicate),
                 Some(guard) => path.lanes & registers.holds(guard.predicate),
             };
+            if OBSERVED {
+                self.announce(*path, &Event::Instruction);
+                if instruction.guard.is_some() && matches!(instruction.op, Op::Branch { .. }) {
+                    self.announce(*path, &Event::Branch { taken: lanes });
+                }
+            }
             match &instruction.op {
                 Op::Compute(compute) => compute(registers, lanes),
                 &Op::Branch {
@@ -91,14 +102,17 @@ impl Turn<'_> {
                     offset,
                     ty,
                 } => self.read_parameter(registers, destination, offset, ty, lanes),
-                Op::Load(load) => self.load(registers, load, path.frame, lanes)?,
-                Op::Store(store) => self.store(registers, store, path.frame, lanes)?,
-                Op::Atomic(atomic) => self.atomic(registers, atomic, path.frame, lanes)?,
+                Op::Load(load) => self.load(registers, load, Path { lanes, ..*path })?,
+                Op::Store(store) => self.store(registers, store, Path { lanes, ..*path })?,
+                Op::Atomic(atomic) => self.atomic(registers, atomic, Path { lanes, ..*path })?,
                 Op::Texture(fetch) => self.fetch_texture(registers, fetch, lanes)?,
-                Op::CopyAsync(copy) => self.start_copy(registers, copy, path.frame, lanes)?,
+                Op::CopyAsync(copy) => self.start_copy(registers, copy, Path { lanes, ..*path })?,
                 Op::CommitCopies => self.warp.copies.commit(lanes),
                 &Op::AwaitCopies(groups) => self.await_copies(groups, lanes),
-                Op::Fence => fence(Ordering::SeqCst),
+                &Op::Fence { whole_device } => {
+                    fence(Ordering::SeqCst);
+                    self.announce(Path { lanes, ..*path }, &Event::Fence { whole_device });
+                }
                 Op::Call(_)
                 | Op::Return
                 | Op::Exit
@@ -182,10 +196,13 @@ impl Turn<'_> {
             Op::Call(call) => return self.call(call, path),
             Op::Return => self.leave_function(path),
             Op::Exit => self.exit(path),
-            Op::Barrier(_) => self.warp.park(Path {
-                state: State::AtBarrier,
-                ..path
-            }),
+            Op::Barrier(_) => {
+                self.announce(path, &Event::Arrival);
+                self.warp.park(Path {
+                    state: State::AtBarrier,
+                    ..path
+                });
+            }
             Op::Collective(_) => {
                 self.warp.park(Path {
                     state: State::AtCollective,

@@ -13,14 +13,14 @@ use crate::memory;
 use crate::program::{Call, SystemCall};
 
 /// One thread's view of memory, and its place in a list of `printf` arguments.
-struct Reader<'t, 'a> {
-    turn: &'t mut Turn<'a>,
+struct Reader<'t, 'a, 'launch> {
+    turn: &'t mut Turn<'a, 'launch>,
     frame: FrameId,
     lane: usize,
     next_argument: u64,
 }
 
-impl Arguments for Reader<'_, '_> {
+impl Arguments for Reader<'_, '_, '_> {
     fn next(&mut self, bytes: u32) -> Result<u64> {
         let address = self
             .next_argument
@@ -54,7 +54,7 @@ impl Arguments for Reader<'_, '_> {
 /// What one system call counts for in the step budget, for each lane.
 const STEPS_PER_CALL: u64 = 200;
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     pub(super) fn system_call(
         &mut self,
         function: SystemCall,

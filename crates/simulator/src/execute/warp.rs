@@ -205,7 +205,7 @@ impl Warp {
     }
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     /// Runs the warp until none of its lanes is ready.
     pub(super) fn run(&mut self) -> Result<Stop, Box<Finding>> {
         if self.warp.live.is_empty() {

@@ -14,24 +14,33 @@ use sim_report::Finding;
 use super::block::{Block, Progress};
 use super::grid::{Bytes, Grid};
 use crate::memory::Allocation;
+use crate::observe::Observers;
 use crate::registers::Registers;
 use crate::{Launch, Outcome};
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
 
-pub fn run(launch: &Launch<'_>) -> Outcome {
-    let grid = &Grid::new(launch);
-    let helpers = (*CORES as u64).min(grid.packs) - 1;
+/// Gives the observers back when the launch has ended.
+pub fn run<'a>(
+    launch: &'a Launch<'a>,
+    mut observers: Option<Box<Observers<'a>>>,
+) -> (Outcome, Option<Box<Observers<'a>>>) {
+    let grid = &Grid::new(launch, observers.is_some());
+    let helpers = if observers.is_some() {
+        0
+    } else {
+        (*CORES as u64).min(grid.packs) - 1
+    };
     let results: Vec<WorkerResult> = thread::scope(|scope| {
         // A helper that the system will not start only leaves more for the others.
         let spawn = |_| {
             thread::Builder::new()
-                .spawn_scoped(scope, || work(grid))
+                .spawn_scoped(scope, || work(grid, &mut None))
                 .ok()
         };
         let helpers: Vec<_> = (0..helpers).filter_map(spawn).collect();
-        let own = work(grid);
+        let own = work(grid, &mut observers);
         let joined = helpers.into_iter().map(|helper| {
             helper
                 .join()
@@ -51,11 +60,12 @@ pub fn run(launch: &Launch<'_>) -> Outcome {
     }
     printed.sort_by_key(|(block, _)| *block);
     outcome.printed = printed.into_iter().flat_map(|(_, text)| text).collect();
-    outcome
+    (outcome, observers)
 }
 
 /// What the warps on one core share and reuse.
-pub struct Resources {
+pub struct Resources<'a> {
+    pub observers: Option<Box<Observers<'a>>>,
     /// For each routine, register files whose literals are already in place.
     pub spare_registers: Vec<Vec<Registers>>,
     /// The allocations used lately. Holding them keeps pointers into them valid.
@@ -73,9 +83,10 @@ struct WorkerResult {
     fault: Option<(u64, Box<Finding>)>,
 }
 
-fn work(grid: &Grid<'_>) -> WorkerResult {
+fn work(grid: &Grid<'_>, observers: &mut Option<Box<Observers<'_>>>) -> WorkerResult {
     let given = grid.launch.arguments;
     let mut resources = Resources {
+        observers: observers.take(),
         spare_registers: grid.program.routines.iter().map(|_| Vec::new()).collect(),
         allocations: Vec::new(),
         arguments: Bytes::zeroed(given.len()),
@@ -85,6 +96,7 @@ fn work(grid: &Grid<'_>) -> WorkerResult {
     };
     resources.arguments.as_mut_slice()[..given.len()].copy_from_slice(given);
     let fault = run_blocks(grid, &mut resources).err();
+    *observers = resources.observers;
     if let Some((block, _)) = fault {
         grid.first_fault.fetch_min(block, Relaxed);
     }
@@ -95,7 +107,7 @@ fn work(grid: &Grid<'_>) -> WorkerResult {
     }
 }
 
-fn run_blocks(grid: &Grid<'_>, resources: &mut Resources) -> Result<(), (u64, Box<Finding>)> {
+fn run_blocks(grid: &Grid<'_>, resources: &mut Resources<'_>) -> Result<(), (u64, Box<Finding>)> {
     let mut resident: VecDeque<Box<Block>> = VecDeque::new();
     let mut spare: Option<Box<Block>> = None;
     // How many turns in a row have ended in a polling loop.

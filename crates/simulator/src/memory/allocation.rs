@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use super::Written;
+
 /// How an allocation came to be.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Kind {
@@ -118,6 +120,7 @@ pub struct Allocation {
     pub kind: Kind,
     pub(super) host: *mut u8,
     pub(super) freed: AtomicBool,
+    pub(super) written: Option<Written>,
     pub(super) _backing: Option<Backing>,
 }
 
@@ -132,6 +135,11 @@ impl Allocation {
     /// `start` is, up to 16.
     pub fn host(&self) -> *mut u8 {
         self.host
+    }
+
+    /// `None` where writes are not tracked, and all of it counts as written.
+    pub fn written(&self) -> Option<&Written> {
+        self.written.as_ref()
     }
 
     pub fn contains(&self, address: u64) -> bool {

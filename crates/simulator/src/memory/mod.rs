@@ -3,6 +3,7 @@
 pub(crate) mod address;
 mod allocation;
 pub(crate) mod cell;
+mod written;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,6 +11,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub use self::allocation::{Allocation, Kind, Pool};
 use self::allocation::{Backing, Charge};
+pub use self::written::Written;
 
 /// What `cuMemAlloc` aligns to.
 const ALIGNMENT: u64 = 256;
@@ -25,6 +27,7 @@ struct Table {
     freed: VecDeque<Extent>,
     /// How much of the address space has been handed out.
     spent: u64,
+    tracks_writes: bool,
 }
 
 /// Where an allocation is, or was.
@@ -62,6 +65,11 @@ impl Memory {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Has later allocations remember which of their bytes have been written.
+    pub fn track_writes(&self, on: bool) {
+        self.write().tracks_writes = on;
+    }
+
     /// Zeroed memory, or `None` if the pool or the host has too little.
     pub fn allocate(&self, bytes: u64, kind: Kind, pool: &Arc<Pool>) -> Option<Arc<Allocation>> {
         let granule = if kind == Kind::Heap { 64 } else { ALIGNMENT };
@@ -87,11 +95,13 @@ impl Memory {
             table.spent += 3 * gap;
             (start, backing.pointer)
         };
+        let is_tracked = table.tracks_writes && matches!(kind, Kind::Device | Kind::Heap);
         let allocation = Arc::new(Allocation {
             start,
             bytes,
             kind,
             host,
+            written: is_tracked.then(|| Written::nothing(bytes)),
             freed: false.into(),
             _backing: Some(backing),
         });
@@ -118,6 +128,7 @@ impl Memory {
             kind: Kind::Registered,
             host,
             freed: false.into(),
+            written: None,
             _backing: None,
         });
         table.live.insert(start, (Arc::clone(&allocation), None));

@@ -12,7 +12,7 @@ fn a_bad_access_is_named_for_what_it_is() {
         (
             "ld.global.u32 %v, [%mine+4];",
             Kind::OutOfBounds,
-            "thread (31, 0, 0) of block (0, 0, 0) reads 4 bytes at offset 128 of a buffer, which has 128 bytes",
+            "thread (31, 0, 0) of block (0, 0, 0) reads 4 bytes at offset 128 of a buffer (argument 1), which has 128 bytes",
         ),
         (
             "st.global.u32 [%mine+-4], 0;",

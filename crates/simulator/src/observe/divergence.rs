@@ -1,0 +1,228 @@
+//! Finds barriers and warp instructions that only some of their threads reach.
+//!
+//! A thread that has exited is not waited for, and leaving early is no mistake. It is one when the
+//! thread went round the barrier and carried on: when its last write to memory comes after the
+//! barrier in the kernel's code, and cannot lead back to it. So a thread that skips a barrier in one
+//! trip of a loop is seen only if it meets another barrier, or writes after the loop.
+
+use std::collections::HashMap;
+
+use ptx_parser::Space;
+use sim_report::Kind;
+
+use super::findings::{Culprit, Findings, Wording};
+use super::{At, Event, Intent};
+use crate::Launch;
+use crate::lanes::{Mask, PerLane};
+use crate::memory::address;
+use crate::program::{Instruction, Op, Origin, Pc};
+
+#[derive(Clone, Copy, Default)]
+struct WarpState {
+    exited: Mask,
+    last_writes: PerLane<Option<(Pc, Origin)>>,
+}
+
+#[derive(Default)]
+struct BlockState {
+    warps: Vec<WarpState>,
+    arrivals: Vec<At>,
+}
+
+pub struct Divergence<'a> {
+    flow: Flow<'a>,
+    blocks: HashMap<u64, BlockState>,
+}
+
+struct Flow<'a> {
+    code: &'a [Instruction],
+    reachable: HashMap<Pc, Vec<bool>>,
+}
+
+impl Flow<'_> {
+    fn leads(&mut self, from: Pc, to: Pc) -> bool {
+        let code = self.code;
+        let search = || {
+            let (mut seen, mut pending) = (vec![false; code.len()], vec![from]);
+            while let Some(pc) = pending.pop() {
+                if !std::mem::replace(&mut seen[pc], true) {
+                    match code[pc].op {
+                        Op::Branch {
+                            taken, otherwise, ..
+                        } => pending.extend([taken, otherwise]),
+                        Op::Return | Op::Exit | Op::Trap if code[pc].guard.is_none() => {}
+                        _ => pending.push(pc + 1),
+                    }
+                }
+            }
+            seen
+        };
+        self.reachable.entry(from).or_insert_with(search)[to]
+    }
+
+    /// One of `lanes` that went round the instruction `at`, and wrote something afterwards.
+    fn dodger(&mut self, at: &At, warp: usize, state: &WarpState, lanes: Mask) -> Option<Culprit> {
+        (lanes & state.exited).lanes().find_map(|lane| {
+            let (pc, origin) = state.last_writes[lane]?;
+            let dodged = self.leads(at.kernel_pc, pc) && !self.leads(pc, at.kernel_pc);
+            dodged.then_some(Culprit {
+                block: at.block,
+                thread: At { warp, ..*at }.thread(lane),
+                origin,
+            })
+        })
+    }
+}
+
+fn culprit(at: &At, lane: usize) -> Culprit {
+    Culprit {
+        block: at.block,
+        thread: at.thread(lane),
+        origin: at.origin,
+    }
+}
+
+const WENT_ROUND: &str = "never came, and went on to write here";
+
+impl<'a> Divergence<'a> {
+    pub fn new(launch: &'a Launch<'a>) -> Self {
+        let code = &launch.module.program.routines[launch.kernel.routine.0].code;
+        Self {
+            flow: Flow {
+                code,
+                reachable: HashMap::new(),
+            },
+            blocks: HashMap::new(),
+        }
+    }
+
+    pub fn observe(&mut self, at: &At, event: &Event<'_>, findings: &mut Findings<'_>) {
+        let block = self.blocks.entry(at.block).or_default();
+        block
+            .warps
+            .resize(block.warps.len().max(at.warp + 1), WarpState::default());
+        let warp = &mut block.warps[at.warp];
+        match event {
+            Event::Access(access)
+                if access.intent != Intent::Read
+                    && address::space_of(access.addresses[at.lanes.first()]) != Space::Local =>
+            {
+                at.lanes
+                    .lanes()
+                    .for_each(|lane| warp.last_writes[lane] = Some((at.kernel_pc, at.origin)));
+            }
+            Event::Exit => warp.exited |= at.lanes,
+            Event::Collective { masks, .. } => {
+                check_masks(at, masks, warp, &mut self.flow, findings)
+            }
+            Event::Arrival => block.arrivals.push(*at),
+            &Event::Opening {
+                arrived,
+                whole_block,
+                ..
+            } => {
+                let arrivals: Vec<At> = block
+                    .arrivals
+                    .extract_if(.., |arrival| arrived.contains(arrival.warp))
+                    .collect();
+                if whole_block {
+                    check_barrier(&arrivals, &block.warps, &mut self.flow, findings);
+                }
+            }
+            Event::BlockEnd => drop(self.blocks.remove(&at.block)),
+            _ => {}
+        }
+    }
+}
+
+fn check_masks(
+    at: &At,
+    masks: &PerLane<u32>,
+    warp: &WarpState,
+    flow: &mut Flow<'_>,
+    findings: &mut Findings<'_>,
+) {
+    const HELP: &str = "the mask must name exactly the lanes that get here: move the instruction out of the branch, or make the mask with a ballot before it";
+    for lane in at
+        .lanes
+        .filter(|lane| !Mask(masks[lane]).contains(lane))
+        .lanes()
+    {
+        let action = || {
+            format!(
+                "takes part with the mask {:#010x}, which leaves out its own lane {lane}",
+                masks[lane]
+            )
+        };
+        findings.add(Kind::InvalidWarpSync, culprit(at, lane), None, || {
+            Wording::new("a lane is missing from its own mask", action(), HELP)
+        });
+    }
+    let lane = at.lanes.first();
+    if let Some(dodger) = flow.dodger(at, at.warp, warp, Mask(masks[lane])) {
+        let wording = || {
+            Wording::new(
+                "the mask names a lane that does not take part",
+                format!("waits with the mask {:#010x}", masks[lane]),
+                HELP,
+            )
+        };
+        findings.add(
+            Kind::InvalidWarpSync,
+            culprit(at, lane),
+            Some(dodger),
+            || Wording {
+                earlier_action: WENT_ROUND.into(),
+                ..wording()
+            },
+        );
+    }
+}
+
+fn check_barrier(
+    arrivals: &[At],
+    warps: &[WarpState],
+    flow: &mut Flow<'_>,
+    findings: &mut Findings<'_>,
+) {
+    let Some(first) = arrivals.first() else {
+        return;
+    };
+    let mut report = |at: &At, other: Culprit, action: &str| {
+        let wording = || {
+            Wording::new(
+                "only some of the block's threads reach this barrier",
+                "waits here",
+                "move the barrier out of the branch, and guard only the work around it",
+            )
+        };
+        findings.add(
+            Kind::BarrierDivergence,
+            culprit(at, at.lanes.first()),
+            Some(other),
+            || Wording {
+                earlier_action: action.into(),
+                ..wording()
+            },
+        );
+    };
+    // The compiler may copy a barrier, so copies of one source line count as one.
+    let is_another = |at: &&At| {
+        at.origin != first.origin
+            && (at.origin.source.is_none() || at.origin.source != first.origin.source)
+    };
+    if let Some(other) = arrivals.iter().find(is_another) {
+        report(
+            first,
+            culprit(other, other.lanes.first()),
+            "waits at another barrier",
+        );
+    }
+    if let Some(dodger) = warps
+        .iter()
+        .enumerate()
+        .find_map(|(warp, state)| flow.dodger(first, warp, state, Mask::ALL))
+    {
+        report(first, dodger, WENT_ROUND);
+    }
+}

@@ -1,0 +1,105 @@
+//! Gathers findings: one for each cause, with a count.
+
+use std::collections::HashMap;
+
+use sim_report::{Finding, Kind, Site, ThreadId};
+
+use crate::Launch;
+use crate::execute::coordinates;
+use crate::program::Origin;
+
+/// One thread at one instruction.
+#[derive(Clone, Copy)]
+pub struct Culprit {
+    pub block: u64,
+    pub thread: u16,
+    pub origin: Origin,
+}
+
+/// The words of a finding, which are put together only the first time.
+pub struct Wording {
+    pub message: String,
+    pub action: String,
+    pub earlier_action: String,
+    pub help: &'static str,
+}
+
+impl Wording {
+    pub fn new(message: impl Into<String>, action: impl Into<String>, help: &'static str) -> Self {
+        Self {
+            message: message.into(),
+            action: action.into(),
+            earlier_action: String::new(),
+            help,
+        }
+    }
+}
+
+pub struct Findings<'a> {
+    launch: &'a Launch<'a>,
+    list: Vec<Finding>,
+    /// Several instructions of one line lead to the same entry of the list.
+    known: HashMap<(Kind, Origin, Option<Origin>), usize>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(launch: &'a Launch<'a>) -> Self {
+        Self {
+            launch,
+            list: Vec::new(),
+            known: HashMap::new(),
+        }
+    }
+
+    pub fn site(&self, culprit: Culprit, action: String) -> Site {
+        let shape = self.launch.shape;
+        let thread = ThreadId {
+            block: coordinates(culprit.block, shape.grid),
+            thread: coordinates(culprit.thread.into(), shape.block),
+        };
+        Site {
+            location: self.launch.module.program.locate(culprit.origin),
+            thread,
+            action,
+        }
+    }
+
+    #[cold]
+    pub fn add(
+        &mut self,
+        kind: Kind,
+        culprit: Culprit,
+        earlier: Option<Culprit>,
+        wording: impl FnOnce() -> Wording,
+    ) {
+        let key = (kind, culprit.origin, earlier.map(|earlier| earlier.origin));
+        if !self.known.contains_key(&key) {
+            let Wording {
+                message,
+                action,
+                earlier_action,
+                help,
+            } = wording();
+            let earlier = earlier.map(|earlier| self.site(earlier, earlier_action));
+            let finding = Finding {
+                kind,
+                message,
+                site: self.site(culprit, action),
+                earlier,
+                help: help.to_owned(),
+                count: 0,
+            };
+            let index = self
+                .list
+                .iter()
+                .position(|other| other.has_same_cause(&finding));
+            self.known.insert(key, index.unwrap_or(self.list.len()));
+            self.list.extend(index.is_none().then_some(finding));
+        }
+        self.list[self.known[&key]].count += 1;
+    }
+
+    pub fn finish(self) -> Vec<Finding> {
+        self.list
+    }
+}

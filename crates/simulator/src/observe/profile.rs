@@ -1,0 +1,239 @@
+//! Counts what each source line costs, by the rules that Nsight Compute's `l1tex` metrics follow.
+//!
+//! It counts PTX instructions. NVIDIA's assembler may still merge neighbouring accesses into a wider
+//! one, and there is no model of the caches.
+
+use std::collections::BTreeMap;
+
+use ptx_parser::Space;
+use sim_report::{AccessKind, AccessSample, BranchSample, Counters, LineProfile, Location};
+
+use super::{Access, At, Event, Intent};
+use crate::lanes::{Mask, WARP_SIZE};
+use crate::memory::address;
+use crate::program::{Origin, Program};
+
+const SECTOR_BYTES: u64 = 32;
+const BANKS: usize = 32;
+
+#[derive(Default)]
+pub struct Profiler {
+    /// By line of the PTX, which linked texts can have in common.
+    tallies: Vec<Vec<Tally>>,
+}
+
+struct Tally {
+    origin: Origin,
+    counters: Counters,
+    costliest: Option<AccessSample>,
+    branch: Option<BranchSample>,
+}
+
+impl Profiler {
+    pub fn observe(&mut self, at: &At, event: &Event<'_>) {
+        match event {
+            Event::Instruction => {
+                let counters = &mut self.tally(at.origin).counters;
+                counters.instructions += 1;
+                counters.active_lanes += u64::from(at.lanes.count());
+            }
+            Event::Branch { taken } => {
+                let (tally, sample) = (
+                    self.tally(at.origin),
+                    BranchSample {
+                        active: at.lanes.0,
+                        taken: taken.0,
+                    },
+                );
+                tally.counters.branches += 1;
+                tally.counters.divergent_branches += u64::from(sample.minority() > 0);
+                if tally
+                    .branch
+                    .is_none_or(|known| known.minority() < sample.minority())
+                {
+                    tally.branch = Some(sample);
+                }
+            }
+            Event::Access(access) => {
+                let mut remaining = at.lanes;
+                while !remaining.is_empty() {
+                    let space = address::space_of(access.addresses[remaining.first()]);
+                    let lanes =
+                        remaining.filter(|lane| address::space_of(access.addresses[lane]) == space);
+                    self.tally(at.origin).request(access, space, lanes);
+                    remaining -= lanes;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn tally(&mut self, origin: Origin) -> &mut Tally {
+        let line = origin.ptx_line as usize;
+        if line >= self.tallies.len() {
+            self.tallies.resize_with(line + 1, Vec::new);
+        }
+        let tallies = &mut self.tallies[line];
+        match tallies.iter().position(|tally| tally.origin == origin) {
+            Some(index) => &mut tallies[index],
+            None => tallies.push_mut(Tally {
+                origin,
+                counters: Counters::default(),
+                costliest: None,
+                branch: None,
+            }),
+        }
+    }
+
+    pub fn finish(self, program: &Program) -> Vec<LineProfile> {
+        let mut lines: BTreeMap<Location, LineProfile> = BTreeMap::new();
+        for Tally {
+            origin,
+            counters,
+            costliest,
+            branch,
+        } in self.tallies.into_iter().flatten()
+        {
+            let line = LineProfile {
+                location: program.locate(origin),
+                counters,
+                accesses: Vec::from_iter(costliest),
+                branch,
+            };
+            match lines.get_mut(&line.location) {
+                Some(known) => known.absorb(line),
+                None => drop(lines.insert(line.location.clone(), line)),
+            }
+        }
+        lines.into_values().collect()
+    }
+}
+
+impl Tally {
+    fn request(&mut self, access: &Access<'_>, space: Space, lanes: Mask) {
+        let mut sorted = [0; WARP_SIZE];
+        let sorted = &mut sorted[..lanes.count() as usize];
+        sorted
+            .iter_mut()
+            .zip(lanes.lanes())
+            .for_each(|(slot, lane)| *slot = access.addresses[lane]);
+        sorted.sort_unstable();
+        let distinct = |unit: u64| sorted.chunk_by(|a, b| a / unit == b / unit).count() as u64;
+
+        let counters = &mut self.counters;
+        let is_load = access.intent == Intent::Read;
+        let (kind, cost) = match space {
+            Space::Global | Space::Shared if access.intent == Intent::Update => {
+                counters.atomic_requests += 1;
+                counters.atomic_collisions += sorted.len() as u64 - distinct(1);
+                (
+                    AccessKind::Atomic,
+                    sorted
+                        .chunk_by(u64::eq)
+                        .map(<[u64]>::len)
+                        .max()
+                        .unwrap_or(0) as u64,
+                )
+            }
+            Space::Global => {
+                let sectors = distinct(SECTOR_BYTES);
+                counters.global_excess_sectors +=
+                    sectors - (distinct(1) * u64::from(access.bytes)).div_ceil(SECTOR_BYTES);
+                let (kind, requests, total) = match is_load {
+                    true => (
+                        AccessKind::GlobalLoad,
+                        &mut counters.global_load_requests,
+                        &mut counters.global_load_sectors,
+                    ),
+                    false => (
+                        AccessKind::GlobalStore,
+                        &mut counters.global_store_requests,
+                        &mut counters.global_store_sectors,
+                    ),
+                };
+                (*requests, *total) = (*requests + 1, *total + sectors);
+                (kind, sectors)
+            }
+            Space::Shared => {
+                let (wavefronts, conflicts) = wavefronts(access, lanes);
+                counters.bank_conflicts += conflicts;
+                let (kind, requests, total) = match is_load {
+                    true => (
+                        AccessKind::SharedLoad,
+                        &mut counters.shared_load_requests,
+                        &mut counters.shared_load_wavefronts,
+                    ),
+                    false => (
+                        AccessKind::SharedStore,
+                        &mut counters.shared_store_requests,
+                        &mut counters.shared_store_wavefronts,
+                    ),
+                };
+                (*requests, *total) = (*requests + 1, *total + wavefronts);
+                (kind, wavefronts)
+            }
+            Space::Constant => {
+                counters.constant_requests += 1;
+                counters.constant_passes += distinct(1);
+                (AccessKind::ConstantLoad, distinct(1))
+            }
+            _ => return,
+        };
+        if self
+            .costliest
+            .as_ref()
+            .is_none_or(|known| u64::from(known.cost) < cost)
+        {
+            let base = sorted[0] / 128 * 128;
+            let offsets = (0..WARP_SIZE)
+                .map(|lane| lanes.contains(lane).then(|| access.addresses[lane] - base));
+            self.costliest = Some(AccessSample {
+                kind,
+                bytes_per_lane: access.bytes,
+                offsets: offsets.collect(),
+                cost: cost as u32,
+            });
+        }
+    }
+}
+
+/// The wavefronts of a shared access, and how many of them are due to conflicts.
+///
+/// One wavefront moves a word from each bank, so wide accesses are served in groups of fewer lanes.
+/// A load whose lanes pair up, reading the same address two by two, has groups twice as large.
+fn wavefronts(access: &Access<'_>, lanes: Mask) -> (u64, u64) {
+    let addresses = access.addresses;
+    let words_per_lane = access.bytes.div_ceil(4) as usize;
+    let pairs_up = |distance: usize| {
+        lanes.lanes().all(|lane| {
+            !lanes.contains(lane ^ distance) || addresses[lane] == addresses[lane ^ distance]
+        })
+    };
+    let is_paired =
+        words_per_lane > 1 && access.intent == Intent::Read && (pairs_up(1) || pairs_up(2));
+    let group_size = (WARP_SIZE / words_per_lane) << u32::from(is_paired);
+
+    let (mut total, mut conflicts) = (0, 0);
+    for first in (0..WARP_SIZE).step_by(group_size) {
+        let group = lanes & (Mask::below(first + group_size) - Mask::below(first));
+        // An access is aligned, so its other words clash exactly when its first words do.
+        let mut earlier_in_bank = [Mask::NONE; BANKS];
+        for lane in group.lanes() {
+            let word = addresses[lane] / 4;
+            let earlier = &mut earlier_in_bank[word as usize % BANKS];
+            if earlier.lanes().all(|other| addresses[other] / 4 != word) {
+                *earlier |= Mask::lane(lane);
+            }
+        }
+        let cost = u64::from(
+            earlier_in_bank
+                .iter()
+                .map(|lanes| lanes.count())
+                .max()
+                .unwrap_or(0),
+        );
+        total += cost;
+        conflicts += cost.saturating_sub(1);
+    }
+    (total, conflicts)
+}

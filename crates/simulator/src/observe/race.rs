@@ -1,0 +1,255 @@
+//! Finds data races: two threads' accesses to one byte, at least one of them a write and not both
+//! atomic, that [`Order`] does not put one before the other.
+//!
+//! As in ThreadSanitizer (Serebryany and Iskhodzhanov, 2009), each word remembers a few of its
+//! latest accesses, and a new access is compared with those. A race with an access that has been
+//! forgotten goes unseen; reads are forgotten first. In global memory, `volatile` counts as atomic.
+
+use std::collections::HashMap;
+
+use sim_report::Kind;
+
+use super::buffers::Buffer;
+use super::findings::{Culprit, Findings, Wording};
+use super::order::{Order, Stamp, Time};
+use super::{Access, At, Intent};
+use crate::program::{Ordering, Origin};
+
+const REMEMBERED: usize = 4;
+const WORDS_PER_PAGE: usize = 256;
+
+/// One access to one word, in 12 bytes. The default touches no byte.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    block: u32,
+    time: Time,
+    /// From the low bits up: the word's four bytes, `WRITES`, `ATOMIC`, and the thread.
+    packed: u16,
+    /// An index into [`Races::origins`].
+    origin: u16,
+}
+
+const BYTES: u16 = 0xf;
+const WRITES: u16 = 1 << 4;
+const ATOMIC: u16 = 1 << 5;
+const THREAD_SHIFT: u32 = 6;
+
+impl Record {
+    fn has(self, flags: u16) -> bool {
+        self.packed & flags != 0
+    }
+
+    fn thread(self) -> u16 {
+        self.packed >> THREAD_SHIFT
+    }
+
+    fn conflicts_with(self, other: Self) -> bool {
+        let both = self.packed & other.packed;
+        both & BYTES != 0 && both & ATOMIC == 0 && (self.has(WRITES) || other.has(WRITES))
+    }
+
+    /// Whether whatever would conflict with `other` conflicts with this too.
+    fn covers(self, other: Self) -> bool {
+        other.packed & !self.packed & (BYTES | WRITES) == 0
+            && self.packed & !other.packed & ATOMIC == 0
+    }
+
+    fn intent(self) -> Intent {
+        if self.has(WRITES) {
+            Intent::Write
+        } else {
+            Intent::Read
+        }
+    }
+}
+
+type Word = [Record; REMEMBERED];
+
+/// A buffer's words, in pages that are made when first touched.
+type Shadow = Vec<Option<Box<[Word]>>>;
+
+#[derive(Default)]
+pub struct Races {
+    /// By the buffer's start, and its block if it is shared.
+    shadows: HashMap<(u64, Option<u64>), Shadow>,
+    shared_starts: Vec<u64>,
+    origins: Vec<Origin>,
+    origin_indices: HashMap<Origin, u16>,
+}
+
+impl Races {
+    pub fn end_block(&mut self, block: u64) {
+        for &start in &self.shared_starts {
+            self.shadows.remove(&(start, Some(block)));
+        }
+    }
+
+    pub fn access(
+        &mut self,
+        at: &At,
+        access: &Access<'_>,
+        buffer: &Buffer,
+        order: &mut Order,
+        findings: &mut Findings<'_>,
+    ) {
+        let owner = buffer.is_shared().then_some(at.block);
+        let synchronises = access.ordering != Ordering::Weak;
+        order.start(at.block);
+        if matches!(
+            access.ordering,
+            Ordering::Release | Ordering::AcquireRelease
+        ) {
+            order.fence(at.block, true);
+        }
+        if synchronises && access.intent != Intent::Write {
+            at.lanes.lanes().for_each(|lane| {
+                order.acquire(at.block, at.thread(lane), (access.addresses[lane], owner))
+            });
+        }
+        self.compare(at, access, buffer, order, findings);
+        if synchronises && access.intent != Intent::Read {
+            at.lanes.lanes().for_each(|lane| {
+                order.release(at.block, at.thread(lane), (access.addresses[lane], owner))
+            });
+        }
+    }
+
+    fn compare(
+        &mut self,
+        at: &At,
+        access: &Access<'_>,
+        buffer: &Buffer,
+        order: &Order,
+        findings: &mut Findings<'_>,
+    ) {
+        let origins = &mut self.origins;
+        let origin = *self.origin_indices.entry(at.origin).or_insert_with(|| {
+            origins.push(at.origin);
+            (origins.len() - 1).min(u16::MAX.into()) as u16
+        });
+        if buffer.is_shared() && !self.shared_starts.contains(&buffer.start) {
+            self.shared_starts.push(buffer.start);
+        }
+        let words = buffer.bytes.div_ceil(4) as usize;
+        let key = (buffer.start, buffer.is_shared().then_some(at.block));
+        let shadow = self
+            .shadows
+            .entry(key)
+            .or_insert_with(|| vec![None; words.div_ceil(WORDS_PER_PAGE)]);
+
+        // Volatile shared memory is the old way to count on lockstep, so it earns no trust.
+        let is_atomic = access.ordering != Ordering::Weak
+            && !(access.ordering == Ordering::Volatile && buffer.is_shared());
+        let flags = if access.intent == Intent::Read {
+            0
+        } else {
+            WRITES
+        } | if is_atomic { ATOMIC } else { 0 };
+        let clock = order.clock(at.block);
+        for lane in at.lanes.lanes() {
+            let (thread, offset) = (
+                at.thread(lane),
+                buffer.offset_of(access.addresses[lane]) as usize,
+            );
+            let bytes = ((1 << access.bytes.min(4)) - 1) << (offset % 4) & BYTES;
+            let new = Record {
+                block: at.block as u32,
+                time: clock.now,
+                packed: thread << THREAD_SHIFT | flags | bytes,
+                origin,
+            };
+            let is_before =
+                |old: Record| old.block == new.block && clock.knows(thread, old.thread(), old.time);
+            let mut rival = None;
+            for index in offset / 4..(offset + access.bytes as usize).div_ceil(4) {
+                let page = shadow[index / WORDS_PER_PAGE]
+                    .get_or_insert_with(|| vec![Word::default(); WORDS_PER_PAGE.min(words)].into());
+                let word = &mut page[index % WORDS_PER_PAGE];
+                let races = |&old: &Record| {
+                    let stamp = Stamp {
+                        block: old.block.into(),
+                        thread: old.thread(),
+                        time: old.time,
+                    };
+                    new.conflicts_with(old)
+                        && !is_before(old)
+                        && !order.is_published(stamp, at.block, thread)
+                };
+                rival = rival.or(word.iter().copied().find(races).map(|old| {
+                    (
+                        old,
+                        4 * index + (old.packed & bytes).trailing_zeros() as usize,
+                    )
+                }));
+                word[place_for(word, new, is_before)] = new;
+            }
+            if let Some((old, offset)) = rival {
+                let earlier = Culprit {
+                    block: old.block.into(),
+                    thread: old.thread(),
+                    origin: origins[old.origin as usize],
+                };
+                let later = Culprit {
+                    block: at.block,
+                    thread,
+                    origin: at.origin,
+                };
+                findings.add(Kind::Race, later, Some(earlier), || {
+                    wording(
+                        buffer,
+                        offset as u64,
+                        [(earlier, old.intent()), (later, access.intent)],
+                    )
+                });
+            }
+        }
+    }
+}
+
+/// The record to give up: one that `new` makes redundant, a free one, a read, or any.
+#[inline]
+fn place_for(word: &Word, new: Record, is_before: impl Fn(Record) -> bool) -> usize {
+    // Starting by thread keeps a variety of readers.
+    let slots = || (0..REMEMBERED).map(|step| (step + new.thread() as usize) % REMEMBERED);
+    let first = |test: &dyn Fn(Record) -> bool| slots().find(|&slot| test(word[slot]));
+    first(&|old| old.has(BYTES) && new.covers(old) && is_before(old))
+        .or_else(|| first(&|old| !old.has(BYTES)))
+        .or_else(|| first(&|old| !old.has(WRITES)))
+        .or_else(|| first(&|old| old.has(ATOMIC)))
+        .unwrap_or(new.thread() as usize % REMEMBERED)
+}
+
+fn wording(
+    buffer: &Buffer,
+    offset: u64,
+    [(earlier, earlier_intent), (later, intent)]: [(Culprit, Intent); 2],
+) -> Wording {
+    let (between, help) = if earlier.block != later.block {
+        (
+            "blocks",
+            "blocks run in any order, and no barrier joins them: give each its own memory, use an atomic, or start a second launch",
+        )
+    } else if earlier.thread / 32 != later.thread / 32 {
+        (
+            "warps",
+            "put a barrier between the two accesses or, for a counter, use an atomic",
+        )
+    } else {
+        (
+            "the lanes of one warp",
+            "lanes need not run in step: put a barrier or a warp sync between the two accesses or, for a counter, use an atomic",
+        )
+    };
+    let message = format!(
+        "data race in {} memory, between {between}",
+        if buffer.is_shared() {
+            "shared"
+        } else {
+            "global"
+        }
+    );
+    Wording {
+        earlier_action: buffer.action(earlier_intent, offset),
+        ..Wording::new(message, buffer.action(intent, offset), help)
+    }
+}
