@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for input in [
         "mistakes/kernels.rs",
+        "mistakes/hazard_kernels.rs",
         "library/kernels",
         "mock_driver.rs",
         "../crates/cuda-ext/src",
@@ -20,6 +21,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     PtxBuilder::new("mistakes/kernels.rs")
         .copy_to(out.join("mistakes.ptx"))
+        .build()
+        .map_err(|error| error.to_string())?;
+
+    PtxBuilder::new("mistakes/hazard_kernels.rs")
+        .copy_to(out.join("hazards.ptx"))
         .build()
         .map_err(|error| error.to_string())?;
 

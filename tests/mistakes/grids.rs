@@ -9,8 +9,8 @@ use launch::launch;
 
 use crate::PTX;
 
-const SIDE: usize = 20;
-const TILE: u32 = 16;
+pub const SIDE: usize = 20;
+pub const TILE: u32 = 16;
 
 #[derive(Args)]
 pub struct Grids {}
@@ -68,7 +68,7 @@ impl Lesson for Grids {
     }
 }
 
-fn square(matrix: &[f32]) -> Vec<f32> {
+pub fn square(matrix: &[f32]) -> Vec<f32> {
     let element = |i: usize| {
         (0..SIDE)
             .map(|k| matrix[i / SIDE * SIDE + k] * matrix[k * SIDE + i % SIDE])

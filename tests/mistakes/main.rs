@@ -2,6 +2,7 @@
 //! fault ends all use of the device.
 
 mod grids;
+mod hazards;
 mod loops;
 
 use std::process::ExitCode;
@@ -22,6 +23,9 @@ const COURSE: &[Chapter] = &[Chapter {
         Entry::of::<Reverse>(),
         Entry::of::<loops::Loops>(),
         Entry::of::<grids::Grids>(),
+        Entry::of::<hazards::Tiles>(),
+        Entry::of::<hazards::Scan>(),
+        Entry::of::<hazards::Streams>(),
     ],
 }];
 
