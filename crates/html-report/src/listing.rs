@@ -1,0 +1,139 @@
+//! A kernel's source with each line's cost, beside the drawings of the chosen line.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+use sim_report::{LaunchReport, LineProfile};
+
+use crate::choice::{Choice, first_greatest};
+use crate::cost::{MEASURES, bar, grouped, interest, rounded, waste};
+use crate::{Source, drawing};
+
+/// How many lines are shown on either side of one that ran.
+const CONTEXT: u32 = 2;
+/// Lines that ran are shown as one stretch when at most this far apart.
+const LONGEST_GAP: u32 = 10;
+
+pub fn profile(kernel: &LaunchReport, name: String, source: Source) -> Markup {
+    if kernel.lines.is_empty() {
+        return html! {};
+    }
+    let drawn: Vec<_> = kernel
+        .lines
+        .iter()
+        .filter(|line| has_drawing(line))
+        .collect();
+    let opening = first_greatest(drawn.iter().map(|line| interest(line)));
+    let instructions = kernel.lines.iter().map(|line| line.counters.instructions);
+    let listing = Listing {
+        choice: Choice::new(name, drawn.len(), opening),
+        drawn,
+        most_instructions: instructions.max().unwrap_or(0),
+    };
+    let mut files: Vec<_> = kernel
+        .lines
+        .chunk_by(|a, b| a.location.file == b.location.file)
+        .collect();
+    files.sort_by_key(|lines| Reverse(lines.iter().map(interest).max()));
+    html! {
+        (listing.choice.style())
+        div.profile {
+            div { @for lines in files { (listing.file(lines, source)) } }
+            aside {
+                @for (option, line) in listing.drawn.iter().enumerate() {
+                    (listing.choice.panel(option, drawings(line)))
+                }
+            }
+        }
+    }
+}
+
+fn has_drawing(line: &LineProfile) -> bool {
+    !line.accesses.is_empty() || line.branch.is_some()
+}
+
+fn drawings(line: &LineProfile) -> Markup {
+    let mut accesses: Vec<_> = line.accesses.iter().collect();
+    accesses.sort_by_key(|access| Reverse(access.cost));
+    html! {
+        div.card {
+            div.heading { span { (line.location) } span { "one warp, at its worst" } }
+            @for access in accesses { (drawing::access(access)) }
+            @if let Some(branch) = line.branch { (drawing::branch(branch)) }
+        }
+    }
+}
+
+struct Listing<'a> {
+    /// The lines that can be chosen, in the order of the options of `choice`.
+    drawn: Vec<&'a LineProfile>,
+    choice: Choice,
+    most_instructions: u64,
+}
+
+impl Listing<'_> {
+    /// `lines` are of one file, and there is at least one.
+    fn file(&self, lines: &[LineProfile], source: Source) -> Markup {
+        let name = lines[0].location.file.as_deref();
+        let text = name.and_then(source).unwrap_or_default();
+        let text: Vec<&str> = text.lines().collect();
+        let numbers = numbers_to_show(lines, text.len());
+        html! {
+            div.card.listing {
+                div.heading {
+                    span { (name.unwrap_or("the PTX")) }
+                    span { "cost per request · warp instructions" }
+                }
+                @for (position, &number) in numbers.iter().enumerate() {
+                    @if position > 0 && numbers[position - 1] + 1 < number { div.gap {} }
+                    @let code = text.get((number as usize).wrapping_sub(1)).unwrap_or(&"");
+                    (self.row(number, code, lines.iter().find(|line| line.location.line == number)))
+                }
+            }
+        }
+    }
+
+    fn row(&self, number: u32, code: &str, line: Option<&LineProfile>) -> Markup {
+        let option = self.drawn.iter().position(|&drawn| Some(drawn) == line);
+        let wasteful = line.is_some_and(|line| waste(&line.counters) > 0);
+        html! {
+            label.line.wasteful[wasteful] {
+                span { @if let Some(option) = option { (self.choice.button(option)) } }
+                span.number { (number) }
+                code.quiet[code.trim_start().starts_with("//")] { (code) }
+                @if let Some(line) = line {
+                    @let count = line.counters.instructions;
+                    span.badges { (badges(line)) }
+                    span.bar style=(bar(count as f64, self.most_instructions as f64)) {
+                        (grouped(count))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn badges(line: &LineProfile) -> Markup {
+    html! {
+        @for measure in &MEASURES {
+            @if let Some(figure) = measure.of(&line.counters).filter(|&figure| figure > 0.0) {
+                span.badge.wasteful[(measure.waste)(&line.counters) > 0] title=(measure.heading) {
+                    (rounded(figure)) (measure.unit)
+                }
+            }
+        }
+    }
+}
+
+/// The lines that ran and, as far as the file's `length` allows, those around and between them.
+fn numbers_to_show(lines: &[LineProfile], length: usize) -> Vec<u32> {
+    let ran: Vec<u32> = lines.iter().map(|line| line.location.line).collect();
+    let mut shown: BTreeSet<u32> = ran.iter().copied().collect();
+    for stretch in ran.chunk_by(|a, b| a.abs_diff(*b) <= LONGEST_GAP) {
+        let first = stretch[0].saturating_sub(CONTEXT).max(1);
+        let last = stretch[stretch.len() - 1].saturating_add(CONTEXT);
+        shown.extend((first..=last).filter(|&number| number as usize <= length));
+    }
+    shown.into_iter().collect()
+}
