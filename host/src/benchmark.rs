@@ -32,5 +32,5 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         output: None,
         measure: Some(measure),
     };
-    (lesson.run)(&defaults, setup)?.require_verified()
+    (lesson.run)(&defaults, setup)?.conclude()
 }

@@ -28,7 +28,16 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn exit_code(&self) -> ExitCode {
-        ExitCode::from(match self {
+        ExitCode::from(self.exit_status())
+    }
+
+    /// Whether the driver is reporting that a kernel failed.
+    pub(crate) fn is_fault(&self) -> bool {
+        matches!(self, Self::Device(_)) && self.exit_status() == 1
+    }
+
+    fn exit_status(&self) -> u8 {
+        match self {
             Self::Wrong(_) => 1,
             Self::Input(_) => 2,
             Self::Missing(_) => 3,
@@ -43,7 +52,7 @@ impl Error {
                 ) => 3,
                 Some(_) => 1,
             },
-        })
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use clap::{ArgMatches, Args, Command, ValueEnum};
 
 use crate::lab::Setup;
 use crate::report::Report;
-use crate::{Error, Lab, Result, Size};
+use crate::{Counter, Error, Lab, Result, Size};
 
 /// One question, answered by variants that differ by one idea each.
 ///
@@ -18,6 +18,8 @@ pub trait Lesson: Args {
     const OUTPUT: Option<&str> = None;
     /// How many devices the simulator presents, unless the user says.
     const SIMULATED_DEVICES: u32 = 1;
+    /// The columns that the simulator adds to the table, where its times would teach nothing.
+    const COUNTERS: &[Counter] = &[];
 
     /// The variants, in teaching order. The doc comment of each is its idea, in one line.
     type Variant: ValueEnum + Copy + PartialEq + 'static;
@@ -41,6 +43,7 @@ pub struct Entry {
     pub(crate) size: Size,
     pub(crate) output: Option<&'static str>,
     pub(crate) simulated_devices: u32,
+    pub(crate) counters: &'static [Counter],
     pub(crate) variants: fn() -> Vec<VariantInfo>,
     pub(crate) add_options: fn(Command) -> Command,
     pub(crate) run: fn(&ArgMatches, Setup) -> Result<Report>,
@@ -54,6 +57,7 @@ impl Entry {
             size: L::SIZE,
             output: L::OUTPUT,
             simulated_devices: L::SIMULATED_DEVICES,
+            counters: L::COUNTERS,
             variants: variants::<L>,
             add_options: L::augment_args,
             run: run::<L>,
@@ -103,7 +107,7 @@ fn run<L: Lesson>(options: &ArgMatches, setup: Setup) -> Result<Report> {
         .copied()
         .filter(is_wanted)
         .collect();
-    let mut lab = Lab::new(setup, variants);
-    lesson.run(&mut lab)?;
-    Ok(lab.into_report())
+    let mut lab = Lab::new(setup, variants, L::COUNTERS);
+    let ended = lesson.run(&mut lab);
+    lab.into_report(ended)
 }

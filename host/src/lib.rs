@@ -24,5 +24,5 @@ pub use cli::main;
 pub use error::{Error, Result};
 pub use lab::{Lab, Time};
 pub use lesson::{Chapter, Entry, Lesson};
-pub use report::Run;
+pub use report::{Counter, Run};
 pub use size::{Shape, Size};

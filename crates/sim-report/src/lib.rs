@@ -1,7 +1,11 @@
 //! What the simulator saw a kernel do, as data, and how to show it.
 
+mod advice;
 mod finding;
 mod launch;
+mod render;
 
+pub use advice::advice;
 pub use finding::{Finding, Kind, Location, Site, ThreadId};
 pub use launch::{AccessKind, AccessSample, BranchSample, Counters, LaunchReport, LineProfile};
+pub use render::render;

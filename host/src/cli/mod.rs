@@ -1,6 +1,7 @@
 //! The `warplab` command: reads the command line, runs what it asks for and prints the outcome.
 
 pub mod arguments;
+mod inspection;
 mod stdout;
 
 use std::path::{Path, PathBuf};
@@ -8,11 +9,12 @@ use std::process::ExitCode;
 
 use clap::ArgMatches;
 use console::style;
-use driver::Choice;
+use driver::{Choice, Kind};
 
 use crate::lab::{Card, Output, Setup};
-use crate::report::{json, text};
+use crate::report::{Report, json, page, profile, source, text};
 use crate::{Chapter, Entry, Result, Shape, Size};
+use inspection::Inspection;
 
 /// Runs the command line of this process, offering the lessons of `course`.
 pub fn main(course: &[Chapter]) -> ExitCode {
@@ -38,6 +40,11 @@ pub fn main(course: &[Chapter]) -> ExitCode {
 }
 
 fn run_lesson(lesson: &Entry, options: &ArgMatches) -> Result<()> {
+    let inspection = Inspection::asked_by(options);
+    let choice = options.get_one::<Choice>("device").copied();
+    let choice = inspection.device(choice.unwrap_or_default())?;
+    let open_page = |path| Output::new(path, "report.html", "--report");
+    let page_file = inspection.page.as_deref().map(open_page).transpose()?;
     let output = output(lesson, options)?;
     let size = options.get_one::<Shape>("size").copied();
     if size.is_some() && matches!(lesson.size, Size::None) {
@@ -47,12 +54,10 @@ fn run_lesson(lesson: &Entry, options: &ArgMatches) -> Result<()> {
         ));
     }
     driver::simulate_devices(lesson.simulated_devices);
-    let card = Card::open(
-        options
-            .get_one::<Choice>("device")
-            .copied()
-            .unwrap_or_default(),
-    )?;
+    let card = Card::open(choice)?;
+    if card.kind == Kind::Sim {
+        inspection.begin(lesson);
+    }
     let setup = Setup {
         card: &card,
         variant: options.get_one("variant").cloned(),
@@ -65,13 +70,35 @@ fn run_lesson(lesson: &Entry, options: &ArgMatches) -> Result<()> {
     if options.get_flag("json") {
         eprintln!("warplab: {}", card.choice);
         report = stdout::diverted_to_stderr(|| (lesson.run)(options, setup))?;
-        stdout::print(json::lesson(lesson, &card, &report))?;
+        let (check, profile) = (inspection.check, inspection.profile);
+        stdout::print(json::lesson(lesson, &card, &report, check, profile))?;
     } else {
         stdout::print(text::heading(lesson, &card))?;
         report = (lesson.run)(options, setup)?;
         stdout::print(text::lesson(lesson, &card, &report))?;
+        if inspection.profile {
+            stdout::print(format!("\n{}", profile::tables(&report)))?;
+        }
+        if inspection.check && report.findings().is_empty() {
+            stdout::print("\nThe check found nothing.")?;
+        }
     }
-    report.require_verified()
+    show_findings(&report);
+    if let Some(file) = page_file {
+        file.write(page::lesson(lesson, &report).as_bytes())?;
+        eprintln!("Wrote {}", style(file).for_stderr().bold());
+    }
+    report.conclude()
+}
+
+fn show_findings(report: &Report) {
+    let colour = console::colors_enabled_stderr();
+    for finding in report.findings() {
+        eprintln!(
+            "\n{}\n",
+            sim_report::render(&finding, &source::lookup, colour)
+        );
+    }
 }
 
 fn output(lesson: &Entry, options: &ArgMatches) -> Result<Option<Output>> {
@@ -82,7 +109,13 @@ fn output(lesson: &Entry, options: &ArgMatches) -> Result<Option<Output>> {
             lesson.name
         ));
     }
-    let open = |default| Output::new(given.map_or(Path::new(default), PathBuf::as_path), default);
+    let open = |default| {
+        Output::new(
+            given.map_or(Path::new(default), PathBuf::as_path),
+            default,
+            "this lesson",
+        )
+    };
     lesson.output.map(open).transpose()
 }
 

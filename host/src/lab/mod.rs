@@ -20,7 +20,7 @@ pub use timing::Time;
 use crate::lesson::variant_name;
 use crate::report::{Report, Run, Skipped};
 use crate::verify::Verdict;
-use crate::{Result, Shape, TimedKernel, format};
+use crate::{Counter, Result, Shape, TimedKernel, format};
 use progress::Progress;
 
 /// What a lesson was asked to do.
@@ -37,17 +37,19 @@ pub(crate) struct Setup<'a> {
 pub struct Lab<'a, V> {
     setup: Setup<'a>,
     variants: Vec<V>,
+    counters: &'static [Counter],
     progress: Progress,
     report: Report,
 }
 
 /// The request.
 impl<'a, V: ValueEnum + Copy> Lab<'a, V> {
-    pub(crate) fn new(setup: Setup<'a>, variants: Vec<V>) -> Self {
+    pub(crate) fn new(setup: Setup<'a>, variants: Vec<V>, counters: &'static [Counter]) -> Self {
         let progress = Progress::new(variants.len(), setup.measure.is_none());
         Self {
             setup,
             variants,
+            counters,
             progress,
             report: Report::default(),
         }
@@ -175,10 +177,11 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
 /// The notebook.
 impl<V: ValueEnum + Copy> Lab<'_, V> {
     /// Adds a row to the table. A sweep adds several for one variant, each with a [`Run::case`].
+    /// Whatever the simulator saw since the last row belongs to this one.
     pub fn record(&mut self, variant: V, time: Time, verdict: Verdict) -> &mut Run {
-        self.report
-            .runs
-            .push_mut(Run::new(variant_name(&variant), time, verdict))
+        let mut run = Run::new(variant_name(&variant), Some(time), verdict);
+        run.observed(driver::take_reports(), self.counters);
+        self.report.runs.push_mut(run)
     }
 
     /// Notes that a variant cannot take this size or this device.
@@ -216,7 +219,9 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
         Ok(())
     }
 
-    pub(crate) fn into_report(self) -> Report {
-        self.report
+    /// The report of a lesson that `ended` so.
+    pub(crate) fn into_report(self, ended: Result<()>) -> Result<Report> {
+        let variant = self.progress.variant();
+        self.report.close(ended, variant, driver::take_reports())
     }
 }

@@ -12,11 +12,12 @@ use crate::{Error, Result};
 pub struct Output(PathBuf);
 
 impl Output {
-    /// Checks that `path` can be written, and suits the kind of file that `default` names.
-    pub fn new(path: &Path, default: &str) -> Result<Self> {
+    /// Checks that `path` can be written, and suits the kind of file that `default` names. A
+    /// refusal speaks of the `writer`.
+    pub fn new(path: &Path, default: &str, writer: &str) -> Result<Self> {
         let output = Self(path.to_owned());
         output
-            .check(Path::new(default))
+            .check(Path::new(default), writer)
             .map_err(|error| output.refusal(&error))?;
         Ok(output)
     }
@@ -25,7 +26,7 @@ impl Output {
         self.replace(contents).map_err(|error| self.refusal(&error))
     }
 
-    fn check(&self, default: &Path) -> io::Result<()> {
+    fn check(&self, default: &Path, writer: &str) -> io::Result<()> {
         if self.0.is_dir() || self.0.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(io::Error::other("that names a directory"));
         }
@@ -33,7 +34,7 @@ impl Output {
             && !given.eq_ignore_ascii_case(kind)
         {
             return Err(io::Error::other(format!(
-                "this lesson writes a .{} file",
+                "{writer} writes a .{} file",
                 kind.display()
             )));
         }

@@ -66,6 +66,11 @@ impl Progress {
         self.bar.suspend(work)
     }
 
+    /// The name of the current variant.
+    pub fn variant(&self) -> String {
+        self.current.borrow().name.clone()
+    }
+
     /// A name not given before: the current variant's, then `name/2`, `name/3` and so on.
     pub fn next_label(&self) -> String {
         let mut current = self.current.borrow_mut();

@@ -8,7 +8,7 @@ use kernels::banks::{BANKS, LONGEST_STRIDE, MULTIPLIER, READS, WORDS};
 use launch::launch;
 
 use crate::poison::{poison, poisoned};
-use crate::{Lab, Lesson, Result, Size, format, input, parse, verify};
+use crate::{Counter, Lab, Lesson, Result, Size, format, input, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/banks.ptx");
 
@@ -41,6 +41,7 @@ impl Lesson for Banks {
         gpu: 1 << 20,
         sim: 1 << 15,
     };
+    const COUNTERS: &[Counter] = &[Counter::Passes, Counter::BankConflicts];
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
@@ -101,15 +102,15 @@ impl Lesson for Banks {
                 let rate = (n * READS * size_of::<u32>()) as f64 / time.seconds();
                 lab.record(variant, time, verify::exact(&checksums, &expected))
                     .case(format!("stride {stride}"))
-                    .column("passes", passes(stride))
+                    .gpu_column("passes", passes(stride))
                     .gpu_column("shared GB/s", format::measurement(rate / 1e9));
             }
         }
 
         lab.remark(
-            "Passes are worked out from the addresses: the most words that a warp wants from any \
-             one bank. An odd stride needs one, and so does a broadcast. The CPU's time is for \
-             all the rows together.",
+            "Passes are the most words that a warp wants from any one bank, and each after the \
+             first is a conflict. An odd stride needs one pass, and so does a broadcast. The \
+             CPU's time is for all the rows together.",
         );
         lab.remark_on_times(
             "Time follows the passes. Column and padded give the same checksums from the same \
@@ -130,7 +131,8 @@ fn checksums_on_cpu(n: usize, word: impl Fn(usize, usize) -> u32) -> Vec<u32> {
     (0..n).map(checksum).collect()
 }
 
-/// How many different words the busiest bank must deliver to a warp.
+/// How many different words the busiest bank must deliver to a warp. The simulator counts
+/// this itself, but a GPU does not say.
 fn passes(stride: usize) -> usize {
     let words: BTreeSet<usize> = (0..BANKS).map(|lane| lane * stride).collect();
     let in_bank = |bank| words.iter().filter(|&word| word % BANKS == bank).count();

@@ -8,7 +8,7 @@ use kernels::coalescing::Particle;
 use launch::launch;
 
 use crate::poison::{poison, poisoned};
-use crate::{Lab, Lesson, Result, Size, input, verify};
+use crate::{Counter, Lab, Lesson, Result, Size, input, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/coalescing.ptx");
 
@@ -51,6 +51,7 @@ impl Lesson for Coalescing {
         gpu: 1 << 25,
         sim: 1 << 19,
     };
+    const COUNTERS: &[Counter] = &[Counter::Sectors, Counter::ExcessSectors];
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
@@ -126,7 +127,7 @@ impl Lesson for Coalescing {
                 let row = lab
                     .record(variant, time, verify::exact(&output, &expected))
                     .bytes(n * words * size_of::<f32>())
-                    .column("sectors", data.sectors(variant, gap));
+                    .gpu_column("sectors", data.sectors(variant, gap));
                 match variant {
                     Variant::Strided => row.case(format!("stride {gap}")),
                     Variant::Misaligned => row.case(format!("offset {gap}")),
@@ -136,9 +137,9 @@ impl Lesson for Coalescing {
         }
 
         lab.remark(
-            "Sectors are worked out from the addresses: how many pieces of 32 bytes the first warp \
-             touches in its most scattered load or store. A full warp needs at least 4. The CPU's \
-             time is for all the rows together.",
+            "Sectors are how many pieces of 32 bytes a warp touches in its most scattered load or \
+             store. A full warp needs 4, and any more are excess. The CPU's time is for all the \
+             rows together.",
         );
         lab.remark_on_times(
             "The rates count only the bytes that were wanted. Long strides and shuffled places \
@@ -203,7 +204,8 @@ impl Data {
         }
     }
 
-    /// How many sectors the first warp touches, in its most scattered access.
+    /// How many sectors the first warp touches, in its most scattered access. The simulator counts
+    /// this itself, but a GPU does not say.
     fn sectors(&self, variant: Variant, gap: usize) -> usize {
         let n = self.places.len();
         let word = |lane: usize| match variant {

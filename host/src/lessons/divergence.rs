@@ -5,7 +5,7 @@ use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
 use launch::launch;
 
 use crate::poison::{poison, poisoned};
-use crate::{Lab, Lesson, Result, Size, input, verify};
+use crate::{Counter, Lab, Lesson, Result, Size, input, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/divergence.ptx");
 
@@ -34,6 +34,11 @@ impl Lesson for Divergence {
         gpu: 1 << 22,
         sim: 1 << 17,
     };
+    const COUNTERS: &[Counter] = &[
+        Counter::Instructions,
+        Counter::ActiveLanes,
+        Counter::DivergentBranches,
+    ];
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

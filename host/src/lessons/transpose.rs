@@ -6,7 +6,7 @@ use kernels::transpose::{BLOCK_ROWS, TILE, WIDE_TILE};
 use launch::launch;
 
 use crate::poison::{poison, poisoned};
-use crate::{Lab, Lesson, Result, Shape, Size, input, verify};
+use crate::{Counter, Lab, Lesson, Result, Shape, Size, input, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/transpose.ptx");
 
@@ -32,6 +32,7 @@ impl Lesson for Transpose {
         gpu: Shape::square(8192),
         sim: Shape::square(1024),
     };
+    const COUNTERS: &[Counter] = &[Counter::Sectors, Counter::Passes];
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

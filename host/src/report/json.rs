@@ -1,16 +1,30 @@
 //! Reports as JSON. Programs depend on these field names.
 
 use serde_json::{Value, json};
+use sim_report::{Counters, LaunchReport};
 
 use super::{Report, Run};
 use crate::lab::Card;
-use crate::{Chapter, Entry};
+use crate::{Chapter, Entry, Time};
 
-pub fn lesson(lesson: &Entry, card: &Card, report: &Report) -> Value {
-    let runs = report
-        .runs
-        .iter()
-        .map(|each| run(each, card.peak.is_some()));
+pub fn lesson(lesson: &Entry, card: &Card, report: &Report, check: bool, profile: bool) -> Value {
+    let runs = report.runs.iter().map(|each| {
+        let mut object = run(each, card.peak.is_some());
+        if profile {
+            let total: Counters = each.kernels.iter().map(|kernel| kernel.counters).sum();
+            object["counters"] = json!(total);
+            object["kernels"] = each.kernels.iter().map(kernel).collect();
+        }
+        let findings: Vec<_> = each
+            .kernels
+            .iter()
+            .flat_map(|kernel| &kernel.findings)
+            .collect();
+        if check || !findings.is_empty() {
+            object["findings"] = json!(findings);
+        }
+        object
+    });
     let skipped = report
         .skipped
         .iter()
@@ -27,7 +41,7 @@ fn run(run: &Run, on_gpu: bool) -> Value {
     let mut object = json!({
         "variant": run.variant,
         "verified": run.verdict.is_right(),
-        "ms": run.time.milliseconds(),
+        "ms": run.time.map(Time::milliseconds),
         "answer": run.answer,
     });
     if let Some(case) = &run.case {
@@ -37,6 +51,18 @@ fn run(run: &Run, on_gpu: bool) -> Value {
         object["details"][fact.name] = fact.value.as_str().into();
     }
     object
+}
+
+fn kernel(kernel: &LaunchReport) -> Value {
+    let lines = kernel.lines.iter().map(|line| {
+        json!({"file": line.location.file, "line": line.location.line, "counters": line.counters})
+    });
+    json!({
+        "kernel": kernel.kernel,
+        "counters": kernel.counters,
+        "lines": lines.collect::<Value>(),
+        "advice": sim_report::advice(kernel),
+    })
 }
 
 pub fn course(course: &[Chapter]) -> Value {

@@ -1,14 +1,21 @@
-//! What a lesson found, as data. The submodules turn it into text or JSON.
+//! What a lesson found, as data. The submodules turn it into text, JSON or a page.
 
+mod counter;
 pub mod json;
+pub mod page;
+pub mod profile;
+pub mod source;
 mod table;
 pub mod text;
 
 use std::fmt::Display;
 
 use serde_json::Number;
+use sim_report::{Finding, LaunchReport};
 
-use crate::verify::Verdict;
+pub use counter::Counter;
+
+use crate::verify::{self, Verdict};
 use crate::{Error, Result, Time};
 
 #[derive(Default)]
@@ -19,6 +26,8 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     pub remarks: Vec<String>,
     pub saved: Option<String>,
+    /// What stopped the lesson early, unless a finding already says so.
+    pub interruption: Option<Error>,
 }
 
 pub struct Skipped {
@@ -30,11 +39,13 @@ pub struct Skipped {
 pub struct Run {
     variant: String,
     case: Option<String>,
-    time: Time,
+    /// Absent if the run did not finish.
+    time: Option<Time>,
     verdict: Verdict,
     answer: Option<Number>,
     work: Option<Work>,
     facts: Vec<Fact>,
+    kernels: Vec<LaunchReport>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,12 +69,64 @@ enum Place {
 }
 
 impl Report {
-    /// Fails with every wrong result, if there is one.
-    pub fn require_verified(&self) -> Result<()> {
+    /// Completes the report of a lesson that `ended` so, in `variant`, having launched `unrecorded`
+    /// since its last row. A lesson that failed has a report only if there are findings to show.
+    pub fn close(
+        mut self,
+        ended: Result<()>,
+        variant: String,
+        unrecorded: Vec<LaunchReport>,
+    ) -> Result<Self> {
+        let has_findings = unrecorded.iter().any(|kernel| !kernel.findings.is_empty());
+        let Err(error) = ended else {
+            if let Some(last) = self.runs.last_mut() {
+                merge(&mut last.kernels, unrecorded);
+            }
+            return Ok(self);
+        };
+        if has_findings {
+            let mut run = Run::new(variant, None, verify::that(false, "it did not finish"));
+            run.kernels = unrecorded;
+            self.runs.push(run);
+        } else if self.findings().is_empty() {
+            return Err(error);
+        }
+        self.interruption = (!(has_findings && error.is_fault())).then_some(error);
+        Ok(self)
+    }
+
+    /// One for each cause in each kernel, however many runs met it.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut kernels = Vec::new();
+        for run in &self.runs {
+            let faulty = run
+                .kernels
+                .iter()
+                .filter(|kernel| !kernel.findings.is_empty());
+            merge(&mut kernels, faulty.cloned());
+        }
+        kernels
+            .into_iter()
+            .flat_map(|kernel| kernel.findings)
+            .collect()
+    }
+
+    fn went_right(&self) -> bool {
+        self.runs.iter().all(|run| run.verdict.is_right()) && self.findings().is_empty()
+    }
+
+    /// Fails with everything that went wrong, if anything did.
+    pub fn conclude(self) -> Result<()> {
         let wrong = self.runs.iter().filter(|run| !run.verdict.is_right());
-        let problems: Vec<String> = wrong
+        let mut problems: Vec<String> = wrong
             .map(|run| format!("{}: {}", run.label(), run.verdict))
             .collect();
+        match self.findings().len() {
+            0 => {}
+            1 => problems.push("the check found 1 mistake".to_owned()),
+            count => problems.push(format!("the check found {count} mistakes")),
+        }
+        problems.extend(self.interruption.iter().map(Error::to_string));
         if problems.is_empty() {
             Ok(())
         } else {
@@ -72,8 +135,21 @@ impl Report {
     }
 }
 
+/// Adds `launches` to `kernels`, which has one entry for each kernel.
+fn merge(kernels: &mut Vec<LaunchReport>, launches: impl IntoIterator<Item = LaunchReport>) {
+    for launch in launches {
+        match kernels
+            .iter_mut()
+            .find(|known| known.kernel == launch.kernel)
+        {
+            Some(known) => known.absorb(launch),
+            None => kernels.push(launch),
+        }
+    }
+}
+
 impl Run {
-    pub(crate) fn new(variant: String, time: Time, verdict: Verdict) -> Self {
+    pub(crate) fn new(variant: String, time: Option<Time>, verdict: Verdict) -> Self {
         Self {
             variant,
             case: None,
@@ -82,7 +158,19 @@ impl Run {
             answer: None,
             work: None,
             facts: Vec::new(),
+            kernels: Vec::new(),
         }
+    }
+
+    /// Keeps what the simulator saw, and makes columns of `counters` if it was counting.
+    pub(crate) fn observed(&mut self, kernels: Vec<LaunchReport>, counters: &[Counter]) {
+        if kernels.iter().any(|kernel| !kernel.lines.is_empty()) {
+            for counter in counters {
+                let (heading, text) = counter.cell(&kernels);
+                self.column(heading, text);
+            }
+        }
+        self.kernels = kernels;
     }
 
     /// Tells this row from others of its variant: `stride 8`, `device 1`.
@@ -126,7 +214,7 @@ impl Run {
         self.fact(heading, value, Place::Column)
     }
 
-    /// Adds a column that only a GPU can fill honestly, such as a time or a speed-up.
+    /// Adds a column for a GPU alone: a time, a speed-up, or what a [`Counter`] shows elsewhere.
     pub fn gpu_column(&mut self, heading: &'static str, value: impl Display) -> &mut Self {
         self.fact(heading, value, Place::GpuColumn)
     }

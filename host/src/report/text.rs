@@ -34,7 +34,7 @@ pub fn lesson(lesson: &Entry, card: &Card, report: &Report) -> String {
             .map(|skip| wrap(&format!("Skipped {}: {}.", skip.variant, skip.reason))),
     );
     // Remarks describe a run that went right.
-    if !report.runs.is_empty() && report.require_verified().is_ok() {
+    if !report.runs.is_empty() && report.went_right() {
         paragraphs.extend(report.remarks.iter().map(|remark| wrap(remark)));
     }
     paragraphs.extend(
@@ -101,15 +101,18 @@ fn results(card: &Card, report: &Report) -> String {
 fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
     let mut row = vec![
         ("variant", run.label()),
-        (time_heading, run.time.to_string()),
+        (
+            time_heading,
+            run.time.map(|time| time.to_string()).unwrap_or_default(),
+        ),
     ];
-    if let Some((work, peak)) = run.work.zip(peak) {
+    if let (Some(work), Some(time), Some(peak)) = (run.work, run.time, peak) {
         let (heading, amount, peak) = match work {
             Work::Bytes(bytes) => ("GB/s", bytes, peak.bytes),
             Work::F32Operations(count) => ("GFLOP/s", count, peak.f32_operations),
             Work::F64Operations(count) => ("GFLOP/s", count, peak.f64_operations),
         };
-        let rate = amount as f64 / run.time.seconds();
+        let rate = amount as f64 / time.seconds();
         row.push((heading, format::measurement(rate / 1e9)));
         row.push(("of peak", format!("{:.1}%", 100.0 * rate / peak)));
     }
@@ -123,6 +126,8 @@ fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
     }
     let result = if run.verdict.is_right() {
         style("verified").green()
+    } else if run.time.is_none() {
+        style("STOPPED").red().bold()
     } else {
         style("WRONG").red().bold()
     };
@@ -136,7 +141,7 @@ fn details(run: &Run) -> Option<String> {
     (!list.is_empty()).then(|| format!("{}\n{list}", style(run.label()).bold()))
 }
 
-fn wrap(text: &str) -> String {
+pub(super) fn wrap(text: &str) -> String {
     let options =
         textwrap::Options::new(LINE_WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(text, options.break_words(false))

@@ -11,7 +11,7 @@ use launch::launch;
 
 use crate::pictures::raytrace::paint;
 use crate::poison::{poison, poisoned};
-use crate::{Lab, Lesson, Result, Shape, Size, parse};
+use crate::{Counter, Lab, Lesson, Result, Shape, Size, parse};
 use reference::{Lighting, Reference};
 
 const PTX: &str = include_str!("../../../../kernels/ptx/raytrace.ptx");
@@ -50,6 +50,7 @@ impl Lesson for Raytrace {
         sim: Shape::new(400, 225),
     };
     const OUTPUT: Option<&str> = Some("raytrace.png");
+    const COUNTERS: &[Counter] = &[Counter::ConstantPasses];
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

@@ -1,0 +1,191 @@
+//! Picks the one thing in a profile that is most worth changing.
+//!
+//! Waste is counted in turns: a sector, a pass or an instruction that better code would not need.
+//! That is a rough guide to what matters, and no model of time.
+
+use crate::{Counters, LaunchReport};
+
+const WARP: u64 = 32;
+/// Waste goes unmentioned below this share of the work of its kind...
+const LEAST_SHARE_OF_KIND: f64 = 0.25;
+/// ...or below this share of the kernel's instructions.
+const LEAST_SHARE_OF_KERNEL: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+enum Waste {
+    Sectors,
+    BankConflicts,
+    ConstantPasses,
+    Divergence,
+    AtomicCollisions,
+}
+
+/// One sentence, if some waste is large and one line causes at least half of it.
+pub fn advice(report: &LaunchReport) -> Option<String> {
+    let kernel = &report.counters;
+    let culprit = |waste: Waste| {
+        let (wasted, work) = waste.turns(kernel);
+        let matters = wasted as f64 >= LEAST_SHARE_OF_KIND * work as f64
+            && wasted as f64 >= LEAST_SHARE_OF_KERNEL * kernel.instructions as f64;
+        let lines = report.lines.iter();
+        let line = lines.max_by_key(|line| waste.blame(&line.counters))?;
+        let blame = waste.blame(&line.counters);
+        (matters && blame > 0 && 2 * blame >= waste.blame(kernel)).then_some((wasted, waste, line))
+    };
+    let (_, waste, line) = Waste::ALL
+        .into_iter()
+        .filter_map(culprit)
+        .max_by_key(|&(wasted, ..)| wasted)?;
+    let explanation = waste.explain(&line.counters, kernel);
+    Some(format!("At {}, {explanation}.", line.location))
+}
+
+impl Waste {
+    const ALL: [Self; 5] = [
+        Self::Sectors,
+        Self::BankConflicts,
+        Self::ConstantPasses,
+        Self::Divergence,
+        Self::AtomicCollisions,
+    ];
+
+    /// The turns wasted, and all the turns of this kind.
+    fn turns(self, c: &Counters) -> (u64, u64) {
+        match self {
+            Self::Sectors => (
+                c.global_excess_sectors,
+                c.global_load_sectors + c.global_store_sectors,
+            ),
+            Self::BankConflicts => (
+                c.bank_conflicts,
+                c.shared_load_wavefronts + c.shared_store_wavefronts,
+            ),
+            Self::ConstantPasses => (
+                c.constant_passes.saturating_sub(c.constant_requests),
+                c.constant_passes,
+            ),
+            Self::Divergence => (
+                c.instructions.saturating_sub(c.active_lanes / WARP),
+                c.instructions,
+            ),
+            Self::AtomicCollisions => (c.atomic_collisions, c.atomic_requests * WARP),
+        }
+    }
+
+    /// How much of the cause lies here. Lanes idle in the arms of a branch, not at the branch.
+    fn blame(self, counters: &Counters) -> u64 {
+        match self {
+            Self::Divergence => counters.divergent_branches,
+            _ => self.turns(counters).0,
+        }
+    }
+
+    fn explain(self, line: &Counters, kernel: &Counters) -> String {
+        let (wasted, work) = self.turns(line);
+        let needed = work.saturating_sub(wasted);
+        match self {
+            Self::Sectors => format!(
+                "warps touch {} times the sectors that their data would fill: have neighbouring \
+                 lanes use neighbouring addresses",
+                ratio(work, needed)
+            ),
+            Self::BankConflicts => format!(
+                "bank conflicts make shared memory take {} times the passes it needs: give the \
+                 lanes an odd stride, for instance by padding each row with one word",
+                ratio(work, needed)
+            ),
+            Self::ConstantPasses => format!(
+                "a read of constant memory takes {} passes, one for each address: have a warp's \
+                 lanes read the same address, or keep this data in global or shared memory",
+                ratio(work, needed)
+            ),
+            Self::Divergence => format!(
+                "the lanes of a warp part ways, and the kernel averages {} active lanes of 32: \
+                 arrange the work so that a whole warp takes the same path",
+                ratio(kernel.active_lanes, kernel.instructions)
+            ),
+            Self::AtomicCollisions => format!(
+                "an atomic has {} lanes waiting for another at the same address: combine the \
+                 values within the warp first, or spread them over more addresses",
+                ratio(wasted, line.atomic_requests)
+            ),
+        }
+    }
+}
+
+/// To one decimal place, which is left out if it is zero.
+fn ratio(numerator: u64, denominator: u64) -> f64 {
+    (10.0 * numerator as f64 / denominator.max(1) as f64).round() / 10.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::advice;
+    use crate::{Counters, LaunchReport, LineProfile, Location};
+
+    /// Ten instructions of a full warp, changed by `edit`.
+    fn line(edit: impl FnOnce(&mut Counters)) -> Counters {
+        let mut counters = Counters {
+            instructions: 10,
+            active_lanes: 320,
+            ..Counters::default()
+        };
+        edit(&mut counters);
+        counters
+    }
+
+    fn load(sectors: u64) -> Counters {
+        line(|c| (c.global_load_sectors, c.global_excess_sectors) = (sectors, sectors - 4))
+    }
+
+    fn advise(lines: &[Counters]) -> Option<String> {
+        let profile = |(&counters, line)| LineProfile {
+            location: Location {
+                file: Some("k.rs".to_owned()),
+                line,
+            },
+            counters,
+            accesses: Vec::new(),
+            branch: None,
+        };
+        advice(&LaunchReport {
+            counters: lines.iter().copied().sum(),
+            lines: lines.iter().zip(1..).map(profile).collect(),
+            ..LaunchReport::default()
+        })
+    }
+
+    #[test]
+    fn each_waste_is_named_at_its_line() {
+        let banks = line(|c| (c.shared_load_wavefronts, c.bank_conflicts) = (32, 31));
+        let constant = line(|c| (c.constant_requests, c.constant_passes) = (2, 9));
+        let branch = line(|c| (c.divergent_branches, c.active_lanes) = (1, 80));
+        let atomic = line(|c| (c.atomic_requests, c.atomic_collisions) = (2, 62));
+        for (counters, words) in [
+            (load(32), "8 times the sectors"),
+            (banks, "32 times the passes"),
+            (constant, "4.5 passes"),
+            (branch, "20 active lanes"),
+            (atomic, "31 lanes waiting"),
+        ] {
+            let text = advise(&[load(4), counters]).unwrap();
+            assert!(text.starts_with("At k.rs:2, "), "{text}");
+            assert!(text.contains(words), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_larger_waste_wins() {
+        let banks = line(|c| (c.shared_load_wavefronts, c.bank_conflicts) = (4, 3));
+        assert!(advise(&[load(32), banks]).unwrap().contains("sectors"));
+    }
+
+    #[test]
+    fn small_or_scattered_waste_gets_no_advice() {
+        assert_eq!(advise(&[]), None);
+        assert_eq!(advise(&[load(4), load(5)]), None);
+        assert_eq!(advise(&[load(32); 3]), None);
+        let arithmetic = line(|c| (c.instructions, c.active_lanes) = (10_000, 320_000));
+        assert_eq!(advise(&[load(32), arithmetic]), None);
+    }
+}
