@@ -12,6 +12,35 @@ fn profile(arguments: &str) -> Vec<Value> {
         .verified_runs()
 }
 
+/// Each cell of the manual's table is `ours / the GPU's`, and both must be what is counted today.
+#[test]
+fn the_counters_are_those_measured_on_a_gpu() {
+    let columns = [
+        "global_load_requests",
+        "global_load_sectors",
+        "global_store_requests",
+        "global_store_sectors",
+        "shared_load_wavefronts",
+        "shared_store_wavefronts",
+    ];
+    let manual = include_str!("../../docs/profiling.md").replace(',', "");
+    let rows: Vec<&str> = manual
+        .lines()
+        .filter(|line| line.starts_with('|') && line.contains(" / "))
+        .collect();
+    let lessons = [
+        "coalescing --size 4096",
+        "banks --size 256",
+        "transpose --size 64x64",
+    ];
+    let runs: Vec<Value> = lessons.into_iter().flat_map(profile).collect();
+    assert_eq!(rows.len(), runs.len());
+    for (row, run) in rows.iter().zip(runs) {
+        let cells = columns.map(|name| format!("| {0} / {0} ", run["counters"][name]));
+        assert!(row.contains(&cells.concat()), "{row}\n{cells:?}");
+    }
+}
+
 #[test]
 fn padding_a_tile_removes_its_bank_conflicts() {
     let conflicts = |variant| {
