@@ -52,7 +52,8 @@ impl Inspection {
             ]);
         }
         if self.profile {
-            tools.push("ncu --set full --filter-mode per-launch-config --launch-count 1");
+            // Lessons repeat their launches, and this picks the first of each kernel.
+            tools.push("ncu --set full --kernel-id :::1");
         }
         let command = command_without_flags();
         let lines = tools.iter().map(|tool| format!("\n  {tool} {command}"));

@@ -15,7 +15,7 @@ pub enum Counter {
     Passes,
     /// All the passes that clashes in a bank added.
     BankConflicts,
-    /// The most passes that a warp needed for one read of constant memory.
+    /// The passes that a warp needed for one read of constant memory, on average.
     ConstantPasses,
     /// The instructions that warps executed.
     Instructions,
@@ -53,7 +53,10 @@ impl Counter {
                 costliest(&[AccessKind::SharedLoad, AccessKind::SharedStore]),
             ),
             Self::BankConflicts => ("conflicts", count(total.bank_conflicts)),
-            Self::ConstantPasses => ("constant passes", costliest(&[AccessKind::ConstantLoad])),
+            Self::ConstantPasses => {
+                let average = total.constant_passes as f64 / total.constant_requests.max(1) as f64;
+                ("constant passes", format!("{average:.1}"))
+            }
             Self::Instructions => ("instructions", count(total.instructions)),
             Self::ActiveLanes => ("lanes", active_lanes(&total)),
             Self::DivergentBranches => ("divergent", count(total.divergent_branches)),

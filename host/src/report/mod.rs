@@ -123,8 +123,8 @@ impl Report {
             .collect();
         match self.findings().len() {
             0 => {}
-            1 => problems.push("the check found 1 mistake".to_owned()),
-            count => problems.push(format!("the check found {count} mistakes")),
+            1 => problems.push("the simulator found 1 mistake".to_owned()),
+            count => problems.push(format!("the simulator found {count} mistakes")),
         }
         problems.extend(self.interruption.iter().map(Error::to_string));
         if problems.is_empty() {

@@ -47,7 +47,7 @@ impl Lesson for Raytrace {
     const QUESTION: &str = "When is constant memory faster than global memory?";
     const SIZE: Size = Size::Rectangle {
         gpu: Shape::new(1920, 1080),
-        sim: Shape::new(400, 225),
+        sim: Shape::new(320, 180),
     };
     const OUTPUT: Option<&str> = Some("raytrace.png");
     const COUNTERS: &[Counter] = &[Counter::ConstantPasses];
