@@ -105,10 +105,15 @@ impl fmt::Display for Finding {
             thread,
             action,
         } = &self.site;
-        write!(
-            f,
-            "{}\n  --> {location}\n  {thread} {action}\n  help: {}",
-            self.message, self.help
-        )
+        writeln!(f, "{}\n  --> {location}\n  {thread} {action}", self.message)?;
+        if let Some(Site {
+            location,
+            thread,
+            action,
+        }) = &self.earlier
+        {
+            writeln!(f, "  --> {location}\n  {thread} {action}")?;
+        }
+        write!(f, "  help: {}", self.help)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use criterion::Criterion;
 use ptx_builder::PtxBuilder;
 use simulator::memory::{Allocation, Kind, Memory, Pool};
-use simulator::{Launch, Limits, Module, Shape};
+use simulator::{Launch, Limits, Module, Observation, Shape};
 
 include!("escape_time.rs");
 
@@ -56,7 +56,7 @@ impl Device {
     }
 
     /// Runs `side` × `side` threads in blocks of 16 × 16.
-    fn launch(&self, name: &str, side: usize, arguments: &[u64]) {
+    fn launch(&self, name: &str, side: usize, arguments: &[u64], check: bool) {
         let blocks = side as u32 / 16;
         let launch = Launch {
             module: &self.module,
@@ -83,7 +83,13 @@ impl Device {
                 dynamic_shared_bytes: None,
             },
         };
-        assert_eq!(launch.run().expect("a valid launch").fault, None);
+        let (outcome, observed) = launch
+            .observe(Observation {
+                check,
+                profile: false,
+            })
+            .expect("a valid launch");
+        assert_eq!((outcome.fault, observed.findings), (None, Vec::new()));
     }
 }
 
@@ -100,7 +106,7 @@ fn julia(criterion: &mut Criterion, device: &Device) {
             .collect()
     };
     let times = device.upload(&vec![u32::MAX; SIDE * SIDE]);
-    let simulated = || device.launch("julia", SIDE, &[times.start, SIDE as u64]);
+    let simulated = || device.launch("julia", SIDE, &[times.start, SIDE as u64], false);
 
     simulated();
     // The kernel fuses multiplies and adds, which moves a few points on the set's edge.
@@ -128,7 +134,7 @@ fn matmul(criterion: &mut Criterion, device: &Device) {
     let [a_device, b_device, c_device] =
         [&a, &b, &vec![f32::NAN; N * N]].map(|values| device.upload(values));
     let length = (N * N) as u64;
-    let simulated = || {
+    let simulated = |check: bool| {
         device.launch(
             "matmul",
             N,
@@ -140,10 +146,11 @@ fn matmul(criterion: &mut Criterion, device: &Device) {
                 c_device.start,
                 N as u64,
             ],
+            check,
         )
     };
 
-    simulated();
+    simulated(false);
     assert!(
         words(&c_device)
             .into_iter()
@@ -153,7 +160,10 @@ fn matmul(criterion: &mut Criterion, device: &Device) {
     criterion.bench_function("matmul/plain loop", |bencher| {
         bencher.iter(|| plain(black_box(&a), black_box(&b)))
     });
-    criterion.bench_function("matmul/simulator", |bencher| bencher.iter(simulated));
+    criterion.bench_function("matmul/simulator", |bencher| {
+        bencher.iter(|| simulated(false))
+    });
+    criterion.bench_function("matmul/checked", |bencher| bencher.iter(|| simulated(true)));
 }
 
 fn main() {

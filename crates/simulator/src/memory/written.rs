@@ -24,6 +24,7 @@ impl Written {
     }
 
     /// For an aligned piece of at most 8 bytes.
+    #[inline]
     pub(crate) fn any(&self, offset: u64, bytes: u64) -> bool {
         u16::from(self.0[offset as usize / 8].load(Relaxed)) >> (offset % 8) & ((1 << bytes) - 1)
             != 0

@@ -46,8 +46,8 @@ impl Initialisation {
         for lane in at.lanes.lanes() {
             let start = buffer.offset_of(access.addresses[lane]);
             if access.intent != Intent::Write
-                && let Some(offset) = (start..start + bytes)
-                    .step_by(unit as usize)
+                && let Some(offset) = (0..bytes.div_ceil(4))
+                    .map(|word| start + 4 * word)
                     .find(|&offset| !written.any(offset, unit))
             {
                 let (space, help) = match buffer.is_shared() {

@@ -38,11 +38,12 @@ struct View {
 }
 
 impl View {
+    #[inline(always)]
     fn knows(self, thread: u16, time: Time) -> bool {
         let same_warp = thread as usize / WARP_SIZE == self.thread as usize / WARP_SIZE;
-        time < self.of_block
-            || same_warp && time < self.of_warp
-            || thread == self.thread && time < self.own
+        (time < self.of_block)
+            | same_warp & (time < self.of_warp)
+            | (thread == self.thread) & (time < self.own)
     }
 }
 
@@ -101,17 +102,32 @@ impl BlockClock {
         }
     }
 
+    #[inline(always)]
+    pub fn has_partial_syncs(&self) -> bool {
+        !(self.of_lanes.is_empty() && self.of_warps.is_empty())
+    }
+
+    /// Whether the lanes of a warp all know the same of other threads.
+    pub fn is_uniform(&self) -> bool {
+        !self.has_partial_syncs() && self.fences.block == 0
+    }
+
     /// Whether `observer` knows of what `thread`, of the same block, did at `time`.
-    #[inline]
+    #[inline(always)]
     pub fn knows(&self, observer: u16, thread: u16, time: Time) -> bool {
+        self.view(observer, Time::MAX).knows(thread, time)
+            || self.has_partial_syncs() && self.knows_by_partial_sync(observer, thread, time)
+    }
+
+    #[inline(never)]
+    fn knows_by_partial_sync(&self, observer: u16, thread: u16, time: Time) -> bool {
         let (warp, lane) = (thread as usize / WARP_SIZE, thread as usize % WARP_SIZE);
         let own_warp = observer as usize / WARP_SIZE;
-        self.view(observer, Time::MAX).knows(thread, time)
-            || warp == own_warp
-                && self
-                    .of_lanes
-                    .get(&observer)
-                    .is_some_and(|lanes| time < lanes[lane])
+        warp == own_warp
+            && self
+                .of_lanes
+                .get(&observer)
+                .is_some_and(|lanes| time < lanes[lane])
             || self
                 .of_warps
                 .get(&own_warp)

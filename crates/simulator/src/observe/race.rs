@@ -13,6 +13,7 @@ use super::buffers::Buffer;
 use super::findings::{Culprit, Findings, Wording};
 use super::order::{Order, Stamp, Time};
 use super::{Access, At, Intent};
+use crate::lanes::Mask;
 use crate::program::{Ordering, Origin};
 
 const REMEMBERED: usize = 4;
@@ -52,6 +53,24 @@ impl Record {
     fn covers(self, other: Self) -> bool {
         other.packed & !self.packed & (BYTES | WRITES) == 0
             && self.packed & !other.packed & ATOMIC == 0
+    }
+
+    /// How much is lost by forgetting it. Redundant records go even before free places are used.
+    #[inline(always)]
+    fn worth(self, is_redundant: bool) -> u8 {
+        match (self.has(BYTES), is_redundant) {
+            (false, _) => 1,
+            (true, true) => 0,
+            (true, false) => 2 + u8::from(self.has(WRITES)) * (2 - u8::from(self.has(ATOMIC))),
+        }
+    }
+
+    fn stamp(self) -> Stamp {
+        Stamp {
+            block: self.block.into(),
+            thread: self.thread(),
+            time: self.time,
+        }
     }
 
     fn intent(self) -> Intent {
@@ -146,7 +165,13 @@ impl Races {
             WRITES
         } | if is_atomic { ATOMIC } else { 0 };
         let clock = order.clock(at.block);
-        for lane in at.lanes.lanes() {
+        let is_shared_read = access.intent == Intent::Read && buffer.is_shared();
+        let lanes = if is_shared_read && clock.is_uniform() {
+            thinned(at.lanes, access)
+        } else {
+            at.lanes
+        };
+        for lane in lanes.lanes() {
             let (thread, offset) = (
                 at.thread(lane),
                 buffer.offset_of(access.addresses[lane]) as usize,
@@ -165,23 +190,28 @@ impl Races {
                 let page = shadow[index / WORDS_PER_PAGE]
                     .get_or_insert_with(|| vec![Word::default(); WORDS_PER_PAGE.min(words)].into());
                 let word = &mut page[index % WORDS_PER_PAGE];
-                let races = |&old: &Record| {
-                    let stamp = Stamp {
-                        block: old.block.into(),
-                        thread: old.thread(),
-                        time: old.time,
-                    };
-                    new.conflicts_with(old)
-                        && !is_before(old)
-                        && !order.is_published(stamp, at.block, thread)
-                };
-                rival = rival.or(word.iter().copied().find(races).map(|old| {
-                    (
-                        old,
-                        4 * index + (old.packed & bytes).trailing_zeros() as usize,
-                    )
-                }));
-                word[place_for(word, new, is_before)] = new;
+                let (mut slot, mut least_worth) = (0, u8::MAX);
+                for step in 0..REMEMBERED {
+                    // Starting by thread keeps a variety of readers.
+                    let candidate = (step + thread as usize) % REMEMBERED;
+                    let old = word[candidate];
+                    let is_before = is_before(old);
+                    if new.conflicts_with(old)
+                        && !is_before
+                        && rival.is_none()
+                        && !order.is_published(old.stamp(), at.block, thread)
+                    {
+                        rival = Some((
+                            old,
+                            4 * index + (old.packed & bytes).trailing_zeros() as usize,
+                        ));
+                    }
+                    let worth = old.worth(is_before && new.covers(old));
+                    if worth < least_worth {
+                        (slot, least_worth) = (candidate, worth);
+                    }
+                }
+                word[slot] = new;
             }
             if let Some((old, offset)) = rival {
                 let earlier = Culprit {
@@ -206,17 +236,16 @@ impl Races {
     }
 }
 
-/// The record to give up: one that `new` makes redundant, a free one, a read, or any.
-#[inline]
-fn place_for(word: &Word, new: Record, is_before: impl Fn(Record) -> bool) -> usize {
-    // Starting by thread keeps a variety of readers.
-    let slots = || (0..REMEMBERED).map(|step| (step + new.thread() as usize) % REMEMBERED);
-    let first = |test: &dyn Fn(Record) -> bool| slots().find(|&slot| test(word[slot]));
-    first(&|old| old.has(BYTES) && new.covers(old) && is_before(old))
-        .or_else(|| first(&|old| !old.has(BYTES)))
-        .or_else(|| first(&|old| !old.has(WRITES)))
-        .or_else(|| first(&|old| old.has(ATOMIC)))
-        .unwrap_or(new.thread() as usize % REMEMBERED)
+/// Of a run of lanes that read one address, the first two and the last can stand for all: a word
+/// remembers no more, and at most one of them is the thread that they might race with.
+fn thinned(lanes: Mask, access: &Access<'_>) -> Mask {
+    let inner = lanes & Mask(lanes.0 << 1) & Mask(lanes.0 << 2) & Mask(lanes.0 >> 1);
+    lanes
+        - inner.filter(|lane| {
+            access.addresses[lane - 2..=lane + 1]
+                .iter()
+                .all(|&address| address == access.addresses[lane])
+        })
 }
 
 fn wording(

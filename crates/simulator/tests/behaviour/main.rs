@@ -1,5 +1,6 @@
 //! Small PTX kernels, and what the simulator must do with them.
 
+mod checking;
 mod faults;
 mod flow;
 mod loading;
@@ -11,7 +12,9 @@ use std::sync::Arc;
 
 use sim_report::Finding;
 use simulator::memory::{Kind, Memory, Pool};
-use simulator::{Launch, Limits, LoadError, Module, Outcome, Refusal, Shape};
+use simulator::{
+    Launch, Limits, LoadError, Module, Observation, Observed, Outcome, Refusal, Shape,
+};
 
 /// Wraps `body` in a kernel. It finds its thread's number in `%t`, its number in the grid in `%i`,
 /// the buffer in `%out` and its own word in `%mine`, where `%v` is stored when the body ends.
@@ -34,6 +37,15 @@ fn load(text: &str) -> Result<Module, LoadError> {
 }
 
 fn launch(text: &str, shape: Shape, words: usize) -> Result<(Vec<u32>, Outcome), Refusal> {
+    observe(text, shape, words, Observation::default()).map(|(words, outcome, _)| (words, outcome))
+}
+
+fn observe(
+    text: &str,
+    shape: Shape,
+    words: usize,
+    observation: Observation,
+) -> Result<(Vec<u32>, Outcome, Observed), Refusal> {
     let (memory, pool) = (Arc::<Memory>::default(), Pool::new(1 << 24));
     let module = Module::load(&[text], &memory, &pool).unwrap();
     let out = memory
@@ -42,7 +54,7 @@ fn launch(text: &str, shape: Shape, words: usize) -> Result<(Vec<u32>, Outcome),
     // SAFETY: the allocation has this many aligned words, and no kernel is running.
     let contents = || unsafe { std::slice::from_raw_parts_mut(out.host().cast::<u32>(), words) };
     contents().fill(UNWRITTEN);
-    let outcome = Launch {
+    let (outcome, observed) = Launch {
         module: &module,
         kernel: &module.kernels()[0],
         shape,
@@ -55,8 +67,8 @@ fn launch(text: &str, shape: Shape, words: usize) -> Result<(Vec<u32>, Outcome),
             dynamic_shared_bytes: None,
         },
     }
-    .run()?;
-    Ok((contents().to_vec(), outcome))
+    .observe(observation)?;
+    Ok((contents().to_vec(), outcome, observed))
 }
 
 const UNWRITTEN: u32 = 0xdead_beef;
