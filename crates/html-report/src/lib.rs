@@ -10,7 +10,7 @@ mod findings;
 mod listing;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use sim_report::LaunchReport;
+use sim_report::{LaunchReport, advice};
 
 use crate::choice::Choice;
 
@@ -71,6 +71,9 @@ fn kernels_of(run: &Run, run_index: usize, source: Source) -> Markup {
             h2 { (run.label) " " span.quiet { "runs " code { (kernel.kernel) } } }
             @for finding in &kernel.findings {
                 (findings::card(finding, source))
+            }
+            @if let Some(advice) = advice(kernel) {
+                div.card.advice.wasteful { (advice) }
             }
             (listing::profile(kernel, format!("line-{run_index}-{index}"), source))
         }

@@ -156,6 +156,7 @@ fn opens_on_the_costliest_access_and_follows_clicks() {
          say(text('tbody td:first-of-type'));
          drawing();
          say(shown('.sector').length);
+         say(text('.advice').split(',')[0]);
          shown('.line')[2].click();
          drawing();
          shown('tbody label')[0].click();
@@ -171,6 +172,7 @@ fn opens_on_the_costliest_access_and_follows_clicks() {
             "4|32",
             "strided runs strided; Global load: 32 sectors; 32",
             "32",
+            "At kernel.rs:1",
             "strided runs strided; Branch: the warp splits 8 to 24; 32",
             "packed runs packed; Shared store: 2 wavefronts; 32",
             "16",
