@@ -44,7 +44,7 @@ fn finding_count(run: &Run) -> Markup {
     html! { @if count > 0 { span.badge.fault { (count) " finding" @if count > 1 { "s" } } } }
 }
 
-/// Only the columns in which some run has a figure.
+/// Only the columns in which some run has a figure above zero.
 fn columns(runs: &[Run]) -> Vec<Column> {
     let totals: Vec<Counters> = runs
         .iter()
@@ -83,7 +83,7 @@ fn columns(runs: &[Run]) -> Vec<Column> {
             wasteful: false,
         })
     }));
-    columns.retain(|column| column.cells.iter().any(Option::is_some));
+    columns.retain(|column| column.cells.iter().flatten().any(|cell| cell.figure > 0.0));
     columns
 }
 

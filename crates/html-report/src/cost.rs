@@ -5,8 +5,8 @@ use sim_report::{Counters, LineProfile};
 /// One way in which a kernel can be slow.
 pub struct Measure {
     pub heading: &'static str,
-    /// What follows the figure beside a line of source.
-    pub unit: &'static str,
+    /// What follows the figure beside a line of source: if it is one, and otherwise.
+    units: [&'static str; 2],
     /// The figure is the first of these divided by the second.
     ratio: fn(&Counters) -> (u64, u64),
     /// The work that a better access or branch would not need.
@@ -14,6 +14,11 @@ pub struct Measure {
 }
 
 impl Measure {
+    pub fn with_unit(&self, figure: f64) -> String {
+        let figure = rounded(figure);
+        format!("{figure}{}", self.units[usize::from(figure != "1")])
+    }
+
     /// `None` if nothing of this kind happened.
     pub fn of(&self, counters: &Counters) -> Option<f64> {
         let (amount, occasions) = (self.ratio)(counters);
@@ -24,7 +29,7 @@ impl Measure {
 pub const MEASURES: [Measure; 5] = [
     Measure {
         heading: "sectors per global request",
-        unit: " sectors",
+        units: [" sector", " sectors"],
         ratio: |c| {
             (
                 c.global_load_sectors + c.global_store_sectors,
@@ -35,7 +40,7 @@ pub const MEASURES: [Measure; 5] = [
     },
     Measure {
         heading: "wavefronts per shared request",
-        unit: " wavefronts",
+        units: [" wavefront", " wavefronts"],
         ratio: |c| {
             (
                 c.shared_load_wavefronts + c.shared_store_wavefronts,
@@ -46,19 +51,19 @@ pub const MEASURES: [Measure; 5] = [
     },
     Measure {
         heading: "passes per constant request",
-        unit: " passes",
+        units: [" pass", " passes"],
         ratio: |c| (c.constant_passes, c.constant_requests),
         waste: |c| c.constant_passes.saturating_sub(c.constant_requests),
     },
     Measure {
         heading: "lanes waiting per atomic",
-        unit: " waiting",
+        units: [" waiting"; 2],
         ratio: |c| (c.atomic_collisions, c.atomic_requests),
         waste: |c| c.atomic_collisions,
     },
     Measure {
         heading: "% of branches divergent",
-        unit: "% divergent",
+        units: ["% divergent"; 2],
         ratio: |c| (100 * c.divergent_branches, c.branches),
         waste: |c| c.divergent_branches,
     },

@@ -7,11 +7,11 @@ use maud::{Markup, html};
 use sim_report::{LaunchReport, LineProfile};
 
 use crate::choice::{Choice, first_greatest};
-use crate::cost::{MEASURES, bar, grouped, interest, rounded, waste};
+use crate::cost::{MEASURES, bar, grouped, interest, waste};
 use crate::{Source, drawing};
 
-/// How many lines are shown on either side of one that ran.
-const CONTEXT: u32 = 2;
+/// A stretch grows by at most this many lines each way, up to a blank line or a doc comment.
+const CONTEXT: usize = 12;
 /// Lines that ran are shown as one stretch when at most this far apart.
 const LONGEST_GAP: u32 = 10;
 
@@ -78,16 +78,16 @@ impl Listing<'_> {
         let name = lines[0].location.file.as_deref();
         let text = name.and_then(source).unwrap_or_default();
         let text: Vec<&str> = text.lines().collect();
-        let numbers = numbers_to_show(lines, text.len());
+        let numbers = numbers_to_show(lines, &text);
         html! {
             div.card.listing {
                 div.heading {
                     span { (name.unwrap_or("the PTX")) }
-                    span { "cost per request · warp instructions" }
+                    span { "average per request · warp instructions" }
                 }
                 @for (position, &number) in numbers.iter().enumerate() {
                     @if position > 0 && numbers[position - 1] + 1 < number { div.gap {} }
-                    @let code = text.get((number as usize).wrapping_sub(1)).unwrap_or(&"");
+                    @let code = line_of(&text, number).unwrap_or("");
                     (self.row(number, code, lines.iter().find(|line| line.location.line == number)))
                 }
             }
@@ -119,21 +119,30 @@ fn badges(line: &LineProfile) -> Markup {
         @for measure in &MEASURES {
             @if let Some(figure) = measure.of(&line.counters).filter(|&figure| figure > 0.0) {
                 span.badge.wasteful[(measure.waste)(&line.counters) > 0] title=(measure.heading) {
-                    (rounded(figure)) (measure.unit)
+                    (measure.with_unit(figure))
                 }
             }
         }
     }
 }
 
-/// The lines that ran and, as far as the file's `length` allows, those around and between them.
-fn numbers_to_show(lines: &[LineProfile], length: usize) -> Vec<u32> {
+fn line_of<'a>(text: &[&'a str], number: u32) -> Option<&'a str> {
+    text.get((number as usize).checked_sub(1)?).copied()
+}
+
+/// The lines that ran and, if the file has them, those between and just around them.
+fn numbers_to_show(lines: &[LineProfile], text: &[&str]) -> Vec<u32> {
     let ran: Vec<u32> = lines.iter().map(|line| line.location.line).collect();
     let mut shown: BTreeSet<u32> = ran.iter().copied().collect();
+    let is_code = |&number: &u32| {
+        line_of(text, number)
+            .is_some_and(|line| !line.trim().is_empty() && !line.starts_with("///"))
+    };
     for stretch in ran.chunk_by(|a, b| a.abs_diff(*b) <= LONGEST_GAP) {
-        let first = stretch[0].saturating_sub(CONTEXT).max(1);
-        let last = stretch[stretch.len() - 1].saturating_add(CONTEXT);
-        shown.extend((first..=last).filter(|&number| number as usize <= length));
+        let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+        shown.extend((first..last).filter(|&number| line_of(text, number).is_some()));
+        shown.extend((0..first).rev().take(CONTEXT).take_while(is_code));
+        shown.extend((last..u32::MAX).skip(1).take(CONTEXT).take_while(is_code));
     }
     shown.into_iter().collect()
 }
