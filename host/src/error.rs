@@ -15,9 +15,12 @@ pub enum Error {
     /// A kernel's result was wrong.
     #[error("{0}")]
     Wrong(String),
-    /// The request cannot be met as typed: a bad value, a bad file, or too much.
+    /// The request cannot be met as typed: a bad value or a bad file.
     #[error("{0}")]
     Input(String),
+    /// The request needs more memory than is free.
+    #[error("{0}")]
+    TooLarge(String),
     /// A GPU, driver or tool is missing.
     #[error("{0}")]
     Missing(String),
@@ -36,10 +39,27 @@ impl Error {
         matches!(self, Self::Device(_)) && self.exit_status() == 1
     }
 
+    pub(crate) fn is_lack_of_memory(&self) -> bool {
+        match self {
+            Self::Device(error) => error.status() == Some(status::OUT_OF_MEMORY),
+            other => matches!(other, Self::TooLarge(_)),
+        }
+    }
+
+    /// The same failure and exit status, with the `place` where it happened put first.
+    pub(crate) fn within(self, place: &str) -> Self {
+        let message = format!("{place}: {self}");
+        match self.exit_status() {
+            1 => Self::Wrong(message),
+            2 => Self::Input(message),
+            _ => Self::Missing(message),
+        }
+    }
+
     fn exit_status(&self) -> u8 {
         match self {
             Self::Wrong(_) => 1,
-            Self::Input(_) => 2,
+            Self::Input(_) | Self::TooLarge(_) => 2,
             Self::Missing(_) => 3,
             Self::Device(error) => match error.status() {
                 None

@@ -3,6 +3,7 @@
 //! Start with [`lessons`]: each is ordinary `cust` code. The rest of the crate keeps timing, tables
 //! and argument parsing out of their way, and they reach it through a [`Lab`].
 
+mod bench;
 mod benchmark;
 mod cli;
 mod error;

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, Command, value_parser};
 use driver::Choice;
 
+use crate::bench::CONTESTS;
 use crate::lesson::VariantInfo;
 use crate::{Chapter, Entry};
 
@@ -43,12 +44,30 @@ pub fn command(course: &[Chapter]) -> Command {
                 .map(|argument| argument.global(true).help_heading("Global options")),
         )
         .subcommand(Command::new("list").about("List the lessons"))
+        .subcommand(bench())
         .subcommands(
             course
                 .iter()
                 .flat_map(|chapter| chapter.lessons)
                 .map(lesson),
         )
+}
+
+fn bench() -> Command {
+    let mut lessons: Vec<_> = CONTESTS.iter().map(|contest| contest.lesson).collect();
+    lessons.dedup();
+    let lesson = Arg::new("lesson")
+        .value_name("LESSON")
+        .action(ArgAction::Append)
+        .value_parser(lessons)
+        .help("Run only these lessons' contests");
+    let list = Arg::new("list")
+        .long("list")
+        .action(ArgAction::SetTrue)
+        .help("List the contests, with their peers and targets, and run none");
+    Command::new("bench")
+        .about("Time and verify our side of the contests with CUDA C")
+        .args([lesson, list])
 }
 
 pub fn lesson(lesson: &Entry) -> Command {

@@ -1,6 +1,7 @@
 //! The `warplab` command: reads the command line, runs what it asks for and prints the outcome.
 
 pub mod arguments;
+mod bench;
 mod inspection;
 mod stdout;
 
@@ -13,7 +14,7 @@ use driver::{Choice, Kind};
 
 use crate::lab::{Card, Output, Setup};
 use crate::report::{Report, json, page, profile, source, text};
-use crate::{Chapter, Entry, Result, Shape, Size};
+use crate::{Chapter, Entry, Error, Result, Shape, Size};
 use inspection::Inspection;
 
 /// Runs the command line of this process, offering the lessons of `course`.
@@ -27,12 +28,13 @@ pub fn main(course: &[Chapter]) -> ExitCode {
         .find(|lesson| lesson.name == name)
     {
         Some(lesson) => run_lesson(lesson, options),
+        None if name == "bench" => bench::run(course, options),
         None if options.get_flag("json") => stdout::print(json::course(course)),
         None => stdout::print(text::course(course)),
     };
     outcome.map_or_else(
         |error| {
-            eprintln!("{} {error}", style("error:").for_stderr().red().bold());
+            complain(&error);
             error.exit_code()
         },
         |()| ExitCode::SUCCESS,
@@ -117,6 +119,10 @@ fn output(lesson: &Entry, options: &ArgMatches) -> Result<Option<Output>> {
         )
     };
     lesson.output.map(open).transpose()
+}
+
+fn complain(error: &Error) {
+    eprintln!("{} {error}", style("error:").for_stderr().red().bold());
 }
 
 fn warn(message: &str) {

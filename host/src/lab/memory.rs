@@ -10,7 +10,7 @@ use crate::{Error, Result, format};
 pub fn require(device: Kind, device_bytes: usize) -> Result<()> {
     let refuse = |bytes, place, limit: String| {
         let needed = format::bytes(bytes);
-        Err(Error::Input(format!(
+        Err(Error::TooLarge(format!(
             "this needs {needed} of {place} memory, {limit}: try a smaller --size"
         )))
     };

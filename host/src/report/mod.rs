@@ -1,5 +1,6 @@
 //! What a lesson found, as data. The submodules turn it into text, JSON or a page.
 
+pub mod bench;
 mod counter;
 pub mod json;
 pub mod page;
@@ -116,7 +117,7 @@ impl Report {
     }
 
     /// Fails with everything that went wrong, if anything did.
-    pub fn conclude(self) -> Result<()> {
+    pub fn conclude(&self) -> Result<()> {
         let wrong = self.runs.iter().filter(|run| !run.verdict.is_right());
         let mut problems: Vec<String> = wrong
             .map(|run| format!("{}: {}", run.label(), run.verdict))

@@ -78,12 +78,16 @@ fn ideas(lesson: &Entry, report: &Report) -> String {
     )
 }
 
-fn results(card: &Card, report: &Report) -> String {
-    let time = if card.peak.is_some() {
+pub(super) fn time_heading(card: &Card) -> &'static str {
+    if card.peak.is_some() {
         "time"
     } else {
         "CPU time (simulating)"
-    };
+    }
+}
+
+fn results(card: &Card, report: &Report) -> String {
+    let time = time_heading(card);
     let mut rows: Vec<Row> = report
         .runs
         .iter()
@@ -124,6 +128,11 @@ fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
         let whole = answer.as_u64().map(|count| format::count(count as usize));
         row.push(("answer", whole.unwrap_or_else(|| answer.to_string())));
     }
+    row.push(("result", verdict(run)));
+    row
+}
+
+pub(super) fn verdict(run: &Run) -> String {
     let result = if run.verdict.is_right() {
         style("verified").green()
     } else if run.time.is_none() {
@@ -131,8 +140,7 @@ fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
     } else {
         style("WRONG").red().bold()
     };
-    row.push(("result", result.to_string()));
-    row
+    result.to_string()
 }
 
 fn details(run: &Run) -> Option<String> {

@@ -1,0 +1,68 @@
+//! `warplab bench`: runs the chosen contests, and carries on past one that fails.
+
+use clap::ArgMatches;
+use driver::Choice;
+
+use super::inspection::Inspection;
+use super::stdout;
+use crate::bench::CONTESTS;
+use crate::lab::Card;
+use crate::report::bench as show;
+use crate::{Chapter, Error, Result};
+
+pub fn run(course: &[Chapter], options: &ArgMatches) -> Result<()> {
+    let inspection = Inspection::asked_by(options);
+    if inspection.check || inspection.profile {
+        return Err(Error::Input(
+            "bench only measures time: give --check, --profile or --report to a lesson".to_owned(),
+        ));
+    }
+    let named: Vec<&String> = options.get_many("lesson").unwrap_or_default().collect();
+    let is_named = |name| named.is_empty() || named.iter().any(|named| *named == name);
+    let lessons = || course.iter().flat_map(|chapter| chapter.lessons);
+    let chosen = CONTESTS
+        .iter()
+        .filter(|contest| is_named(contest.lesson))
+        .filter_map(|contest| {
+            let lesson = lessons().find(|lesson| lesson.name == contest.lesson)?;
+            Some((contest, lesson))
+        });
+
+    let choice = options.get_one::<Choice>("device").copied();
+    let card = Card::open(choice.unwrap_or_default())?;
+    let as_json = options.get_flag("json");
+    if as_json {
+        eprintln!("warplab: {}", card.choice);
+    } else {
+        stdout::print(show::heading(&card))?;
+    }
+    if options.get_flag("list") {
+        let contests = chosen.map(|(contest, _)| contest);
+        return if as_json {
+            stdout::print(show::list_as_json(&card, contests))
+        } else {
+            stdout::print(show::list(&card, contests))
+        };
+    }
+
+    let mut outcomes = Vec::new();
+    for (contest, lesson) in chosen {
+        let outcome = contest.run(lesson, &card);
+        if !as_json {
+            stdout::print(show::outcome(&card, &outcome))?;
+        }
+        outcomes.push(outcome);
+    }
+    if as_json {
+        stdout::print(show::outcomes_as_json(&card, &outcomes))?;
+    }
+
+    let mut failures: Vec<Error> = outcomes
+        .into_iter()
+        .filter_map(|outcome| Some(outcome.error?.within(&outcome.contest.title())))
+        .collect();
+    // The caller prints the last, and takes its exit status.
+    let last = failures.pop();
+    failures.iter().for_each(super::complain);
+    last.map_or(Ok(()), Err)
+}
