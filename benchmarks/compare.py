@@ -3,108 +3,208 @@
 
 Needs nvcc, and either cargo or a built `warplab`. It is a script so that it also runs on a GPU
 machine that has no Rust. The exit status is 1 if a result is wrong, and 3 if a tool is missing.
+A missed target is shown in the table, and is not a failure.
 """
+
+from __future__ import annotations
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+
+from results import Contest, Results, Run, matches, table
 
 HERE = Path(__file__).resolve().parent
-# Rounding may change the fate of a few of a picture's points.
-ANSWER_TOLERANCE = 0.0005
-
-Run = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Contest:
-    """A lesson at one size, against the program `peers/<lesson>.cu`."""
-
-    lesson: str
-    size: int
-    pairs: list[tuple[str, str]]
-    """Which of our variants meets which of the peer's."""
+# The memory ceiling is a copy of 1 GiB. A small card gets the second size.
+COPIED_WORDS = (2**28, 2**25)
+# A program that takes longer than this has hung.
+PATIENCE_SECONDS = 900
 
 
-CONTESTS = [
-    Contest("vector-add", 2**28, [("float4", "float4")]),
-    Contest("julia", 8192, [("tiles", "twin"), ("tiles", "plain"), ("tuned", "twin"), ("tuned", "plain")]),
-]
+class Failure(Exception):
+    """A step went wrong. It carries the exit status that this deserves, and what it had printed."""
+
+    def __init__(self, message: str, status: int, output: str = "") -> None:
+        super().__init__(message)
+        self.status, self.output = status, output
 
 
-def output_of(command: list[str], directory: str) -> str:
+def output_of(command: list[str], directory: Path | None = None) -> str:
+    name = Path(command[0]).name
     try:
-        finished = subprocess.run(command, cwd=directory, stdout=subprocess.PIPE, text=True)
+        finished = subprocess.run(
+            command, cwd=directory, stdout=subprocess.PIPE, text=True, timeout=PATIENCE_SECONDS
+        )
     except OSError as error:
-        print(f"error: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
-        sys.exit(3)
+        raise Failure(f"cannot run {command[0]}: {error.strerror}", 3) from error
+    except subprocess.TimeoutExpired as error:
+        raise Failure(f"{name} had not finished after {PATIENCE_SECONDS} s", 1) from error
     if finished.returncode != 0:
-        print(f"error: `{' '.join(command)}` failed", file=sys.stderr)
-        sys.exit(max(finished.returncode, 1))
+        message = f"`{' '.join([name, *command[1:]])}` failed"
+        raise Failure(message, max(finished.returncode, 1), finished.stdout)
     return finished.stdout
 
 
-def run_peer(contest: Contest, arch: str, directory: str) -> list[Run]:
-    source = HERE / "peers" / f"{contest.lesson.replace('-', '_')}.cu"
-    program = os.path.join(directory, source.stem)
-    output_of(["nvcc", "-O3", "-std=c++17", f"-arch={arch}", str(source), "-o", program], directory)
-    return [json.loads(line) for line in output_of([program, str(contest.size)], directory).splitlines()]
+class Comparison:
+    """Runs one program at a time, so that no two times overlap. A failure is noted, and passed."""
 
+    def __init__(self, bench: list[str], arch: str, programs: Path) -> None:
+        self.bench, self.arch, self.programs = bench, arch, programs
+        self.failures: list[Failure] = []
 
-def run_ours(contest: Contest, warplab: list[str], directory: str) -> dict[str, Any]:
-    options = [contest.lesson, "--size", str(contest.size), "--device", "gpu", "--json"]
-    report: dict[str, Any] = json.loads(output_of(warplab + options, directory))
-    return report
+    def build_peers(self, names: set[str]) -> None:
+        def build(name: str) -> None:
+            source, program = HERE / "peers" / f"{name}.cu", self.programs / name
+            flags = ["-O3", "-std=c++17", f"-arch={self.arch}", "-lcublas"]
+            try:
+                output_of(["nvcc", str(source), *flags, "-o", str(program)])
+            except Failure as failure:
+                self.failures.append(failure)
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(build, sorted(names)))
+
+    def run_peer(self, name: str, size: int, options: list[str]) -> list[Run]:
+        if not (self.programs / name).exists():
+            return []
+        try:
+            output = output_of([str(self.programs / name), str(size), *options])
+        except Failure as failure:
+            self.failures.append(failure)
+            output = failure.output
+        try:
+            runs: list[Run] = [json.loads(line) for line in output.splitlines()]
+        except ValueError:
+            self.failures.append(Failure(f"the peer {name} printed something other than JSON", 1))
+            return []
+        for run in runs:
+            if not run["verified"]:
+                run["ms"] = None
+                self.failures.append(Failure(f"the peer {name} is wrong in {run['variant']}", 1))
+        return runs
+
+    def run_lesson(self, lesson: str, planned: list[Contest]) -> list[Contest]:
+        """Each lesson has its own process, since a kernel's fault ruins the one that it is in."""
+        try:
+            output = output_of([*self.bench, lesson])
+        except Failure as failure:
+            self.failures.append(failure)
+            output = failure.output
+        try:
+            contests: list[Contest] = json.loads(output)["contests"]
+        except ValueError:
+            contests = [each for each in planned if each["lesson"] == lesson]
+            for contest in contests:
+                contest.update({"note": None, "error": "warplab gave no results", "runs": []})
+        for contest in contests:
+            # The peers get the size that we ran at, which a small card may have halved.
+            names = dict.fromkeys(pair["program"] for pair in contest["pairs"] if contest["runs"])
+            contest["peers"] = {
+                name: self.run_peer(name, contest["width"], contest["options"]) for name in names
+            }
+        return contests
+
+    def copy_gb_per_s(self) -> float | None:
+        earlier_failures = len(self.failures)
+        for words in COPIED_WORDS:
+            for run in self.run_peer("copy", words, []):
+                if not run["ms"]:
+                    return None
+                del self.failures[earlier_failures:]
+                # Each 4-byte word is read, and written.
+                return 8 * words / run["ms"] / 1e6
+        return None
 
 
 def build_warplab() -> str:
     command = ["cargo", "build", "--release", "-p", "host", "--message-format=json-render-diagnostics"]
-    messages = map(json.loads, output_of(command, str(HERE)).splitlines())
+    messages = map(json.loads, output_of(command, HERE).splitlines())
     return next(str(message["executable"]) for message in messages if message.get("executable"))
 
 
-def both_right(ours: Run, peer: Run) -> bool:
-    answers_agree = "answer" not in peer or (
-        abs(ours["answer"] - peer["answer"]) <= ANSWER_TOLERANCE * abs(peer["answer"])
+def nvcc_version() -> str:
+    version = re.search(r"\bV(\d[\d.]*)", output_of(["nvcc", "--version"]))
+    return version[1] if version else "unknown"
+
+
+def driver_version() -> str:
+    try:
+        return output_of(["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]).split()[0]
+    except (Failure, IndexError):
+        return "unknown"
+
+
+def draft_of(path: Path) -> Path:
+    """Where results are kept as they come in. It replaces `path` only when the run has ended."""
+    draft = path.with_name(path.name + ".partial")
+    try:
+        if path.exists() and not path.is_file():
+            raise Failure(f"cannot write {path}: that is not an ordinary file", 2)
+        draft.touch()
+        draft.unlink()
+    except OSError as error:
+        raise Failure(f"cannot write {path}: {error.strerror}", 2) from error
+    return draft
+
+
+def compare(warplab: Path | None, arch: str, only: str | None, save: Path | None) -> int:
+    draft = draft_of(save) if save else None
+    nvcc = nvcc_version()
+    bench = [str(warplab.resolve()) if warplab else build_warplab(), "bench", "--device", "gpu", "--json"]
+    plan = json.loads(output_of([*bench, "--list", *([only] if only else [])]))
+    planned: list[Contest] = plan["contests"]
+    results = Results(
+        device=plan["device"], driver=driver_version(), nvcc=nvcc, arch=arch, copy_gb_per_s=None, contests=[]
     )
-    return ours["verified"] and peer["verified"] and answers_agree
+    started = time.monotonic()
+
+    def announce(step: str) -> None:
+        print(f"[{time.monotonic() - started:3.0f} s] {step}", file=sys.stderr)
+
+    with tempfile.TemporaryDirectory() as directory:
+        comparison = Comparison(bench, arch, Path(directory))
+        announce("building the peers")
+        comparison.build_peers({"copy", *(pair["program"] for each in planned for pair in each["pairs"])})
+        announce("a copy")
+        results["copy_gb_per_s"] = comparison.copy_gb_per_s()
+        for lesson in dict.fromkeys(contest["lesson"] for contest in planned):
+            announce(lesson)
+            results["contests"] += comparison.run_lesson(lesson, planned)
+            if draft:
+                draft.write_text(json.dumps(results, indent=1) + "\n")
+    announce("done")
+
+    print(table(results))
+    if draft and save:
+        draft.replace(save)
+    for failure in comparison.failures:
+        print(f"error: {failure}", file=sys.stderr)
+    if any(match.is_wrong for match in matches(results)):
+        return 1
+    if comparison.failures:
+        return comparison.failures[0].status
+    return 0 if all(match.speed or match.is_skipped for match in matches(results)) else 1
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--warplab", type=Path, help="a built binary (default: build one with cargo)")
     parser.add_argument("--arch", default="native", help="nvcc's -arch (default: %(default)s)")
-    parser.add_argument("--only", choices=[contest.lesson for contest in CONTESTS], help="one lesson")
+    parser.add_argument("--only", metavar="LESSON", help="one lesson of `warplab bench --list`")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="also write every result here, as JSON")
     arguments = parser.parse_args()
-    warplab = [str(arguments.warplab.resolve()) if arguments.warplab else build_warplab()]
-
-    rows, all_right, device = [], True, ""
-    with tempfile.TemporaryDirectory() as directory:
-        for contest in (each for each in CONTESTS if arguments.only in (None, each.lesson)):
-            peers = {run["variant"]: run for run in run_peer(contest, arguments.arch, directory)}
-            report = run_ours(contest, warplab, directory)
-            runs = {run["variant"]: run for run in report["runs"]}
-            device = report["device"]["name"]
-            for ours, peer in ((runs[our], peers[their]) for our, their in contest.pairs):
-                right = both_right(ours, peer)
-                all_right &= right
-                speed = f"{peer['ms'] / ours['ms']:.2f}" if right else "WRONG"
-                rows.append(
-                    f"| {contest.lesson} | {contest.size:,} | {ours['variant']} | {ours['ms']:.3f} "
-                    f"| {peer['variant']} | {peer['ms']:.3f} | {speed} |"
-                )
-
-    print(f"{device}, nvcc -O3 -arch={arguments.arch}\n")
-    print("| lesson | size | Rust | ms | CUDA C | ms | our speed over theirs |")
-    print("|---|---|---|---|---|---|---|")
-    print("\n".join(rows))
-    return 0 if all_right else 1
+    try:
+        return compare(arguments.warplab, arguments.arch, arguments.only, arguments.save)
+    except Failure as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        return failure.status
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 //! `cargo xtask test`: every check, the quickest first.
 
+use std::env;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -7,12 +9,23 @@ use anyhow::Result;
 use crate::{build_ptx, cargo};
 
 const MYPY: &str = "mypy==1.18.2";
+/// The type check reads only its annotations, so the packages that it runs on are left out.
+const MATPLOTLIB: &str = "matplotlib==3.10.7";
 const SCRIPTS: [&str; 2] = ["benchmarks", "crates/sim-lib/examples"];
 
 pub fn run() -> Result<()> {
     step("formatting", || cargo("fmt --all --check"))?;
     step("PTX freshness", build_ptx::check)?;
     step("types of the Python scripts", type_check_scripts)?;
+    step("tests of the benchmark's scripts", || {
+        python(&[
+            "-m",
+            "unittest",
+            "discover",
+            "--start-directory",
+            "benchmarks",
+        ])
+    })?;
     step("clippy for the host", || {
         cargo("clippy --workspace --all-targets -- -D warnings")
     })?;
@@ -27,20 +40,34 @@ fn step(name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
     check()
 }
 
+fn python(arguments: &[&str]) -> Result<()> {
+    crate::execute(Command::new("python3").args(arguments))
+}
+
 fn type_check_scripts() -> Result<()> {
-    let folder = crate::target_directory()?.join(MYPY.replace("==", "-"));
-    if !folder.join("mypy").is_dir() {
+    let mypy = install(MYPY, &[])?;
+    let matplotlib = install(MATPLOTLIB, &["--no-deps"])?;
+    crate::execute(
+        Command::new("python3")
+            .env("PYTHONPATH", env::join_paths([&mypy, &matplotlib])?)
+            .args(["-m", "mypy", "--strict", "--cache-dir"])
+            .arg(mypy.join("cache"))
+            .args(SCRIPTS),
+    )
+}
+
+/// The folder under `target` that holds a Python `package==version`. It is fetched the first time.
+fn install(requirement: &str, options: &[&str]) -> Result<PathBuf> {
+    let folder = crate::target_directory()?.join(requirement.replace("==", "-"));
+    let package = requirement.split("==").next().unwrap_or(requirement);
+    if !folder.join(package).is_dir() {
         crate::execute(
             Command::new("python3")
-                .args(["-m", "pip", "install", "--quiet", MYPY, "--target"])
+                .args(["-m", "pip", "install", "--quiet", requirement])
+                .args(options)
+                .arg("--target")
                 .arg(&folder),
         )?;
     }
-    crate::execute(
-        Command::new("python3")
-            .env("PYTHONPATH", &folder)
-            .args(["-m", "mypy", "--strict", "--cache-dir"])
-            .arg(folder.join("cache"))
-            .args(SCRIPTS),
-    )
+    Ok(folder)
 }
