@@ -1,11 +1,6 @@
 //! Seeded inputs. Their values are distinct, so a kernel that reads the wrong element cannot pass.
 
-use std::thread;
-
-use bytemuck::Pod;
-
-/// Fewer values than this are not worth a thread.
-const SMALLEST_SHARE: usize = 1 << 20;
+use crate::cores::tabulate;
 
 /// `count` different `u32`s, spread over the whole range.
 pub fn words(count: usize, seed: u32) -> Vec<u32> {
@@ -23,25 +18,6 @@ pub fn floats(count: usize, seed: u32) -> Vec<f32> {
         shuffle(i as u32 ^ key(seed ^ run), BITS) as f32 / (1 << (BITS - 1)) as f32 - 1.0
     };
     tabulate(count, float)
-}
-
-/// `value(0)` to `value(count - 1)`, worked out on every core. Making a gigabyte of input on one
-/// takes a thousand times as long as the kernel that reads it.
-pub(crate) fn tabulate<T: Pod + Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let share = count.div_ceil(cores).max(SMALLEST_SHARE);
-    let mut values = vec![T::zeroed(); count];
-    thread::scope(|scope| {
-        for (first, part) in (0..).step_by(share).zip(values.chunks_mut(share)) {
-            let value = &value;
-            scope.spawn(move || {
-                for (i, slot) in part.iter_mut().enumerate() {
-                    *slot = value(first + i);
-                }
-            });
-        }
-    });
-    values
 }
 
 fn key(seed: u32) -> u32 {
@@ -64,14 +40,7 @@ fn shuffle(value: u32, bits: u32) -> u32 {
 mod tests {
     use std::collections::HashSet;
 
-    use super::{SMALLEST_SHARE, floats, tabulate, words};
-
-    #[test]
-    fn the_cores_shares_join_up() {
-        for count in [0, 1, 2 * SMALLEST_SHARE + 3] {
-            assert!(tabulate(count, |i| i).into_iter().eq(0..count));
-        }
-    }
+    use super::{floats, words};
 
     #[test]
     fn values_are_distinct_and_follow_the_seed() {

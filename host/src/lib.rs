@@ -6,6 +6,7 @@
 mod bench;
 mod benchmark;
 mod cli;
+mod cores;
 mod error;
 pub mod format;
 pub mod input;

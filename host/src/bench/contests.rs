@@ -103,7 +103,7 @@ pub const CONTESTS: &[Contest] = &[
         ..square("raytrace", 2048, 128)
     },
     Contest {
-        shortcuts: &["--frames", "1", "--steps", "1"],
+        shortcuts: &["--variant", "global", "--frames", "1", "--steps", "1"],
         also: Some(PerElement::Flops(5)),
         pairs: &[pair("global", "heat", "twin", TWIN)],
         ..square("heat", 8192, 128)

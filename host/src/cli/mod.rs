@@ -65,6 +65,7 @@ fn run_lesson(lesson: &Entry, options: &ArgMatches) -> Result<()> {
         variant: options.get_one("variant").cloned(),
         shape: size.unwrap_or(lesson.size.default_on(card.kind)),
         output,
+        times_reference: true,
         measure: None,
     };
 

@@ -20,7 +20,7 @@ pub use timing::Time;
 use crate::lesson::variant_name;
 use crate::report::{Report, Run, Skipped};
 use crate::verify::Verdict;
-use crate::{Counter, Result, Shape, TimedKernel, format};
+use crate::{Counter, Result, Shape, TimedKernel, cores, format};
 use progress::Progress;
 
 /// What a lesson was asked to do.
@@ -29,6 +29,8 @@ pub(crate) struct Setup<'a> {
     pub variant: Option<String>,
     pub shape: Shape,
     pub output: Option<Output>,
+    /// Whether the CPU reference is timed, which keeps it to one core.
+    pub times_reference: bool,
     /// A benchmark that wants to time each kernel too.
     pub measure: Option<&'a mut dyn FnMut(TimedKernel)>,
 }
@@ -108,8 +110,11 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     /// Runs the CPU's version, and notes its time for the table.
     pub fn reference<T>(&mut self, compute: impl FnOnce() -> T) -> T {
         self.progress.begin_chore("CPU reference");
+        if !self.setup.times_reference {
+            return compute();
+        }
         let started = Instant::now();
-        let result = compute();
+        let result = cores::on_one(compute);
         self.report.reference =
             Some(self.report.reference.unwrap_or_default() + Time(started.elapsed()));
         result

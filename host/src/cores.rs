@@ -1,0 +1,74 @@
+//! Spreads the CPU's side of a lesson over its cores. At the benchmark's sizes, making an input or
+//! a reference on one core takes thousands of times as long as the kernel does.
+
+use std::cell::Cell;
+use std::sync::Mutex;
+use std::thread;
+
+use bytemuck::Zeroable;
+
+/// More parts than cores, so that a core with cheap parts takes more of them.
+const PARTS_PER_CORE: usize = 8;
+
+thread_local! {
+    static ONE_CORE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// `value(0)` to `value(count - 1)`, worked out on every core unless this is inside [`on_one`].
+pub fn tabulate<T>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T>
+where
+    T: Zeroable + Clone + Send,
+{
+    if ONE_CORE.get() {
+        return (0..count).map(value).collect();
+    }
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let length = count.div_ceil(cores * PARTS_PER_CORE).max(1);
+    let mut values = vec![T::zeroed(); count];
+    let parts = Mutex::new(values.chunks_mut(length).enumerate());
+    let next_part = || parts.lock().expect("taking a part cannot panic").next();
+    let work = || {
+        while let Some((index, part)) = next_part() {
+            for (i, slot) in part.iter_mut().enumerate() {
+                *slot = value(index * length + i);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..cores {
+            // If there is no thread to be had, the others do its share.
+            let _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+    values
+}
+
+/// Keeps `work` to the calling thread, for when its time is shown as one core's.
+pub fn on_one<T>(work: impl FnOnce() -> T) -> T {
+    let before = ONE_CORE.replace(true);
+    let result = work();
+    ONE_CORE.set(before);
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::{on_one, tabulate};
+
+    #[test]
+    fn the_parts_join_up() {
+        for count in [0, 1, 17, 100_003] {
+            assert!(tabulate(count, |i| i).into_iter().eq(0..count));
+        }
+    }
+
+    #[test]
+    fn timed_work_stays_on_its_thread() {
+        let caller = thread::current().id();
+        let stayed = on_one(|| tabulate(100_003, |_| thread::current().id() == caller));
+        assert!(!stayed.contains(&false));
+    }
+}
