@@ -30,7 +30,7 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         variant: None,
         shape: lesson.size.default_on(card.kind),
         output: None,
-        times_reference: false,
+        times_host: false,
         measure: Some(measure),
     };
     (lesson.run)(&defaults, setup)?.conclude()

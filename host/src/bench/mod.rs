@@ -62,7 +62,7 @@ impl Contest {
                 variant: options.get_one("variant").cloned(),
                 shape,
                 output: None,
-                times_reference: false,
+                times_host: false,
                 measure: None,
             };
             (lesson.run)(&options, setup)

@@ -65,7 +65,7 @@ fn run_lesson(lesson: &Entry, options: &ArgMatches) -> Result<()> {
         variant: options.get_one("variant").cloned(),
         shape: size.unwrap_or(lesson.size.default_on(card.kind)),
         output,
-        times_reference: true,
+        times_host: true,
         measure: None,
     };
 

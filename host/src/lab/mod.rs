@@ -29,8 +29,9 @@ pub(crate) struct Setup<'a> {
     pub variant: Option<String>,
     pub shape: Shape,
     pub output: Option<Output>,
-    /// Whether the CPU reference is timed, which keeps it to one core.
-    pub times_reference: bool,
+    /// Whether times by the host's clock are wanted. They cost: the reference keeps to one core,
+    /// and copies are repeated.
+    pub times_host: bool,
     /// A benchmark that wants to time each kernel too.
     pub measure: Option<&'a mut dyn FnMut(TimedKernel)>,
 }
@@ -110,7 +111,7 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     /// Runs the CPU's version, and notes its time for the table.
     pub fn reference<T>(&mut self, compute: impl FnOnce() -> T) -> T {
         self.progress.begin_chore("CPU reference");
-        if !self.setup.times_reference {
+        if !self.setup.times_host {
             return compute();
         }
         let started = Instant::now();
@@ -160,7 +161,7 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     /// Times `work` by the host's clock, until the device has finished it: for copies, and for
     /// anything that spans streams or devices. On a GPU it is repeated, for a median.
     pub fn time_on_host(&self, mut work: impl FnMut() -> launch::Result<()>) -> Result<Time> {
-        timing::by_host_clock(self.is_gpu(), &mut work)
+        timing::by_host_clock(self.is_gpu() && self.setup.times_host, &mut work)
     }
 
     fn sample(&mut self, launch_many: &mut dyn FnMut(usize) -> Result<Vec<Time>>) -> Result<Time> {
