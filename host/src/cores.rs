@@ -19,19 +19,30 @@ pub fn tabulate<T>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T>
 where
     T: Zeroable + Clone + Send,
 {
+    let mut values = vec![T::zeroed(); count];
+    fill(&mut values, 1, |start, part| {
+        for (i, slot) in part.iter_mut().enumerate() {
+            *slot = value(start + i);
+        }
+    });
+    values
+}
+
+/// Cuts `values` into parts of whole rows, and gives each to `fill_part` with the number of its
+/// first row. The cores share the parts out, unless this is inside [`on_one`].
+pub fn fill<T: Send>(values: &mut [T], width: usize, fill_part: impl Fn(usize, &mut [T]) + Sync) {
     if ONE_CORE.get() {
-        return (0..count).map(value).collect();
+        return fill_part(0, values);
     }
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let length = count.div_ceil(cores * PARTS_PER_CORE).max(1);
-    let mut values = vec![T::zeroed(); count];
-    let parts = Mutex::new(values.chunks_mut(length).enumerate());
+    let rows = (values.len() / width)
+        .div_ceil(cores * PARTS_PER_CORE)
+        .max(1);
+    let parts = Mutex::new(values.chunks_mut(rows * width).enumerate());
     let next_part = || parts.lock().expect("taking a part cannot panic").next();
     let work = || {
         while let Some((index, part)) = next_part() {
-            for (i, slot) in part.iter_mut().enumerate() {
-                *slot = value(index * length + i);
-            }
+            fill_part(index * rows, part);
         }
     };
     thread::scope(|scope| {
@@ -41,7 +52,6 @@ where
         }
         work();
     });
-    values
 }
 
 /// Keeps `work` to the calling thread, for when its time is shown as one core's.

@@ -24,7 +24,16 @@ fn matmul_takes_any_three_sides() {
         "--size 1 --depth 1000",
     ] {
         let outcome = warplab(&format!("matmul {options} --json")).exits(0);
-        assert_eq!(outcome.verified_runs().len(), 6);
+        assert_eq!(outcome.verified_runs().len(), 7);
+    }
+}
+
+#[test]
+fn the_large_tiles_of_matmul_take_any_three_sides() {
+    // These sizes give each of the simulator's multiprocessors one large tile.
+    for options in ["--size 500x450 --depth 20", "--size 499x450 --depth 9"] {
+        let arguments = format!("matmul --variant tuned {options} --device sim --check");
+        assert_eq!(column(&arguments, "uses per fetch"), [170]);
     }
 }
 

@@ -44,11 +44,22 @@ impl<'a> Input<'a> {
     pub unsafe fn read_four(self, row: usize, column: usize) -> Float4 {
         if self.columns.is_multiple_of(4) && row < self.rows && column < self.columns {
             // SAFETY: rows are whole groups of four, so this group is aligned and in the matrix.
-            unsafe { *self.values.as_ptr().add(row * self.columns + column).cast() }
+            unsafe { self.read_four_unguarded(row, column) }
         } else {
             let read = |offset| self.read(row, column + offset);
             Float4::new(read(0), read(1), read(2), read(3))
         }
+    }
+
+    /// Four elements of a row, in one load.
+    ///
+    /// # Safety
+    ///
+    /// They must be in the matrix, and start on a 16-byte boundary.
+    #[inline(always)]
+    pub unsafe fn read_four_unguarded(self, row: usize, column: usize) -> Float4 {
+        // SAFETY: these are the caller's obligations.
+        unsafe { *self.values.as_ptr().add(row * self.columns + column).cast() }
     }
 }
 

@@ -14,18 +14,19 @@
 //! load. But each value of A is wanted by a whole row of C, and each value of B by a whole column.
 //! Every kernel here does the same arithmetic, and gets more of it out of a load than the last.
 //!
-//! Read them in this order: [`direct`], [`tiles`], [`registers`], [`vectors`], [`warps`].
+//! Read them in this order: [`direct`], [`tiles`], [`registers`], [`vectors`], [`warps`], [`tuned`].
 //!
 //! # Buffers
 //!
 //! Every kernel needs `a`, `b` and `c` to hold m × k, k × n and m × n values, and `c` to overlap
-//! neither input. The last two also need each to start on a 16-byte boundary, as every device
+//! neither input. From [`vectors`] on, they also need each to start on a 16-byte boundary, as every device
 //! allocation does.
 
 pub mod direct;
 mod matrix;
 pub mod registers;
 pub mod tiles;
+pub mod tuned;
 pub mod vectors;
 pub mod warps;
 
