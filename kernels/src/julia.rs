@@ -108,7 +108,7 @@ pub unsafe fn julia_tiles(view: View, times: *mut u32) {
     }
 }
 
-/// How many pixels, one below the other, a thread of [`julia_tuned`] draws.
+/// How many pixels of its column a thread of [`julia_tuned`] draws.
 pub const ROWS_PER_THREAD: u32 = 8;
 /// Most points that escape do so within this many steps.
 const FIRST_STEPS: u32 = 8;
@@ -142,11 +142,14 @@ fn escape_time_in_batches(mut z: Complex, c: Complex, steps: u32) -> u32 {
     survived + escape_time(z, c, steps - survived)
 }
 
-/// Fewer instructions for the same picture: thread (x, y) draws a column of [`ROWS_PER_THREAD`].
+/// Fewer instructions for the same picture: a thread draws [`ROWS_PER_THREAD`] pixels of a column.
 ///
 /// This kernel waits for no memory, so its time is its instruction count. In [`julia_tiles`], the
 /// test, the counter and the branch cost more than the step itself; here most steps go without
 /// them. And a thread works out what its pixels have in common only once.
+///
+/// A warp runs until its slowest pixel is done, so its pixels should lie close together. That is
+/// why a thread steps down by a whole block's height: its neighbours draw the rows in between.
 ///
 /// # Safety
 ///
@@ -154,13 +157,16 @@ fn escape_time_in_batches(mut z: Complex, c: Complex, steps: u32) -> u32 {
 #[kernel]
 pub unsafe fn julia_tuned(view: View, times: *mut u32) {
     let x = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
-    let y = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
+    let stride = thread::block_dim_y();
+    let top = thread::block_idx_y() * stride * ROWS_PER_THREAD;
+    let bottom = view.height.min(top + stride * ROWS_PER_THREAD);
     if x < view.width {
-        let top = y * ROWS_PER_THREAD;
-        for y in top..view.height.min(top + ROWS_PER_THREAD) {
+        let mut y = top + thread::thread_idx_y();
+        while y < bottom {
             let time = escape_time_in_batches(view.start(x, y), view.c, view.steps);
             // SAFETY: the pixel is in the picture, and no other thread has it.
             unsafe { *times.add((y * view.width + x) as usize) = time };
+            y += stride;
         }
     }
 }

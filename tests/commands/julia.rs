@@ -38,6 +38,15 @@ fn every_variant_and_either_spelling_of_c_give_one_picture() {
 }
 
 #[test]
+fn the_tuned_kernel_covers_either_side_of_a_blocks_rows() {
+    for size in ["7x127", "8x128", "9x129", "17x300"] {
+        warplab(&format!("julia --variant tuned --size {size} --json"))
+            .exits(0)
+            .verified_runs();
+    }
+}
+
+#[test]
 fn any_steps_centre_and_zoom_verify() {
     for options in [
         "--steps 1",

@@ -14,8 +14,9 @@ const PTX: &str = include_str!("../../../kernels/ptx/julia.ptx");
 
 /// The side of a block of threads.
 const TILE: u32 = 16;
-/// The tuned kernel's block: each warp is one row of it.
-const TUNED_BLOCK: (u32, u32) = (32, 4);
+/// The tuned kernel's block. A warp covers 8×4 pixels, which escape together more often than a row
+/// of 32 does.
+const TUNED_BLOCK: (u32, u32) = (8, 16);
 /// Escape times take 4 bytes a pixel. Painting them takes more, which this allows for.
 const BYTES_PER_PIXEL: usize = 16;
 /// A step is three multiplications and four additions.
