@@ -101,6 +101,18 @@ pub const BLOCK_ROWS: usize = 8;
 /// How many elements each of its threads moves.
 const TURNS: usize = WIDE_TILE / BLOCK_ROWS;
 
+/// The left and top edges of the input tile that this block of [`transpose_tuned`] moves.
+///
+/// Blocks with close numbers tend to run at the same time. If they took tiles across the input,
+/// they would read long runs together, and scatter their writes. Memory copes better the other way
+/// round, so they take tiles down the input, which is along the output's rows.
+fn corner_of_tile() -> (usize, usize) {
+    let block = thread::block_idx_y() * thread::grid_dim_x() + thread::block_idx_x();
+    let tiles_down = thread::grid_dim_y();
+    let (across, down) = (block / tiles_down, block % tiles_down);
+    (across as usize * WIDE_TILE, down as usize * WIDE_TILE)
+}
+
 /// More loads in flight: thread (x, y) moves 8 elements of a larger tile, from rows y, y + 8, ...
 ///
 /// So far each thread has asked for 4 bytes and then waited, which is too few to keep the memory
@@ -108,16 +120,15 @@ const TURNS: usize = WIDE_TILE / BLOCK_ROWS;
 ///
 /// # Safety
 ///
-/// Launch blocks of [`WIDE_TILE`] × [`BLOCK_ROWS`] threads. `input` and `output` must each hold
-/// `width` × `height` values, and not overlap.
+/// Launch a block of [`WIDE_TILE`] × [`BLOCK_ROWS`] threads for each tile, in a grid of the input's
+/// shape. `input` and `output` must each hold `width` × `height` values, and not overlap.
 #[kernel]
 #[launch_bounds(WIDE_TILE * BLOCK_ROWS)]
 pub unsafe fn transpose_tuned(input: &[f32], output: *mut f32, width: usize, height: usize) {
     let tile = shared![f32; WIDE_TILE, WIDE_TILE + 1];
     let x = thread::thread_idx_x() as usize;
     let y_at = |turn: usize| thread::thread_idx_y() as usize + turn * BLOCK_ROWS;
-    let left = thread::block_idx_x() as usize * WIDE_TILE;
-    let top = thread::block_idx_y() as usize * WIDE_TILE;
+    let (left, top) = corner_of_tile();
 
     let mut values = [0.0; TURNS];
     for (turn, value) in values.iter_mut().enumerate() {

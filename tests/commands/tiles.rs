@@ -39,7 +39,9 @@ fn the_large_tiles_of_matmul_take_any_three_sides() {
 
 #[test]
 fn transpose_takes_any_shape() {
-    for size in ["67x19", "19x67", "1x130", "130x1", "128x64"] {
+    for size in [
+        "67x19", "19x67", "1x130", "130x1", "128x64", "300x130", "130x300",
+    ] {
         let outcome = warplab(&format!("transpose --size {size} --json")).exits(0);
         assert_eq!(outcome.verified_runs().len(), 4);
     }

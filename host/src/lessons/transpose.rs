@@ -21,7 +21,7 @@ pub enum Variant {
     Tiled,
     /// Pad the tile's rows to 33 words
     Padded,
-    /// Tiles of 64×64, with 8 loads in flight for each thread
+    /// 8 loads in flight for each thread, and tiles taken in the output's order
     Tuned,
 }
 
@@ -96,10 +96,15 @@ impl Lesson for Transpose {
     }
 }
 
+/// A CPU suffers from scattered writes too. Taking a band of rows at once, it fills each cache line
+/// of the output in one visit.
 fn transpose_on_cpu(input: &[f32], output: &mut [f32], width: usize, height: usize) {
-    for row in 0..height {
+    const BAND: usize = 16;
+    for top in (0..height).step_by(BAND) {
         for column in 0..width {
-            output[column * height + row] = input[row * width + column];
+            for row in top..height.min(top + BAND) {
+                output[column * height + row] = input[row * width + column];
+            }
         }
     }
 }
