@@ -74,6 +74,23 @@ fn a_histogram_names_the_commonest_bytes() {
 }
 
 #[test]
+fn a_histogram_counts_equal_bytes_into_one_bin() {
+    let outcome = warplab("histogram --fill 65 --size 100003").exits(0);
+    let stdout = outcome.stdout.replace('\n', " ");
+    assert!(stdout.contains("Commonest: 'A' (100,003)."), "{stdout}");
+
+    for (options, cause) in [
+        ("--fill 256", "the most allowed is 255"),
+        ("--fill -1", "the least allowed is 0"),
+        ("--fill 0 --input data", "cannot be used with"),
+    ] {
+        warplab(&format!("histogram {options}"))
+            .exits(2)
+            .complains(&[cause]);
+    }
+}
+
+#[test]
 fn a_histogram_refuses_what_it_cannot_read() {
     for path in ["absent.txt", "."] {
         warplab(&format!("histogram --input {path}"))

@@ -13,7 +13,7 @@ use launch::launch;
 
 use crate::poison::poisoned;
 use crate::verify::Verdict;
-use crate::{Error, Lab, Lesson, Result, Size, format, input, verify};
+use crate::{Error, Lab, Lesson, Result, Size, format, input, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/histogram.ptx");
 
@@ -29,6 +29,9 @@ pub struct Histogram {
     /// Count the bytes of this file, of any kind, instead of random ones
     #[arg(long, value_name = "FILE", conflicts_with = "size")]
     input: Option<PathBuf>,
+    /// Make every byte this value, from 0 to 255, so that all threads want the same bin
+    #[arg(long, value_name = "BYTE", conflicts_with = "input", allow_negative_numbers = true, value_parser = parse::count(0..=255))]
+    fill: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -56,7 +59,7 @@ impl Lesson for Histogram {
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let mut bytes = match &self.input {
             Some(path) => file_bytes(lab, path)?,
-            None => random_bytes(lab)?,
+            None => generated_bytes(lab, self.fill)?,
         };
         let n = bytes.len();
         let expected = lab.reference(|| histogram_on_cpu(&bytes));
@@ -72,8 +75,6 @@ impl Lesson for Histogram {
         bytes.resize(n.max(1), 0);
         let bytes = DeviceBuffer::from_slice(&bytes)?;
         let mut bins = poisoned::<u64>(BINS)?;
-        // The kernels add to the bins, so each launch must start from zero.
-        let clear = |bins: &mut DeviceBuffer<u64>| Ok(bins.set_zero()?);
 
         for variant in lab.variants() {
             let kernel = module.get_function(match variant {
@@ -82,12 +83,17 @@ impl Lesson for Histogram {
                 Variant::Shared => "histogram_shared",
                 Variant::Tuned => "histogram_tuned",
             })?;
-            // SAFETY: `bytes` holds `n`, the bins are separate and cleared, and a block has a thread
-            // for each bin. The racy kernel's race is its purpose, and stays within the bins.
-            let time = lab.time_in_place(&stream, &mut bins, clear, |bins| unsafe {
-                launch!(kernel<<<grid, BLOCK, 0, stream>>>(
-                    bytes.as_device_ptr(), n, bins.as_device_ptr(),
-                ))
+            let time = lab.time(&stream, || {
+                // SAFETY: `bytes` holds `n`, and a block has a thread for each bin. The bins are
+                // separate, and the stream clears them before the kernel starts. The racy kernel's
+                // race is its purpose, and stays within the bins.
+                unsafe {
+                    // The kernels add to the bins, so clearing them counts towards the time.
+                    bins.set_zero_async(&stream)?;
+                    launch!(kernel<<<grid, BLOCK, 0, stream>>>(
+                        bytes.as_device_ptr(), n, bins.as_device_ptr(),
+                    ))
+                }
             })?;
 
             let counts = bins.as_host_vec()?;
@@ -104,7 +110,7 @@ impl Lesson for Histogram {
         lab.remark_on_times(
             "Atomics are cheap; queueing for the same few addresses is not. Counting in shared \
              memory takes away nearly all of the queue. Try --input with a text file, whose bytes \
-             crowd into fewer bins.",
+             crowd into fewer bins, or --fill 7, which puts them all in one.",
             "docs/course/3-cooperation.md",
         );
         Ok(())
@@ -148,10 +154,13 @@ fn commonest(bins: &[u64; BINS]) -> String {
     format!("Commonest: {}.", fullest.join(", "))
 }
 
-fn random_bytes(lab: &mut Lab<Variant>) -> Result<Vec<u8>> {
+fn generated_bytes(lab: &mut Lab<Variant>, fill: Option<usize>) -> Result<Vec<u8>> {
     let n = lab.size();
     lab.require_memory(n)?;
-    Ok(bytemuck::cast_slice(&input::words(n.div_ceil(4), 1))[..n].to_vec())
+    Ok(match fill {
+        Some(byte) => vec![byte as u8; n],
+        None => bytemuck::cast_slice(&input::words(n.div_ceil(4), 1))[..n].to_vec(),
+    })
 }
 
 fn file_bytes(lab: &Lab<Variant>, path: &Path) -> Result<Vec<u8>> {
