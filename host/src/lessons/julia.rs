@@ -8,7 +8,7 @@ use launch::launch;
 use crate::pictures::julia::{Colours, paint};
 use crate::poison::{poison, poisoned};
 use crate::verify::Verdict;
-use crate::{Lab, Lesson, Result, Shape, Size, parse, verify};
+use crate::{Lab, Lesson, Result, Shape, Size, cores, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/julia.ptx");
 
@@ -133,9 +133,10 @@ impl Lesson for Julia {
 }
 
 fn julia_on_cpu(view: &View) -> Vec<u32> {
-    (0..view.width * view.height)
-        .map(|pixel| escape_time(view, pixel, |a, b, c| a * b + c))
-        .collect()
+    let pixels = (view.width * view.height) as usize;
+    cores::tabulate(pixels, |pixel| {
+        escape_time(view, pixel as u32, |a, b, c| a * b + c)
+    })
 }
 
 /// The rule: each pixel's escape time must be exactly the CPU's, with either kind of rounding.
