@@ -110,16 +110,11 @@ unsafe fn multiply<const HEIGHT: usize>(
 }
 
 /// Adds one term to every sum.
-///
-/// Odd rows go backwards, so that each multiply-add shares a factor with the one before. The GPU
-/// keeps that factor at hand, and reads two registers where it would have read three.
 #[inline(always)]
 fn add_products<const HEIGHT: usize>(sums: &mut Patch<HEIGHT>, term: Term<HEIGHT>) {
     for (y, row) in sums.iter_mut().enumerate() {
-        for turn in 0..PATCH_WIDTH {
-            let backwards = PATCH_WIDTH - 1 - turn;
-            let x = if y % 2 == 0 { turn } else { backwards };
-            row[x] += term.a[y] * term.b[x];
+        for (x, sum) in row.iter_mut().enumerate() {
+            *sum += term.a[y] * term.b[x];
         }
     }
 }
@@ -133,13 +128,10 @@ fn add_products<const HEIGHT: usize>(sums: &mut Patch<HEIGHT>, term: Term<HEIGHT
 unsafe fn write_patch<const HEIGHT: usize>(c: Output, sums: &Patch<HEIGHT>, tiling: Tiling) {
     let (top, left) = tiling.corner();
     for (y, row) in sums.iter().enumerate() {
-        for (piece, four) in row.as_chunks::<4>().0.iter().enumerate() {
-            // A 16-byte store needs four neighbouring registers. Adding zero lets those be copies,
-            // which leaves NVIDIA's assembler free to put the sums where they are quickest to read.
-            let copies = [four[0] + 0.0, four[1] + 0.0, four[2] + 0.0, four[3] + 0.0];
+        for (piece, &four) in row.as_chunks::<4>().0.iter().enumerate() {
             let (row, column) = (tiling.patch_row(y), tiling.patch_column(4 * piece));
             // SAFETY: pieces do not overlap, and each starts at a multiple of 4.
-            unsafe { c.write_four(top + row, left + column, copies) };
+            unsafe { c.write_four(top + row, left + column, four) };
         }
     }
 }
