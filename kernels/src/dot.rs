@@ -8,9 +8,10 @@
 //! each way of sharing out the terms gives a slightly different sum. Change the number of blocks,
 //! and the last digits change. The host judges them all against a sum made in `f64`.
 
-use cuda_ext::{shared, Float4};
+use cuda_ext::{launch_bounds, shared, Float4};
 use cuda_std::{kernel, thread};
 
+use crate::batches::batched_sum;
 use crate::collective::{grid_sum, MOST_WARPS};
 
 /// Threads in a block.
@@ -56,7 +57,7 @@ pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: *mut f32) {
     }
 }
 
-/// 16-byte loads keep the memory busy, and [`grid_sum`] finishes the sum on the device.
+/// Batches of 16-byte loads keep the memory busy, and [`grid_sum`] finishes the sum on the device.
 ///
 /// An atomic add from each block would finish it too, but blocks arrive in any order, so the last
 /// digits would change from run to run. Here the same grid always gives the same bits.
@@ -67,6 +68,8 @@ pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: *mut f32) {
 /// boundary. `partials` must hold a value for each block, `tickets` must point to 0, and `total` to
 /// one value. Those three must overlap nothing else.
 #[kernel]
+// Room for one block of any size leaves each thread 64 registers, which hold a whole batch.
+#[launch_bounds(1024, 1)]
 pub unsafe fn dot_tuned(
     a: &[f32],
     b: &[f32],
@@ -74,20 +77,16 @@ pub unsafe fn dot_tuned(
     tickets: *mut u32,
     total: *mut f32,
 ) {
-    let first = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
-    let stride = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
     let (a_fours, b_fours) = (a.as_ptr().cast::<Float4>(), b.as_ptr().cast::<Float4>());
     let fours = a.len() / 4;
-
-    let (mut sum, mut i) = (0.0, first);
-    while i < fours {
+    let mut sum = batched_sum(fours, |i| {
         // SAFETY: the four elements are in range and aligned, in both.
         let (a, b) = unsafe { (*a_fours.add(i), *b_fours.add(i)) };
-        sum += a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
-        i += stride;
-    }
+        a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w
+    });
     // The first threads take the elements left over, of which there are up to three.
-    let i = 4 * fours + first;
+    let t = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    let i = 4 * fours + t;
     if i < a.len() {
         sum += a[i] * b[i];
     }

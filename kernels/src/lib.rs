@@ -13,6 +13,7 @@ extern crate alloc;
 
 pub mod add_numbers;
 pub mod banks;
+pub mod batches;
 pub mod blur;
 pub mod coalescing;
 pub mod collective;

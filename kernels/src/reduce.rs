@@ -7,17 +7,21 @@
 //! Each step of this loop needs the one before. But the additions can be regrouped as a tree: add
 //! pairs, then pairs of pairs, and 256 values take 8 rounds instead of 255 steps.
 //!
-//! Only the threads of one block can wait for each other. So all but the last of these kernels
-//! leave one sum for each block, and the host launches them again on those until one is left.
-//! The values are `u32`s and the sums wrap, so every order gives exactly the same answer.
+//! Only the threads of one block can wait for each other. So the first five of these kernels leave
+//! one sum for each block, and the host launches them again on those until one is left. Until the
+//! last kernel, the values are `u32`s and the sums wrap, so every order gives the same answer.
 
-use cuda_ext::{shared, SharedArray};
+use cuda_ext::{launch_bounds, shared, Float4, SharedArray};
 use cuda_std::{kernel, thread};
 
-use crate::collective::{block_sum, grid_sum, MOST_WARPS};
+use crate::batches::batched_sum;
+use crate::collective::{block_sum, grid_sum, Term, MOST_WARPS};
+use crate::words::Word4;
 
 /// Threads in a block, for the kernels whose shared array has a fixed size.
 pub const BLOCK: usize = 256;
+/// Threads in a block of the last two kernels. The larger the blocks, the fewer tickets and sums.
+pub const LARGE_BLOCK: usize = 1024;
 
 /// This thread's element. A thread past the end brings 0, and so can take part like any other.
 fn own_value(values: &[u32]) -> u32 {
@@ -186,6 +190,61 @@ pub unsafe fn reduce_last_block(
     let scratch = shared![u32; MOST_WARPS];
     // SAFETY: every thread is here, the scratch is new, and the caller answers for the buffers.
     if let Some(sum) = unsafe { grid_sum(strided_sum(values), scratch, sums, tickets) } {
+        // SAFETY: only one thread of the grid gets here.
+        unsafe { *total = sum };
+    }
+}
+
+/// This thread's share of the sum of `values`, which `load(i)` fetches four at a time.
+#[inline(always)]
+fn sum_by_fours<T: Term>(values: &[T], load: impl Fn(usize) -> [T; 4]) -> T {
+    let fours = values.len() / 4;
+    let sum = batched_sum(fours, |i| {
+        let [a, b, c, d] = load(i);
+        (a + b) + (c + d)
+    });
+    // The first threads take the values left over, of which there are up to three.
+    let t = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    sum + values.get(4 * fours + t).copied().unwrap_or_default()
+}
+
+/// More bytes on their way: each thread makes a batch of 16-byte loads before it waits for any.
+///
+/// With one 4-byte load at a time, even a device full of threads leaves its memory idle for much of
+/// the time. Read [`batched_sum`] next.
+///
+/// # Safety
+///
+/// As for [`reduce_last_block`], and `values` must start on a 16-byte boundary.
+#[kernel]
+#[launch_bounds(LARGE_BLOCK, 2)]
+pub unsafe fn reduce_batches(values: &[u32], sums: *mut u32, tickets: *mut u32, total: *mut u32) {
+    let fours = values.as_ptr().cast::<Word4>();
+    // SAFETY: only whole fours are asked for, and they are aligned.
+    let sum = sum_by_fours(values, |i| unsafe { (*fours.add(i)).0 });
+    // SAFETY: every thread is here, the scratch is new, and the caller answers for the buffers.
+    if let Some(sum) = unsafe { grid_sum(sum, shared![u32; MOST_WARPS], sums, tickets) } {
+        // SAFETY: only one thread of the grid gets here.
+        unsafe { *total = sum };
+    }
+}
+
+/// The same for `f32`s, as a library would offer it. The memory sets the pace, whatever the type.
+///
+/// Now every addition rounds, so the order matters. It is fixed by the launch's shape, and not by
+/// which block ends first, so the same launch always gives the same bits.
+///
+/// # Safety
+///
+/// As for [`reduce_batches`].
+#[kernel]
+#[launch_bounds(LARGE_BLOCK, 2)]
+pub unsafe fn reduce_tuned(values: &[f32], sums: *mut f32, tickets: *mut u32, total: *mut f32) {
+    let fours = values.as_ptr().cast::<Float4>();
+    // SAFETY: only whole fours are asked for, and they are aligned.
+    let sum = sum_by_fours(values, |i| unsafe { *fours.add(i) }.to_array());
+    // SAFETY: every thread is here, the scratch is new, and the caller answers for the buffers.
+    if let Some(sum) = unsafe { grid_sum(sum, shared![f32; MOST_WARPS], sums, tickets) } {
         // SAFETY: only one thread of the grid gets here.
         unsafe { *total = sum };
     }

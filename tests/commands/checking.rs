@@ -134,6 +134,7 @@ fn blocks_that_hand_on_results_through_fences_and_atomics_are_clean() {
     for lesson in ["reduce", "scan"] {
         assert_clean(&warplab(&format!("{lesson} --size 20000 {CHECK}")).exits(0));
     }
+    assert_clean(&warplab(&format!("scan --variant tuned --size 60001 {CHECK}")).exits(0));
 }
 
 #[test]

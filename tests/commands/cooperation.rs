@@ -24,8 +24,33 @@ fn a_scan_ends_in_the_sum_on_either_side_of_a_tile() {
                 .verified_runs()
         };
         let (sums, scans) = (runs("reduce"), runs("scan"));
-        assert_eq!((sums.len(), scans.len()), (6, 3));
+        assert_eq!((sums.len(), scans.len()), (8, 4));
         assert!(scans.iter().all(|run| run["answer"] == sums[0]["answer"]));
+    }
+}
+
+#[test]
+fn the_tuned_scan_is_right_on_either_side_of_a_row_a_warp_and_a_tile() {
+    // The last size has more tiles than a warp looks back over at once.
+    for size in [3, 127, 129, 2559, 2561, 20_479, 20_480, 20_481, 700_002] {
+        warplab(&format!("scan --variant tuned --size {size} --json"))
+            .exits(0)
+            .verified_runs();
+    }
+}
+
+#[test]
+fn batched_sums_are_right_wherever_the_end_cuts_a_batch() {
+    for command in [
+        "reduce --variant batches",
+        "reduce --variant tuned",
+        "dot --variant tuned --blocks 2",
+    ] {
+        for size in [3, 130, 387, 511, 512, 513, 16_385] {
+            warplab(&format!("{command} --size {size} --json"))
+                .exits(0)
+                .verified_runs();
+        }
     }
 }
 

@@ -9,12 +9,14 @@ use launch::launch;
 
 use crate::poison::{poison, poisoned};
 use crate::verify::{Tolerance, Verdict};
-use crate::{Lab, Lesson, Result, Size, input, parse, verify};
+use crate::{Lab, Lesson, Result, Size, cores, input, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/dot.ptx");
 
 /// Enough blocks of [`BLOCK`] threads to fill a multiprocessor.
 const BLOCKS_PER_MULTIPROCESSOR: usize = 8;
+/// The tuned kernel's threads hold more registers, so fewer fill it.
+const TUNED_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 
 #[derive(Args)]
 pub struct Dot {
@@ -27,7 +29,7 @@ pub struct Dot {
 pub enum Variant {
     /// Each block reduces a shared cache, and the host adds the partial sums
     Cache,
-    /// 16-byte loads, warp shuffles, and the last block adds the partial sums
+    /// Batches of 16-byte loads, warp shuffles, and the last block adds the partial sums
     Tuned,
 }
 
@@ -55,17 +57,21 @@ impl Lesson for Dot {
         let multiprocessors = CurrentContext::get_device()?
             .get_attribute(DeviceAttribute::MultiprocessorCount)?
             as usize;
-        let blocks = self
-            .blocks
-            .unwrap_or(multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
-        let (grid, block) = (blocks as u32, BLOCK as u32);
 
         let (a, b) = (DeviceBuffer::from_slice(&a)?, DeviceBuffer::from_slice(&b)?);
-        let (mut partials, total) = (poisoned::<f32>(blocks)?, poisoned::<f32>(1)?);
+        let total = poisoned::<f32>(1)?;
         let tickets = DeviceBuffer::<u32>::zeroed(1)?;
         let reset = |partials: &mut DeviceBuffer<f32>| Ok(poison(partials)?);
 
         for variant in lab.variants() {
+            let full_grid = match variant {
+                Variant::Cache => multiprocessors * BLOCKS_PER_MULTIPROCESSOR,
+                Variant::Tuned => multiprocessors * TUNED_BLOCKS_PER_MULTIPROCESSOR,
+            };
+            let blocks = self.blocks.unwrap_or(full_grid);
+            let (grid, block) = (blocks as u32, BLOCK as u32);
+            let mut partials = poisoned::<f32>(blocks)?;
+
             let (time, sum) = match variant {
                 Variant::Cache => {
                     let kernel = module.get_function("dot_cache")?;
@@ -94,6 +100,7 @@ impl Lesson for Dot {
             };
             lab.record(variant, time, check(sum, expected, n, blocks))
                 .bytes(bytes)
+                .column("blocks", blocks)
                 .column("error", format!("{:.1e}", error(sum)))
                 .column("allowed", format!("{:.1e}", tolerance(n, blocks)))
                 .real_answer(sum);
@@ -101,7 +108,7 @@ impl Lesson for Dot {
 
         lab.remark(format!(
             "Errors are relative to the sum in f64, {expected:.9e}. What is allowed is a bound \
-             on what rounding can cost with {blocks} blocks; try another --blocks. For comparison, \
+             on what rounding can cost with that many blocks; try another --blocks. For comparison, \
              one plain f32 loop on the CPU has an error of {:.1e}: the longer it runs, the more of \
              each small term is rounded away.",
             error(plain_loop)
@@ -113,8 +120,8 @@ impl Lesson for Dot {
 /// Values from 2⁻¹⁰ to 2¹⁰, so that the order of addition matters. All are positive: nothing
 /// cancels, and a missing term always shows in the same direction.
 fn mixed_sizes(count: usize, seed: u32) -> Vec<f32> {
-    let exponents = input::floats(count, seed).into_iter();
-    exponents.map(|x| (10.0 * x).exp2()).collect()
+    let exponents = input::floats(count, seed);
+    cores::tabulate(count, |i| (10.0 * exponents[i]).exp2())
 }
 
 fn dot_on_cpu(a: &[f32], b: &[f32]) -> f64 {

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
-use kernels::scan::{BLOCK, TILE};
+use kernels::scan::{BLOCK, TILE, tuned};
 use launch::launch;
 
 use crate::poison::{poison, poisoned};
@@ -21,6 +21,8 @@ pub enum Variant {
     Launches,
     /// Each tile looks back at what earlier tiles have posted
     SinglePass,
+    /// Large tiles, whole rows for each access, and a cache line for each post
+    Tuned,
 }
 
 impl Lesson for Scan {
@@ -35,7 +37,7 @@ impl Lesson for Scan {
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         let bytes = 2 * n * size_of::<u32>();
-        lab.require_memory(bytes + n.div_ceil(TILE) * 2 * size_of::<u64>())?;
+        lab.require_memory(bytes + n.div_ceil(TILE) * 3 * size_of::<u64>())?;
 
         let values = input::words(n, 1);
         let mut expected = vec![u32::MAX; n];
@@ -55,6 +57,7 @@ impl Lesson for Scan {
                 Variant::OneBlock => (job.in_one_block(lab)?, 1),
                 Variant::Launches => job.in_several_launches(lab)?,
                 Variant::SinglePass => (job.in_a_single_pass(lab)?, 1),
+                Variant::Tuned => (job.in_a_tuned_pass(lab)?, 1),
             };
             job.sums.copy_to(&mut sums)?;
             lab.record(variant, time, verify::exact(&sums, &expected))
@@ -70,7 +73,8 @@ impl Lesson for Scan {
         lab.remark_on_times(
             "One block uses one multiprocessor. Several launches use them all, but move the array \
              twice. A single pass moves it once, yet in this plain form it gains little: while a \
-             block waits for earlier tiles, it moves nothing.",
+             block waits for earlier tiles, it moves nothing. The tuned pass waits less, and moves \
+             more for each wait.",
             "docs/course/3-cooperation.md",
         );
         Ok(())
@@ -184,6 +188,31 @@ impl Job {
                     posts.as_device_ptr(), tickets.as_device_ptr(),
                 ))
             }
+        })
+    }
+
+    fn in_a_tuned_pass(&self, lab: &mut Lab<Variant>) -> Result<Time> {
+        let Self {
+            module,
+            stream,
+            values,
+            sums,
+        } = self;
+        let tiles = values.len().div_ceil(tuned::TILE);
+        // The counter follows the posts in one buffer, so that one clear serves both.
+        let posts_len = tiles * tuned::POST_SPACING;
+        let mut slate = poisoned::<u64>(posts_len + 1)?;
+        let posts = slate.as_device_ptr();
+        let tickets = slate.index(posts_len).as_device_ptr().cast::<u32>();
+        let kernel = module.get_function("scan_tuned")?;
+        let (grid, block) = (tiles as u32, tuned::BLOCK as u32);
+        // SAFETY: there is a block and a post for each tile, and the three buffers are separate. The
+        // stream clears the slate before each launch, and has finished before the slate is freed.
+        lab.time(stream, || unsafe {
+            slate.set_zero_async(stream)?;
+            launch!(kernel<<<grid, block, 0, stream>>>(
+                values.as_device_ptr(), values.len(), sums.as_device_ptr(), posts, tickets,
+            ))
         })
     }
 }
