@@ -13,7 +13,7 @@ use launch::launch;
 
 use crate::poison::poisoned;
 use crate::verify::Verdict;
-use crate::{Error, Lab, Lesson, Result, Size, format, input, parse, verify};
+use crate::{Error, Lab, Lesson, Result, Size, cores, format, input, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/histogram.ptx");
 
@@ -117,7 +117,14 @@ impl Lesson for Histogram {
     }
 }
 
+/// In parts, which the benchmark shares among the CPU's cores.
 fn histogram_on_cpu(bytes: &[u8]) -> [u64; BINS] {
+    let parts: Vec<&[u8]> = bytes.chunks(1 << 20).collect();
+    let counts = cores::tabulate(parts.len(), |part| count_bytes(parts[part]));
+    std::array::from_fn(|bin| counts.iter().map(|bins| bins[bin]).sum())
+}
+
+fn count_bytes(bytes: &[u8]) -> [u64; BINS] {
     let mut bins = [0; BINS];
     for &byte in bytes {
         bins[usize::from(byte)] += 1;
