@@ -141,6 +141,20 @@ api! {
     GetFastMathFlags(Ref) -> c_uint;
     SetFastMathFlags(Ref, c_uint);
 
+    IsAConstantInt(Ref) -> Ref;
+    ConstIntGetZExtValue(Ref) -> u64;
+    GetCallSiteEnumAttribute(Ref, c_uint, c_uint) -> Ref;
+    GetEnumAttributeValue(Ref) -> u64;
+    Int32TypeInContext(Ref) -> Ref;
+    VectorType(Ref, c_uint) -> Ref;
+    CreateBuilderInContext(Ref) -> Ref;
+    PositionBuilderBefore(Ref, Ref);
+    BuildInBoundsGEP2(Ref, Ref, Ref, *const Ref, c_uint, Text) -> Ref;
+    BuildLoad2(Ref, Ref, Ref, Text) -> Ref;
+    BuildStore(Ref, Ref, Ref) -> Ref;
+    DisposeBuilder(Ref);
+    InstructionEraseFromParent(Ref);
+
     InstructionGetDebugLoc(Ref) -> Ref;
     InstructionSetDebugLoc(Ref, Ref);
     DILocationGetLine(Ref) -> c_uint;

@@ -72,7 +72,7 @@ impl<'m> Instruction<'m> {
 
 /// A call instruction.
 #[derive(Clone, Copy)]
-pub struct Call<'m>(Value<'m>);
+pub struct Call<'m>(pub(super) Value<'m>);
 
 impl<'m> Call<'m> {
     pub fn callee(self) -> Callee<'m> {
@@ -144,7 +144,7 @@ impl<'m> Call<'m> {
     }
 
     /// Panics if there is no such argument.
-    fn argument(self, index: u32) -> Ref {
+    pub(super) fn argument(self, index: u32) -> Ref {
         let Self(this) = self;
         // The last operand is the callee.
         assert!(index + 1 < call!(this, GetNumOperands(this.raw)) as u32);

@@ -4,6 +4,7 @@
 //! a value before that is to delete it or to run passes, which need the [`Module`] exclusively.
 
 mod api;
+mod copies;
 mod instruction;
 mod module;
 mod value;

@@ -120,6 +120,15 @@ impl<'c> Module<'c> {
 
     /// Runs a pipeline written as for `opt -passes`.
     pub fn run_passes(&mut self, passes: &str, machine: &Machine) -> Result<()> {
+        self.run_pipeline(passes, machine.raw)
+    }
+
+    /// The same, but the passes are not told that the target is a GPU.
+    pub fn run_portable_passes(&mut self, passes: &str) -> Result<()> {
+        self.run_pipeline(passes, null_mut())
+    }
+
+    fn run_pipeline(&mut self, passes: &str, machine: Ref) -> Result<()> {
         let api = self.context.api;
         // SAFETY: no value is borrowed, and each object is freed once.
         unsafe {
@@ -127,7 +136,7 @@ impl<'c> Module<'c> {
             // A GPU's vector lanes are its threads.
             (api.PassBuilderOptionsSetLoopVectorization)(options, 0);
             (api.PassBuilderOptionsSetLoopInterleaving)(options, 0);
-            let error = (api.RunPasses)(self.raw, c_string(passes).as_ptr(), machine.raw, options);
+            let error = (api.RunPasses)(self.raw, c_string(passes).as_ptr(), machine, options);
             (api.DisposePassBuilderOptions)(options);
             if let Some(error) = non_null(error) {
                 let message = (api.GetErrorMessage)(error);

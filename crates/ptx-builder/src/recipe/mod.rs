@@ -50,8 +50,12 @@ const LLVM_OPTIONS: &[&str] = &[
     // A loop over a tile must be unrolled whole, or its arrays cannot live in registers.
     "-unroll-threshold=4000",
     "-unroll-full-max-count=64",
-    // Other loops are unrolled four times at most.
+    // Other loops are unrolled four times at most, if that makes no more than 200 instructions.
     "-unroll-max-count=4",
+    "-unroll-partial-threshold=200",
+    // Threading a jump may copy no instruction. More would tangle the branches, and ptxas would lose
+    // track of where a warp's threads meet again.
+    "-jump-threading-threshold=0",
 ];
 
 /// What the paths of all source files but the user's start with, in place of this machine's paths.

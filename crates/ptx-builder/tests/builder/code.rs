@@ -91,6 +91,21 @@ fn float4_moves_in_one_instruction_under_launch_bounds() {
 }
 
 #[test]
+fn a_struct_is_copied_as_widely_as_its_alignment_allows() {
+    let ptx = compile(
+        "#[derive(Clone, Copy)] #[repr(C, align(16))] pub struct Row([f32; 32]);
+        #[kernel] pub unsafe fn copy(rows: &[Row; 2], row: *mut Row, points: &[[f32; 3]; 2], point: *mut [f32; 3]) {
+            *row = rows[1];
+            *point = points[1];
+        }",
+    );
+    assert_eq!(source_lines(&ptx, "ld.global.nc.v4.b32"), [3; 8]);
+    assert_eq!(source_lines(&ptx, "st.global.v4.b32"), [3; 8]);
+    assert_eq!(source_lines(&ptx, "ld.global.nc.b32"), [4; 3]);
+    assert_has(&ptx, &["+240]", "+112]"], &["bra"]);
+}
+
+#[test]
 fn casts_and_simple_math_are_single_instructions() {
     let ptx = compile(
         "#[kernel] pub unsafe fn math(x: f32, y: f32, out: *mut i32) {

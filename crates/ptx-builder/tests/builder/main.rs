@@ -4,6 +4,7 @@ mod code;
 mod crates;
 mod defects;
 mod errors;
+mod loops;
 mod panics;
 
 use std::fs;

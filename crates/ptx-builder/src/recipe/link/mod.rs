@@ -3,6 +3,8 @@
 //! With `WARPLAB_DUMP_IR` set to a directory, the LLVM assembly after each stage is written there.
 
 mod atomics;
+mod copies;
+mod loops;
 mod memory;
 mod names;
 mod notes;
@@ -68,8 +70,13 @@ pub fn link(
         panics::inline_panics(module);
         module.verify()
     })?;
+    stage("loops", &loops::straighten)?;
     stage("optimise", &|module| {
-        module.run_passes("globaldce,default<O3>", &machine)
+        module.run_passes("default<O3>", &machine)
+    })?;
+    stage("copies", &|module| {
+        copies::widen(module);
+        module.verify()
     })?;
     stage("lines", &|module| point_at_user_lines(module, &machine))?;
     stage("names", &|module| {
