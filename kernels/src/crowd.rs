@@ -34,7 +34,7 @@ pub const STRIDE: f32 = 0.025;
 
 /// A position and a velocity, aligned so that one load fetches both.
 #[repr(C, align(16))]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Agent {
     pub x: f32,
     pub y: f32,
@@ -122,7 +122,8 @@ pub unsafe fn crowd_tiled(crowd: &[Agent], next: *mut Agent) {
     let tile = shared![Agent; TILE];
     let t = thread::thread_idx_x() as usize;
     let i = thread::block_idx_x() as usize * TILE + t;
-    let (me, mut seen) = (crowd[i.min(crowd.len() - 1)], Impression::default());
+    let me = crowd.get(i).copied().unwrap_or_default();
+    let mut seen = Impression::default();
 
     for others in crowd.chunks(TILE) {
         if t < others.len() {

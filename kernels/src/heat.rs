@@ -61,21 +61,25 @@ fn step(source: f32, [here, left, right, above, below]: [f32; 5]) -> f32 {
 
 /// Global memory: thread (x, y) loads five cells and stores one.
 ///
-/// Every cell is loaded by five threads, and it is left to the caches to notice.
+/// Every cell is loaded by five threads, and it is left to the caches to notice. As in C, the indices
+/// are not checked: with so little else to do, six checks would add half as many instructions again.
 ///
 /// # Safety
 ///
-/// The launch must be two-dimensional. `next` must hold `pitch` × `height` values, and overlap
-/// neither input.
+/// The launch must be two-dimensional. All three buffers must hold `pitch` × `height` values, and
+/// `next` must overlap neither input.
 #[kernel]
 pub unsafe fn heat_global(plate: Plate, sources: &[f32], now: &[f32], next: *mut f32) {
     let Some((x, y)) = plate.my_cell() else {
         return;
     };
-    let around = plate.stencil(x, y).map(|i| now[i as usize]);
+    let around = plate.stencil(x, y).map(|i| {
+        // SAFETY: the stencil stays on the plate.
+        unsafe { *now.get_unchecked(i as usize) }
+    });
     let i = (y * plate.pitch + x) as usize;
     // SAFETY: the cell is on the plate, and no other thread has it.
-    unsafe { *next.add(i) = step(sources[i], around) };
+    unsafe { *next.add(i) = step(*sources.get_unchecked(i), around) };
 }
 
 /// A 1-D texture: the same buffer and the same indices, but read through the texture unit.
@@ -95,7 +99,7 @@ pub unsafe fn heat_texture_1d(plate: Plate, sources: &[f32], now: Texture1D, nex
     let around = plate.stencil(x, y).map(|i| now.fetch(i as i32));
     let i = (y * plate.pitch + x) as usize;
     // SAFETY: the cell is on the plate, and no other thread has it.
-    unsafe { *next.add(i) = step(sources[i], around) };
+    unsafe { *next.add(i) = step(*sources.get_unchecked(i), around) };
 }
 
 /// A 2-D texture: ask for a position, and the hardware works out the address.
@@ -122,5 +126,5 @@ pub unsafe fn heat_texture_2d(plate: Plate, sources: &[f32], now: Texture2D, nex
     ];
     let i = (y * plate.pitch + x) as usize;
     // SAFETY: the cell is on the plate, and no other thread has it.
-    unsafe { *next.add(i) = step(sources[i], around) };
+    unsafe { *next.add(i) = step(*sources.get_unchecked(i), around) };
 }
