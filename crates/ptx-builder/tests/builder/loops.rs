@@ -59,3 +59,25 @@ fn a_barrier_between_making_an_option_and_testing_it_is_not_copied() {
     );
     assert_eq!(source_lines(&ptx, "bar.sync"), [4]);
 }
+
+#[test]
+fn an_iterator_over_constant_memory_is_not_tested_for_null() {
+    let ptx = compile(
+        "cuda_ext::constant! { static WEIGHTS: [f32; 65] = [0.0; 65]; }
+        fn weigh(weights: &[f32], radius: i32, value: impl Fn(i32) -> f32) -> f32 {
+            let mut sum = 0.0;
+            for (offset, &weight) in (-radius..).zip(&weights[..2 * radius as usize + 1]) {
+                sum += value(offset) * weight;
+            }
+            sum
+        }
+        #[kernel] pub unsafe fn blur(radius: i32, input: &[f32], out: *mut f32) {
+            *out = weigh(&*WEIGHTS, radius, |offset| input[(40 + offset) as usize]);
+        }",
+    );
+    assert_has(
+        &ptx,
+        &["ld.const"],
+        &["cvta.const", "cvta.to.const", "selp"],
+    );
+}

@@ -7,10 +7,12 @@
 
 use crate::llvm::{Module, Result};
 
-/// Inlines small functions, such as `next`, and threads the jumps. `simplifycfg` comes last, or it
-/// would first turn them into selects that every thread pays for.
+/// Inlines small functions, such as `next`, and threads the jumps. `simplifycfg` must wait, or it
+/// would turn them into selects that every thread pays for. The last pass drops an `Option<&T>`'s
+/// test for null while it is still known to be needless: of a static's address, it is not.
 const THREAD_JUMPS: &str = "cgscc(inline,function(\
-    sroa,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg))";
+    sroa,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,\
+    instcombine<no-verify-fixpoint>))";
 
 /// Moves each loop's test from its top to its bottom. LLVM would take an early `return` or `break`
 /// at the bottom to be that test, and leave the loop as it is, unless the way back is a block.
