@@ -7,6 +7,7 @@ from typing import TypedDict
 
 # Rounding may change the fate of a few of a picture's points.
 ANSWER_TOLERANCE = 0.0005
+LIBRARIES = {"cub": "CUB", "cublas": "cuBLAS"}
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 

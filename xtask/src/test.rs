@@ -16,6 +16,9 @@ const SCRIPTS: [&str; 2] = ["benchmarks", "crates/sim-lib/examples"];
 pub fn run() -> Result<()> {
     step("formatting", || cargo("fmt --all --check"))?;
     step("PTX freshness", build_ptx::check)?;
+    step("freshness of the performance page", || {
+        python(&["benchmarks/publish.py", "--check"])
+    })?;
     step("types of the Python scripts", type_check_scripts)?;
     step("tests of the benchmark's scripts", || {
         python(&[
