@@ -136,7 +136,7 @@ def draw_roof(axes: Axes, results: Results) -> None:
 
     ridge = peak / bandwidth
     intensities = [ridge, *(intensity for intensity, _ in points.values())]
-    left, right = min(intensities) / 2, max(intensities) * 4
+    left, right = min(intensities) / 4, max(intensities) * 4
     axes.plot([left, ridge, right], [left * bandwidth, peak, peak], color=INK)
     label(f"peak: {peak:,.0f} GFLOP/s", (ridge, peak), (0, 5))
     label(f"{'a copy' if copy else 'peak'}: {bandwidth:,.0f} GB/s", (ridge / 6, peak / 6), (-6, 4))
