@@ -2,8 +2,6 @@
 #include <climits>
 #include <cmath>
 #include <cublas_v2.h>
-#include <future>
-#include <random>
 
 #include "peer.cuh"
 
@@ -19,18 +17,12 @@ static void check_cublas(cublasStatus_t status) {
 
 // Values from 2^-10 to 2^10, as in the lesson.
 static std::vector<float> mixed_sizes(size_t count, unsigned seed) {
-    std::minstd_rand generator(seed);
-    std::uniform_real_distribution<float> exponent(-10.0f, 10.0f);
-    std::vector<float> values(count);
-    for (float &value : values) value = std::exp2(exponent(generator));
-    return values;
+    return random_floats(count, seed, [](float x) { return std::exp2(20.0f * x - 10.0f); });
 }
 
 int main(int argc, char **argv) {
     size_t n = size_argument(argc, argv);
-    // With two small seeds, one stream would be a small multiple of the other.
-    auto making_b = std::async(std::launch::async, mixed_sizes, n, 987654321);
-    std::vector<float> a = mixed_sizes(n, 1), b = making_b.get();
+    std::vector<float> a = mixed_sizes(n, 1), b = mixed_sizes(n, 2);
     float *a_device = upload(a), *b_device = upload(b), *sum_device = poisoned<float>(1);
 
     cublasHandle_t handle;

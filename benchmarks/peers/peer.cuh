@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <random>
+#include <thread>
 #include <vector>
 
 #define CHECK(call) check_status((call), #call)
@@ -23,6 +25,23 @@ inline size_t size_argument(int argc, char **argv) {
         std::exit(2);
     }
     return size;
+}
+
+// `shape(x)` for `count` seeded, uniformly random x in [0, 1), made on every core.
+template <typename Shape> std::vector<float> random_floats(size_t count, size_t seed, Shape shape) {
+    std::vector<float> values(count);
+    size_t cores = std::max(1u, std::thread::hardware_concurrency());
+    auto fill = [&](size_t core) {
+        std::seed_seq seeds{seed, core};
+        std::mt19937 generator(seeds);
+        for (size_t i = count * core / cores; i < count * (core + 1) / cores; i++) {
+            values[i] = shape((generator() >> 8) * 0x1p-24f);
+        }
+    };
+    std::vector<std::thread> threads;
+    for (size_t core = 0; core < cores; core++) threads.emplace_back(fill, core);
+    for (std::thread &thread : threads) thread.join();
+    return values;
 }
 
 // Device memory filled with a pattern that no right answer has.

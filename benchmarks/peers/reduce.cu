@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cub/device/device_reduce.cuh>
 #include <numeric>
-#include <random>
 
 #include "peer.cuh"
 
@@ -21,10 +20,7 @@ template <typename Count> float time_sum(const float *values, float *sum, Count 
 
 int main(int argc, char **argv) {
     size_t n = size_argument(argc, argv);
-    std::minstd_rand generator(1);
-    std::uniform_real_distribution<float> random(0.0f, 1.0f);
-    std::vector<float> values(n);
-    for (float &value : values) value = random(generator);
+    std::vector<float> values = random_floats(n, 1, [](float x) { return x; });
 
     float *values_device = upload(values), *sum_device = poisoned<float>(1);
     float milliseconds = n <= INT_MAX ? time_sum(values_device, sum_device, static_cast<int>(n))

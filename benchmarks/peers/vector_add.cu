@@ -1,6 +1,4 @@
 // `vector_add_float4` of kernels/src/vector_add.rs, in CUDA C.
-#include <random>
-
 #include "peer.cuh"
 
 constexpr unsigned BLOCK = 256;
@@ -19,13 +17,8 @@ __global__ void vector_add_float4(const float *__restrict__ a, const float *__re
 
 int main(int argc, char **argv) {
     size_t n = size_argument(argc, argv);
-    std::minstd_rand generator(1);
-    std::uniform_real_distribution<float> random(-1.0f, 1.0f);
-    std::vector<float> a(n), b(n);
-    for (size_t i = 0; i < n; i++) {
-        a[i] = random(generator);
-        b[i] = random(generator);
-    }
+    auto centred = [](float x) { return 2.0f * x - 1.0f; };
+    std::vector<float> a = random_floats(n, 1, centred), b = random_floats(n, 2, centred);
 
     float *a_device = upload(a), *b_device = upload(b), *c_device = poisoned<float>(n);
     unsigned grid = (n + 4 * BLOCK - 1) / (4 * BLOCK);

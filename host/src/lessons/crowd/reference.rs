@@ -7,6 +7,7 @@
 use kernels::crowd::{ALIGNMENT, COHESION, CRUISING, HOMING, SEPARATION, SIGHT, STRIDE};
 
 use super::Agent;
+use crate::cores;
 use crate::verify::{self, Verdict};
 
 /// After the first step, the CPU looks at about this many pairs of agents a step.
@@ -17,7 +18,7 @@ const SAMPLE_SHIFT: usize = 137;
 const POSITION_TOLERANCE: f32 = 1e-6;
 
 pub fn step_on_cpu(crowd: &[Agent]) -> Vec<[f64; 4]> {
-    crowd.iter().map(|&me| moved(me, crowd)).collect()
+    cores::tabulate(crowd.len(), |i| moved(crowd[i], crowd))
 }
 
 /// The rule: each velocity must be within 10⁻⁵ + n · 10⁻⁸ of the CPU's, where the usual speed is 1,

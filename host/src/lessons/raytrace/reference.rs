@@ -7,6 +7,7 @@ use kernels::raytrace::optics::{
 };
 use nalgebra::{Vector2, Vector3};
 
+use crate::cores;
 use crate::verify::{self, Verdict};
 
 type Vector = Vector3<f64>;
@@ -56,9 +57,10 @@ impl Reference {
             lighting,
             picture: Vec::new(),
         };
-        reference.picture = (0..camera.width as usize * camera.height as usize)
-            .map(|pixel| reference.pixel(pixel, Vector2::zeros()).cast().into())
-            .collect();
+        reference.picture =
+            cores::tabulate(camera.width as usize * camera.height as usize, |pixel| {
+                reference.pixel(pixel, Vector2::zeros()).cast().into()
+            });
         reference
     }
 
