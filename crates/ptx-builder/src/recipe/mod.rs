@@ -6,6 +6,7 @@ mod cuda_std;
 mod defects;
 mod library;
 mod link;
+mod prologue;
 mod rustc;
 mod tidy;
 mod unit;
@@ -92,6 +93,7 @@ impl Recipe {
         let linked = link::link(self.llvm, unit, &bitcode, &library.bitcode()?, arch)?;
         let ptx = arch::raise_for_assembly(linked.ptx);
         let ptx = tidy::tidy(&ptx, &unit.label, &linked.signatures);
+        let ptx = prologue::read_size_first(&ptx);
         defects::check(&ptx).map_err(|diagnostics| Error::Compile {
             input: unit.label.clone(),
             diagnostics,

@@ -106,6 +106,16 @@ fn a_struct_is_copied_as_widely_as_its_alignment_allows() {
 }
 
 #[test]
+fn a_blocks_size_is_read_before_its_index() {
+    let ptx = compile(
+        "#[kernel] pub unsafe fn index(out: *mut u32) {
+            *out = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
+        }",
+    );
+    assert!(ptx.find("%ntid.x").unwrap() < ptx.find("%ctaid.x").unwrap());
+}
+
+#[test]
 fn casts_and_simple_math_are_single_instructions() {
     let ptx = compile(
         "#[kernel] pub unsafe fn math(x: f32, y: f32, out: *mut i32) {
