@@ -165,8 +165,8 @@ impl Lesson for Heat {
         ));
         lab.remark_on_times(
             "Older books show textures winning, because plain loads once had no cache. Today both \
-             go through the same L1 cache: expect the 1-D texture to be about level, and the 2-D \
-             one to be slower. What it offers is a simpler kernel.",
+             go through the same L1 cache: expect the 1-D texture to be a little slower, and the \
+             2-D one more so. What it offers is a simpler kernel.",
             "docs/course/4-memory.md",
         );
         if film.is_empty() {
