@@ -6,20 +6,16 @@
 mod bench;
 mod benchmark;
 mod cli;
-mod cores;
 mod error;
 pub mod format;
-pub mod input;
 mod lab;
 mod lesson;
 pub mod lessons;
 pub mod parse;
 mod pictures;
-pub mod poison;
 mod report;
 mod size;
 mod texture;
-pub mod verify;
 
 pub use benchmark::{TimedKernel, benchmark};
 pub use cli::main;
@@ -28,3 +24,6 @@ pub use lab::{Lab, Time};
 pub use lesson::{Chapter, Entry, Lesson};
 pub use report::{Counter, Run};
 pub use size::{Shape, Size};
+pub use verification::{input, poison, verify};
+
+use verification::cores;

@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask <chore>`. Each has a module, and the work is elsewhere.
 
 mod build_ptx;
+mod learn;
 mod sim_lib;
 mod test;
 
@@ -17,6 +18,9 @@ use clap::Parser;
 enum Chore {
     /// Compile the kernels to PTX
     BuildPtx(build_ptx::Options),
+    /// Do the exercises: each is checked whenever you save it
+    #[command(disable_help_flag = true)]
+    Learn(learn::Options),
     /// Build the simulator as libcuda.so.1, and print its path
     SimLib,
     /// Check formatting, lints and PTX freshness, then run every test
@@ -26,6 +30,10 @@ enum Chore {
 fn main() -> ExitCode {
     let outcome = match Chore::parse() {
         Chore::BuildPtx(options) => build_ptx::run(options),
+        Chore::Learn(options) => match learn::run(options) {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
         Chore::SimLib => sim_lib::run(),
         Chore::Test => test::run(),
     };

@@ -19,6 +19,7 @@ pub fn poison<T: DeviceCopy + Pod>(buffer: &mut DeviceSlice<T>) -> CudaResult<()
     buffer.set_8(POISON)
 }
 
-pub(crate) fn is_poison<T: Pod>(value: &T) -> bool {
+/// Whether every byte of `value` is still the poison.
+pub fn is_poison<T: Pod>(value: &T) -> bool {
     bytemuck::bytes_of(value).iter().all(|&byte| byte == POISON)
 }

@@ -3,8 +3,8 @@
 use std::fmt::{self, Debug, Display};
 
 use bytemuck::Pod;
+use indicatif::HumanCount;
 
-use crate::format;
 use crate::poison::is_poison;
 
 /// Whether an output was right, and if not, where it first went wrong.
@@ -123,7 +123,7 @@ impl Display for Verdict {
                 unwritten,
                 total,
             }) => {
-                let (wrong, total) = (format::count(*wrong), format::count(*total));
+                let (wrong, total) = (HumanCount(*wrong as u64), HumanCount(*total as u64));
                 write!(
                     formatter,
                     "{wrong} of {total} outputs are wrong. The first mismatch is element {first}"
@@ -143,7 +143,7 @@ impl Display for Verdict {
                     _ => write!(
                         formatter,
                         " {} outputs were never written.",
-                        format::count(*unwritten)
+                        HumanCount(*unwritten as u64)
                     ),
                 }
             }

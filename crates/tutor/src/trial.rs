@@ -1,0 +1,144 @@
+//! What a judge works with, in the process that runs an answer.
+
+use std::cell::RefCell;
+use std::env;
+use std::fmt::Display;
+use std::fs;
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use cust::context::CurrentContext;
+use cust::error::CudaError;
+use cust::prelude::{Module, Stream, StreamFlags};
+use driver::{Kind, Observation};
+use sim_report::Counters;
+use verification::verify;
+
+use crate::verdict::{Budget, Failure, Verdict};
+
+/// What a judge returns.
+pub type Result = std::result::Result<(), Stop>;
+
+/// Ends a trial at its first failure.
+pub struct Stop(Failure);
+
+impl From<launch::Error> for Stop {
+    fn from(error: launch::Error) -> Self {
+        Self(Failure::Run {
+            case: None,
+            cause: error.to_string(),
+        })
+    }
+}
+
+impl From<CudaError> for Stop {
+    fn from(error: CudaError) -> Self {
+        launch::Error::from(error).into()
+    }
+}
+
+/// One answer on trial.
+pub struct Trial {
+    /// The kernels.
+    pub module: Module,
+    /// A stream to launch them on.
+    pub stream: Stream,
+    /// A GPU shows only whether the numbers are right.
+    is_observed: bool,
+    verdict: RefCell<Verdict>,
+}
+
+impl Trial {
+    /// Tries one input. `attempt` launches the answer and compares its output with the CPU's.
+    ///
+    /// The student is shown `description`, so it should give the size and the launch shape.
+    pub fn case(
+        &self,
+        description: impl Display,
+        attempt: impl FnOnce() -> launch::Result<verify::Verdict>,
+    ) -> Result {
+        let case = description.to_string();
+        let outcome = attempt().and_then(|outcome| {
+            CurrentContext::synchronize()?;
+            Ok(outcome)
+        });
+        let mut verdict = self.verdict.borrow_mut();
+        verdict.launches = driver::take_reports();
+
+        let failure = match outcome {
+            Err(error) => Failure::Run {
+                case: Some(case),
+                cause: error.to_string(),
+            },
+            Ok(outcome) if !outcome.is_right() => Failure::Wrong {
+                case,
+                mismatch: outcome.to_string(),
+            },
+            Ok(_) if verdict.findings().next().is_some() => Failure::Unclean { case },
+            Ok(_) if self.is_observed && verdict.launches.is_empty() => Failure::Wrong {
+                case,
+                mismatch: "No kernel was launched: the device has to do the work.".to_owned(),
+            },
+            Ok(_) => {
+                verdict.passed.push(case);
+                return Ok(());
+            }
+        };
+        Err(Stop(failure))
+    }
+
+    /// Sets a budget for the last case, over all its launches. `what` is a plural, such as
+    /// "sectors loaded". One that is exceeded fails the answer, but does not end the trial.
+    pub fn at_most(&self, limit: u64, what: &str, count: impl FnOnce(&Counters) -> u64) {
+        if self.is_observed {
+            let mut verdict = self.verdict.borrow_mut();
+            let used = count(&verdict.launches.iter().map(|launch| launch.counters).sum());
+            let what = what.to_owned();
+            verdict.budgets.push(Budget { what, used, limit });
+        }
+    }
+}
+
+/// The `main` of a judge's process. Its last two arguments are the PTX, and the file for the verdict.
+pub fn preside(judge: impl FnOnce(&Trial) -> Result) -> ExitCode {
+    match hold_trial(judge) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("{error:#}");
+            ExitCode::from(3)
+        }
+    }
+}
+
+fn hold_trial(judge: impl FnOnce(&Trial) -> Result) -> anyhow::Result<bool> {
+    let arguments: Vec<_> = env::args_os().collect();
+    let [ptx, verdict_file] = arguments.last_chunk().context("too few arguments")?;
+    let ptx = fs::read_to_string(ptx)?;
+    let choice = env::var(driver::DEVICE_VARIABLE)?.parse()?;
+    let is_observed = driver::select(choice)?.kind() == Kind::Sim;
+    driver::observe(Observation {
+        check: is_observed,
+        profile: is_observed,
+    });
+    let _context = cust::quick_init()?;
+
+    let verdict = match Module::from_ptx(ptx, &[]) {
+        Err(error) => Verdict::failed(Stop::from(error).0),
+        Ok(module) => {
+            let trial = Trial {
+                module,
+                stream: Stream::new(StreamFlags::DEFAULT, None)?,
+                is_observed,
+                verdict: RefCell::default(),
+            };
+            let failure = judge(&trial).err().map(|stop| stop.0);
+            Verdict {
+                failure,
+                ..trial.verdict.take()
+            }
+        }
+    };
+    fs::write(verdict_file, serde_json::to_vec(&verdict)?)?;
+    Ok(verdict.reason().is_none())
+}

@@ -1,0 +1,88 @@
+//! How an answer fared. It crosses from the judge's process as JSON.
+
+use serde::{Deserialize, Serialize};
+use sim_report::{Finding, Kind, LaunchReport};
+
+/// The kinds of failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    DoesNotCompile,
+    /// The driver refused a call, or host code panicked or hung.
+    DoesNotRun,
+    /// The checker found this, whatever the numbers were.
+    Finding(Kind),
+    Wrong,
+    /// The answer is right and clean, and costs too much.
+    OverBudget,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Verdict {
+    /// The cases that passed.
+    pub passed: Vec<String>,
+    pub failure: Option<Failure>,
+    pub budgets: Vec<Budget>,
+    /// What the simulator saw in the last case tried.
+    pub launches: Vec<LaunchReport>,
+    /// Whatever the answer printed.
+    #[serde(skip)]
+    pub output: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Failure {
+    Compile(String),
+    /// `case` is `None` if it happened outside any.
+    Run {
+        case: Option<String>,
+        cause: String,
+    },
+    Wrong {
+        case: String,
+        mismatch: String,
+    },
+    /// The numbers are right, and the launches have findings.
+    Unclean {
+        case: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Budget {
+    pub what: String,
+    pub used: u64,
+    pub limit: u64,
+}
+
+impl Budget {
+    pub fn is_met(&self) -> bool {
+        self.used <= self.limit
+    }
+}
+
+impl Verdict {
+    pub fn failed(failure: Failure) -> Self {
+        Self {
+            failure: Some(failure),
+            ..Self::default()
+        }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.launches.iter().flat_map(|launch| &launch.findings)
+    }
+
+    /// Why the answer failed, if it did. A finding comes first, as the likely cause of the rest.
+    pub fn reason(&self) -> Option<Reason> {
+        if let Some(finding) = self.findings().next() {
+            return Some(Reason::Finding(finding.kind));
+        }
+        match self.failure {
+            Some(Failure::Compile(_)) => Some(Reason::DoesNotCompile),
+            Some(Failure::Run { .. }) => Some(Reason::DoesNotRun),
+            Some(Failure::Wrong { .. } | Failure::Unclean { .. }) => Some(Reason::Wrong),
+            None if self.budgets.iter().all(Budget::is_met) => None,
+            None => Some(Reason::OverBudget),
+        }
+    }
+}

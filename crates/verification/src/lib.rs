@@ -1,0 +1,7 @@
+//! What it takes to trust a kernel's result: inputs that tell its elements apart, outputs that show
+//! what it left unwritten, and a comparison that NaN cannot pass.
+
+pub mod cores;
+pub mod input;
+pub mod poison;
+pub mod verify;

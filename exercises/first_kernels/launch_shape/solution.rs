@@ -1,0 +1,22 @@
+//! The block's size is a choice: a few whole warps is usual. The grid then follows from the length.
+
+use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
+use launch::launch;
+
+pub fn run(
+    module: &Module,
+    values: &DeviceBuffer<f32>,
+    out: &mut DeviceBuffer<f32>,
+) -> launch::Result<()> {
+    let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+    let block: u32 = 128;
+    // Rounding down would leave the last values out. The kernel's guard stops the spare threads.
+    let grid = (values.len() as u32).div_ceil(block);
+    // SAFETY: the launch is one-dimensional, and `out` is as long as `values`.
+    unsafe {
+        launch!(module.halve<<<grid, block, 0, stream>>>(
+            values.as_device_ptr(), values.len(), out.as_device_ptr(),
+        ))?;
+    }
+    Ok(stream.synchronize()?)
+}
