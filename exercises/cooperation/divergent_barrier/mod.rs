@@ -1,0 +1,49 @@
+//! A barrier that only some of a block's threads reach.
+
+use cust::prelude::DeviceBuffer;
+use launch::launch;
+use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
+use verification::poison::poisoned;
+use verification::verify;
+
+use crate::cooperation::below;
+
+pub const EXERCISE: Exercise = Exercise {
+    module: module_path!(),
+    task: Task::Fix,
+    summary: "A supper where not everyone is hungry",
+    judge: Judge::Kernel(judge),
+    starter_fails: Reason::Finding(Kind::BarrierDivergence),
+    tempting_fails: Some(Reason::Finding(Kind::Race)),
+};
+
+fn judge(trial: &Trial) -> Result {
+    let Trial { module, stream, .. } = trial;
+    for (tables, guests) in [(1, 1), (1, 10), (2, 33), (3, 128)] {
+        let case = format!("{tables} × {guests} guests, launched as <<<{tables}, {guests}>>>");
+        trial.case(case, || {
+            let dishes = below(10_000, tables * guests, 1);
+            let hungry = below(2, tables * guests, 2);
+            let helpings = dishes.chunks(guests).flat_map(|table| table.iter().rev());
+            let expected: Vec<u32> = helpings
+                .zip(&hungry)
+                .map(|(dish, eats)| dish * eats)
+                .collect();
+            let dishes = DeviceBuffer::from_slice(&dishes)?;
+            let hungry = DeviceBuffer::from_slice(&hungry)?;
+            let plates = poisoned::<u32>(expected.len())?;
+            // SAFETY: each guest has a thread and a value in each buffer. No table is too large.
+            unsafe {
+                launch!(module.potluck<<<tables as u32, guests as u32, 0, stream>>>(
+                    dishes.as_device_ptr(), dishes.len(), hungry.as_device_ptr(), hungry.len(),
+                    plates.as_device_ptr(),
+                ))?;
+            }
+            Ok(verify::exact(&plates.as_host_vec()?, &expected))
+        })?;
+    }
+    trial.at_most(28, "global load requests", |counters| {
+        counters.global_load_requests
+    });
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! A potluck supper goes well as long as everyone is hungry. Make it work when some are not.
+//!
+//! Every guest puts a dish on a long table. A hungry guest then takes a helping from the mirror
+//! image of their own seat: the first from the last, the second from the last but one, and so on.
+//! Any other guest's plate holds 0.
+//!
+//! - `dishes`: what each guest brought, table after table.
+//! - `hungry`: 1 for a guest who is, and 0 for one who is not.
+//! - `plates`: where each guest's helping goes.
+//!
+//! Launch: a block for each table, with a thread for each guest, 128 at most.
+//!
+//! Budget: 28 global load requests for 3 tables of 128, so serve from shared memory.
+
+use cuda_ext::shared;
+use cuda_std::{kernel, thread};
+
+const MOST_GUESTS: usize = 128;
+
+// TODO: make this right whoever is hungry.
+/// # Safety
+///
+/// Launch a block for each table, with a thread for each guest, up to [`MOST_GUESTS`]. `hungry` and
+/// `plates` must be as long as `dishes`.
+#[kernel]
+pub unsafe fn potluck(dishes: &[u32], hungry: &[u32], plates: *mut u32) {
+    let table = shared![u32; MOST_GUESTS];
+    let guests = thread::block_dim_x() as usize;
+    let t = thread::thread_idx_x() as usize;
+    let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    // SAFETY: `t` is in range, and each thread has an element of its own.
+    unsafe { table.write(t, dishes[i]) };
+
+    let mut plate = 0;
+    if hungry[i] != 0 {
+        // Or a guest could reach for a dish that is not on the table yet.
+        thread::sync_threads();
+        // SAFETY: it is in range, and was written before the barrier.
+        plate = unsafe { table.read(guests - 1 - t) };
+    }
+    // SAFETY: `i` is in range, and no other thread has the same one.
+    unsafe { *plates.add(i) = plate };
+}

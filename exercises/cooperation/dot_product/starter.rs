@@ -1,0 +1,45 @@
+//! Someone has taken a scoop of every sweet in the shop. Work out what the bag costs.
+//!
+//! That is a dot product: the sum of `weights[i] * prices[i]`. Blocks cannot wait for each other, so
+//! each leaves a subtotal, and the host adds those. Share the sweets among the blocks as you like.
+//!
+//! - `weights`: how much of each sweet is in the bag.
+//! - `prices`: what each costs by weight.
+//! - `subtotals`: one for each block. A block with no sweets must still write its 0.
+//!
+//! Launch: 1 to 3 blocks of 128 threads. There may be far more sweets than threads.
+//!
+//! Budget: 400 global load requests for 3,000 sweets. With all lanes at work, it takes 188.
+
+#![allow(unused)]
+
+use cuda_ext::shared;
+use cuda_ext::warp::{lane_id, warp_shuffle_xor, FULL_MASK, WARP_SIZE};
+use cuda_std::{kernel, thread};
+
+/// Warps in a block.
+const WARPS: usize = 4;
+
+/// The sum of the warp's values, in every lane.
+///
+/// # Safety
+///
+/// All 32 lanes must call.
+unsafe fn warp_total(mut value: f32) -> f32 {
+    for distance in [1, 2, 4, 8, 16] {
+        // SAFETY: all 32 lanes are here.
+        value += unsafe { warp_shuffle_xor(FULL_MASK, value, distance, WARP_SIZE).0 };
+    }
+    value
+}
+
+/// # Safety
+///
+/// Launch blocks of [`WARPS`] whole warps. `prices` must be as long as `weights`, and `subtotals`
+/// must hold a value for each block.
+#[kernel]
+pub unsafe fn pick_and_mix(weights: &[f32], prices: &[f32], subtotals: *mut f32) {
+    let warp_sums = shared![f32; WARPS];
+    let t = thread::thread_idx_x() as usize;
+    // TODO: sum this thread's products, then the warp's, then the block's, and write the subtotal.
+}

@@ -1,0 +1,19 @@
+//! Dynamic shared memory is asked for in bytes, and for one block.
+//!
+//! Its size follows the data, and the number of threads need not: the kernel loops over the cards,
+//! so any block of a few warps will do.
+
+use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
+use launch::launch;
+
+pub fn run(module: &Module, decks: &mut DeviceBuffer<u32>, cards: usize) -> launch::Result<()> {
+    let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+    let grid: u32 = (decks.len() / cards) as u32;
+    let block: u32 = 128;
+    let shared_bytes: u32 = (cards * size_of::<u32>()) as u32;
+    // SAFETY: there is a block for each deck, with shared memory for its cards.
+    unsafe {
+        launch!(module.riffle<<<grid, block, shared_bytes, stream>>>(decks.as_device_ptr(), cards))?;
+    }
+    Ok(stream.synchronize()?)
+}

@@ -1,0 +1,42 @@
+//! These fairy lights twinkle perfectly in the shop, and now and then go wrong at home. Fix them.
+//!
+//! The bulbs of a wreath form a ring. At each tick, all change together: a bulb's new colour is the
+//! exclusive or of the colours that its two neighbours had.
+//!
+//! - `before`: every bulb's colour, wreath after wreath.
+//! - `after`: where the colours go after the last tick.
+//! - `ticks`: how many times the bulbs change.
+//!
+//! Launch: a block for each wreath, with a thread for each bulb, 128 at most.
+
+use cuda_ext::shared;
+use cuda_std::{kernel, thread};
+
+const MOST_BULBS: usize = 128;
+
+// TODO: make this right in whatever order the threads run.
+/// # Safety
+///
+/// Launch a block for each wreath, with a thread for each bulb, up to [`MOST_BULBS`]. `after` must
+/// be as long as `before`.
+#[kernel]
+pub unsafe fn twinkle(before: &[u32], after: *mut u32, ticks: u32) {
+    let wreath = shared![u32; MOST_BULBS];
+    let bulbs = thread::block_dim_x() as usize;
+    let t = thread::thread_idx_x() as usize;
+    let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    let left = (t + bulbs - 1) % bulbs;
+    let right = (t + 1) % bulbs;
+
+    let mut colour = before[i];
+    for _ in 0..ticks {
+        // SAFETY: each thread has an element of its own, and nobody is reading.
+        unsafe { wreath.write(t, colour) };
+        // Or a thread could read a neighbour's colour before it is there.
+        thread::sync_threads();
+        // SAFETY: both are in range, and nobody is writing.
+        colour = unsafe { wreath.read(left) ^ wreath.read(right) };
+    }
+    // SAFETY: `i` is in range, and no other thread has the same one.
+    unsafe { *after.add(i) = colour };
+}

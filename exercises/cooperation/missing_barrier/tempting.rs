@@ -1,0 +1,38 @@
+//! Wrong: the second barrier holds only a warp together.
+//!
+//! That is enough for a wreath of up to 32 bulbs. On a longer one, bulbs 31 and 32 are neighbours
+//! in different warps, and either can run ahead of the other.
+
+use cuda_ext::shared;
+use cuda_ext::warp::{sync_warp, FULL_MASK};
+use cuda_std::{kernel, thread};
+
+const MOST_BULBS: usize = 128;
+
+/// # Safety
+///
+/// Launch a block for each wreath, with a thread for each bulb, up to [`MOST_BULBS`]. `after` must
+/// be as long as `before`.
+#[kernel]
+pub unsafe fn twinkle(before: &[u32], after: *mut u32, ticks: u32) {
+    let wreath = shared![u32; MOST_BULBS];
+    let bulbs = thread::block_dim_x() as usize;
+    let t = thread::thread_idx_x() as usize;
+    let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    let left = (t + bulbs - 1) % bulbs;
+    let right = (t + 1) % bulbs;
+
+    let mut colour = before[i];
+    for _ in 0..ticks {
+        // SAFETY: each thread has an element of its own, and nobody is reading.
+        unsafe { wreath.write(t, colour) };
+        // Or a thread could read a neighbour's colour before it is there.
+        thread::sync_threads();
+        // SAFETY: both are in range, and nobody is writing.
+        colour = unsafe { wreath.read(left) ^ wreath.read(right) };
+        // SAFETY: every lane that exists is here.
+        unsafe { sync_warp(FULL_MASK) };
+    }
+    // SAFETY: `i` is in range, and no other thread has the same one.
+    unsafe { *after.add(i) = colour };
+}

@@ -1,0 +1,38 @@
+//! Share out the values, not the pixels: a warp takes 32 neighbours, whatever their channels.
+//!
+//! A thread still handles three values, but they lie a block apart, and belong to three pixels. Each
+//! request now touches 4 sectors instead of 12. Where a struct's fields are needed together, stage
+//! them through shared memory in this order, or keep a struct of arrays.
+
+use cuda_std::{kernel, thread};
+
+const BLOCK: usize = 128;
+/// Values in a pixel: red, green and blue.
+const CHANNELS: usize = 3;
+
+/// The sunset's effect on one channel of one pixel.
+fn tint(value: f32, channel: usize) -> f32 {
+    match channel {
+        0 => value * 1.25,
+        1 => value * 0.75,
+        _ => value * 0.5,
+    }
+}
+
+/// # Safety
+///
+/// Launch blocks of [`BLOCK`] threads, with a thread for each pixel at least. `tinted` must be as
+/// long as `photo`.
+#[kernel]
+pub unsafe fn sunset(photo: &[f32], tinted: *mut f32) {
+    let t = thread::thread_idx_x() as usize;
+    // The index of the first of this block's `BLOCK * CHANNELS` values.
+    let first = thread::block_idx_x() as usize * BLOCK * CHANNELS;
+    for turn in 0..CHANNELS {
+        let i = first + turn * BLOCK + t;
+        if i < photo.len() {
+            // SAFETY: `i` is in range, and no other thread has the same one.
+            unsafe { *tinted.add(i) = tint(photo[i], i % CHANNELS) };
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! A tile with a halo: 128 threads fetch 144 houses, and then all 17 reads come from shared memory.
+//!
+//! The first 16 threads fetch twice. A thread beyond the street's end has no total to work out, but
+//! must still fill its slots, as the last houses read them.
+
+use cuda_ext::shared;
+use cuda_std::{kernel, thread};
+
+const BLOCK: usize = 128;
+/// How many doors away a dog can be heard.
+const REACH: usize = 8;
+
+/// The dogs at the house `REACH` doors before `house`. There are none beyond the street's ends.
+fn dogs_before(dogs: &[u32], house: usize) -> u32 {
+    if house >= REACH && house - REACH < dogs.len() {
+        dogs[house - REACH]
+    } else {
+        0
+    }
+}
+
+/// # Safety
+///
+/// Launch blocks of [`BLOCK`] threads, with a thread for each house at least. `heard` must be as
+/// long as `dogs`.
+#[kernel]
+pub unsafe fn barking(dogs: &[u32], heard: *mut u32) {
+    let t = thread::thread_idx_x() as usize;
+    let first = thread::block_idx_x() as usize * BLOCK;
+    let house = first + t;
+    // Slot 0 is for the house `REACH` doors before the block's first.
+    let tile = shared![u32; REACH + BLOCK + REACH];
+    for slot in (t..tile.len()).step_by(BLOCK) {
+        // SAFETY: it is in range, and no other thread has the same one.
+        unsafe { tile.write(slot, dogs_before(dogs, first + slot)) };
+    }
+    // Or a thread could read a slot that another has yet to fill.
+    thread::sync_threads();
+
+    if house < dogs.len() {
+        let mut total = 0;
+        for door in 0..2 * REACH + 1 {
+            // SAFETY: it is in range, and every slot was filled before the barrier.
+            total += unsafe { tile.read(t + door) };
+        }
+        // SAFETY: `house` is in range, and no other thread has the same one.
+        unsafe { *heard.add(house) = total };
+    }
+}
