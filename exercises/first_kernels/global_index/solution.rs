@@ -1,0 +1,21 @@
+//! `thread_idx_x` starts again from 0 in every block, so alone it cannot tell the blocks' threads
+//! apart. Add the number of threads in all the blocks before this one:
+//!
+//! ```text
+//! block_idx_x    0           1           2              (block_dim_x is 4)
+//! thread_idx_x   0  1  2  3  0  1  2  3  0  1  2  3
+//! i              0  1  2  3  4  5  6  7  8  9  10 11
+//! ```
+
+use cuda_std::{kernel, thread};
+
+/// # Safety
+///
+/// Launch exactly one thread for each parcel, in one dimension. `prices` must be as long as
+/// `grams`, and not overlap it.
+#[kernel]
+pub unsafe fn postage(grams: &[u32], prices: *mut u32) {
+    let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    // SAFETY: there is one thread for each price, and no two have the same `i`.
+    unsafe { *prices.add(i) = 50 + 3 * grams[i] };
+}
