@@ -1,0 +1,34 @@
+//! The host chooses a two-dimensional grid.
+
+use cust::prelude::{DeviceBuffer, Module};
+use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
+use verification::poison::poisoned;
+use verification::verify;
+
+pub const EXERCISE: Exercise = Exercise {
+    module: module_path!(),
+    task: Task::Fix,
+    summary: "Cover the whole poster, on the host",
+    judge: Judge::Host,
+    starter_fails: Reason::Wrong,
+    tempting_fails: Some(Reason::OverBudget),
+};
+
+type Answer = fn(&Module, &mut DeviceBuffer<u32>, u32, u32) -> launch::Result<()>;
+
+pub fn judge(trial: &Trial, answer: Answer) -> Result {
+    for (width, height) in [(1, 1), (12, 12), (33, 5), (7, 41), (64, 16), (300, 20)] {
+        trial.case(format!("width {width}, height {height}"), || {
+            let row = |factor| (1..=width).map(move |column| factor * column);
+            let expected: Vec<u32> = (1..=height).flat_map(row).collect();
+            let mut table = poisoned::<u32>(expected.len())?;
+            answer(&trial.module, &mut table, width, height)?;
+            Ok(verify::exact(&table.as_host_vec()?, &expected).in_rows_of(width))
+        })?;
+    }
+    // Blocks of any usual shape pass, and a grid that is simply vast does not.
+    trial.at_most(12_000, "warp instructions", |counters| {
+        counters.instructions
+    });
+    Ok(())
+}

@@ -1,0 +1,33 @@
+//! A school has ordered posters of the times tables, and some have come back partly blank. The
+//! kernel, in `kernels.rs`, is correct. Fix the host code that launches it.
+//!
+//! - `table` has room for `height` rows of `width` cells, row after row.
+//!
+//! A grid and a block are each a pair, (x, y). The kernel fills one cell with each thread.
+//!
+//! Budget, for 300 columns and 20 rows: 12,000 warp instructions. That is enough to round the grid
+//! up, but not to launch several times the threads that are needed.
+
+use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
+use launch::launch;
+
+pub fn run(
+    module: &Module,
+    table: &mut DeviceBuffer<u32>,
+    width: u32,
+    height: u32,
+) -> launch::Result<()> {
+    // TODO: make this function cover the whole table.
+    let block = (32, 8);
+    let grid = (height.div_ceil(block.0), width.div_ceil(block.1));
+
+    let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+    assert_eq!(table.len(), (width * height) as usize);
+    // SAFETY: the launch does not use z, and `table` is large enough and outlives the wait below.
+    unsafe {
+        launch!(module.times_table<<<grid, block, 0, stream>>>(
+            table.as_device_ptr(), width, height,
+        ))?;
+    }
+    Ok(stream.synchronize()?)
+}

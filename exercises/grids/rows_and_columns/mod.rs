@@ -1,0 +1,45 @@
+//! A two-dimensional launch on pictures that are not square.
+
+use cust::prelude::DeviceBuffer;
+use launch::launch;
+use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
+use verification::poison::poisoned;
+use verification::{input, verify};
+
+pub const EXERCISE: Exercise = Exercise {
+    module: module_path!(),
+    task: Task::Write,
+    summary: "Mirror a selfie",
+    judge: Judge::Kernel(judge),
+    starter_fails: Reason::Wrong,
+    tempting_fails: Some(Reason::Finding(Kind::Race)),
+};
+
+fn judge(trial: &Trial) -> Result {
+    let Trial { module, stream, .. } = trial;
+    for (width, height, block) in [
+        (1_u32, 1_u32, (1_u32, 1_u32)),
+        (3, 2, (2, 2)),
+        (1, 7, (4, 4)),
+        (19, 35, (16, 16)),
+        (67, 21, (32, 8)),
+    ] {
+        let grid = (width.div_ceil(block.0), height.div_ceil(block.1));
+        let case = format!("width {width}, height {height}, launched as <<<{grid:?}, {block:?}>>>");
+        trial.case(case, || {
+            let n = (width * height) as usize;
+            let photo: Vec<u32> = input::words(n, 1).iter().map(|word| word % 1000).collect();
+            let rows = photo.chunks(width as usize);
+            let expected: Vec<u32> = rows.flat_map(|row| row.iter().rev().copied()).collect();
+            let (photo, mirrored) = (DeviceBuffer::from_slice(&photo)?, poisoned::<u32>(n)?);
+            // SAFETY: the launch does not use z, and the pictures are equally large.
+            unsafe {
+                launch!(module.mirror<<<grid, block, 0, stream>>>(
+                    photo.as_device_ptr(), photo.len(), mirrored.as_device_ptr(), width, height,
+                ))?;
+            }
+            Ok(verify::exact(&mirrored.as_host_vec()?, &expected).in_rows_of(width))
+        })?;
+    }
+    Ok(())
+}

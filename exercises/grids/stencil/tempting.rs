@@ -1,0 +1,27 @@
+//! Each neighbour's index is checked against the buffer, so nothing is out of bounds and the middle
+//! of the board is right. But one step left of the first column is the end of the row above: mines
+//! on one side of the board are counted on the other.
+
+use cuda_std::{kernel, thread};
+
+/// # Safety
+///
+/// The launch must not use z. `counts` must hold `width` × `height` values, and not overlap
+/// `mines`.
+#[kernel]
+pub unsafe fn count_mines(mines: &[u32], counts: *mut u32, width: u32, height: u32) {
+    let column = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
+    let row = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
+    if column >= width || row >= height {
+        return;
+    }
+
+    let (i, down) = ((row * width + column) as isize, width as isize);
+    let mut count = 0;
+    for step in [1, down - 1, down, down + 1] {
+        count += mines.get((i - step) as usize).unwrap_or(&0);
+        count += mines.get((i + step) as usize).unwrap_or(&0);
+    }
+    // SAFETY: the square is on the board, and no other thread has it.
+    unsafe { *counts.offset(i) = count };
+}
