@@ -1,9 +1,19 @@
 //! The exercises for the chapter "Performance".
 
+pub mod divergence;
+pub mod fuse;
+pub mod stream_wait;
+pub mod wide_loads;
+
 use tutor::Chapter;
 
 pub const CHAPTER: Chapter = Chapter {
     title: "Performance",
     page: "docs/course/5-performance.md",
-    exercises: &[],
+    exercises: &[
+        divergence::EXERCISE,
+        fuse::EXERCISE,
+        wide_loads::EXERCISE,
+        stream_wait::EXERCISE,
+    ],
 };
