@@ -4,7 +4,7 @@ use cust::prelude::DeviceBuffer;
 use launch::launch;
 use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
 use verification::poison::poisoned;
-use verification::{input, verify};
+use verification::verify;
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),
@@ -28,7 +28,8 @@ fn judge(trial: &Trial) -> Result {
         let case = format!("width {width}, height {height}, launched as <<<{grid:?}, {block:?}>>>");
         trial.case(case, || {
             let n = (width * height) as usize;
-            let photo: Vec<u32> = input::words(n, 1).iter().map(|word| word % 1000).collect();
+            // Numbered as in the starter's picture, so a wrong pixel shows where it came from.
+            let photo: Vec<u32> = (1..=width * height).collect();
             let rows = photo.chunks(width as usize);
             let expected: Vec<u32> = rows.flat_map(|row| row.iter().rev().copied()).collect();
             let (photo, mirrored) = (DeviceBuffer::from_slice(&photo)?, poisoned::<u32>(n)?);

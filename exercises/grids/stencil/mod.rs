@@ -29,10 +29,7 @@ fn judge(trial: &Trial) -> Result {
         let case = format!("width {width}, height {height}, launched as <<<{grid:?}, {block:?}>>>");
         trial.case(case, || {
             let n = (width * height) as usize;
-            let mines: Vec<u32> = input::words(n, 1)
-                .iter()
-                .map(|word| u32::from(word % 7 < 3))
-                .collect();
+            let mines = lay_mines(width, height);
             let expected = counts_on_cpu(&mines, width as usize);
             let (mines, counts) = (DeviceBuffer::from_slice(&mines)?, poisoned::<u32>(n)?);
             // SAFETY: the launch does not use z, and the boards are equally large.
@@ -45,6 +42,15 @@ fn judge(trial: &Trial) -> Result {
         })?;
     }
     Ok(())
+}
+
+/// One board is the starter's picture, so that a wrong count can be followed by hand.
+fn lay_mines(width: u32, height: u32) -> Vec<u32> {
+    if (width, height) == (4, 3) {
+        return [[1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0]].concat();
+    }
+    let words = input::words((width * height) as usize, 1);
+    words.iter().map(|word| u32::from(word % 7 < 3)).collect()
 }
 
 fn counts_on_cpu(mines: &[u32], width: usize) -> Vec<u32> {
