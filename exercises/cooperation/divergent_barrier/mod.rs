@@ -20,14 +20,15 @@ pub const EXERCISE: Exercise = Exercise {
 fn judge(trial: &Trial) -> Result {
     let Trial { module, stream, .. } = trial;
     for (tables, guests) in [(1, 1), (1, 10), (2, 33), (3, 128)] {
-        let case = format!("{tables} × {guests} guests, launched as <<<{tables}, {guests}>>>");
+        let case = format!("guests = {guests}, launched as <<<{tables}, {guests}>>>");
         trial.case(case, || {
-            let dishes = below(10_000, tables * guests, 1);
+            let dishes = below(900, tables * guests, 1);
             let hungry = below(2, tables * guests, 2);
-            let helpings = dishes.chunks(guests).flat_map(|table| table.iter().rev());
+            let mirrored = dishes.chunks(guests).flat_map(|table| table.iter().rev());
+            let helpings = mirrored.zip(&dishes).map(|(other, own)| other + own);
             let expected: Vec<u32> = helpings
                 .zip(&hungry)
-                .map(|(dish, eats)| dish * eats)
+                .map(|(food, eats)| food * eats)
                 .collect();
             let dishes = DeviceBuffer::from_slice(&dishes)?;
             let hungry = DeviceBuffer::from_slice(&hungry)?;
@@ -42,7 +43,7 @@ fn judge(trial: &Trial) -> Result {
             Ok(verify::exact(&plates.as_host_vec()?, &expected))
         })?;
     }
-    trial.at_most(28, "global load requests", |counters| {
+    trial.at_most(30, "global load requests", |counters| {
         counters.global_load_requests
     });
     Ok(())

@@ -25,8 +25,8 @@ pub unsafe fn potluck(dishes: &[u32], hungry: &[u32], plates: *mut u32) {
 
     let mut plate = 0;
     if hungry[i] != 0 {
-        // SAFETY: it is in range, and was written before the barrier.
-        plate = unsafe { table.read(guests - 1 - t) };
+        // SAFETY: both are in range, and were written before the barrier.
+        plate = unsafe { table.read(t) + table.read(guests - 1 - t) };
     }
     // SAFETY: `i` is in range, and no other thread has the same one.
     unsafe { *plates.add(i) = plate };

@@ -1,16 +1,16 @@
 //! A potluck supper goes well as long as everyone is hungry. Make it work when some are not.
 //!
-//! Every guest puts a dish on a long table. A hungry guest then takes a helping from the mirror
-//! image of their own seat: the first from the last, the second from the last but one, and so on.
-//! Any other guest's plate holds 0.
+//! Every guest puts a dish on a long table. A hungry guest's plate then gets the sum of two dishes:
+//! their own, and the one at the mirror image of their seat. So the first guest tastes the last
+//! one's, the second the last but one's, and so on. Any other guest's plate holds 0.
 //!
-//! - `dishes`: what each guest brought, table after table.
+//! - `dishes`: the calories in what each guest brought, table after table.
 //! - `hungry`: 1 for a guest who is, and 0 for one who is not.
-//! - `plates`: where each guest's helping goes.
+//! - `plates`: where the calories on each guest's plate go.
 //!
 //! Launch: a block for each table, with a thread for each guest, 128 at most.
 //!
-//! Budget: 28 global load requests for 3 tables of 128, so serve from shared memory.
+//! Budget: 30 global load requests for 3 tables of 128, so serve from shared memory.
 
 use cuda_ext::shared;
 use cuda_std::{kernel, thread};
@@ -35,8 +35,8 @@ pub unsafe fn potluck(dishes: &[u32], hungry: &[u32], plates: *mut u32) {
     if hungry[i] != 0 {
         // Or a guest could reach for a dish that is not on the table yet.
         thread::sync_threads();
-        // SAFETY: it is in range, and was written before the barrier.
-        plate = unsafe { table.read(guests - 1 - t) };
+        // SAFETY: both are in range.
+        plate = unsafe { table.read(t) + table.read(guests - 1 - t) };
     }
     // SAFETY: `i` is in range, and no other thread has the same one.
     unsafe { *plates.add(i) = plate };

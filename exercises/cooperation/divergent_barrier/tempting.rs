@@ -22,8 +22,8 @@ pub unsafe fn potluck(dishes: &[u32], hungry: &[u32], plates: *mut u32) {
 
     let mut plate = 0;
     if hungry[i] != 0 {
-        // SAFETY: none. It is in range, but may not be written yet.
-        plate = unsafe { table.read(guests - 1 - t) };
+        // SAFETY: none. Both are in range, but the second may not be written yet.
+        plate = unsafe { table.read(t) + table.read(guests - 1 - t) };
     }
     // SAFETY: `i` is in range, and no other thread has the same one.
     unsafe { *plates.add(i) = plate };

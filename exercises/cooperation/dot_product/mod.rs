@@ -39,11 +39,11 @@ fn judge(trial: &Trial) -> Result {
             if let Some(block) = subtotals.iter().position(is_poison) {
                 return Ok(verify::that(
                     false,
-                    format!("block {block} never wrote its subtotal"),
+                    format!("Block {block} never wrote its subtotal."),
                 ));
             }
             let total: f32 = subtotals.iter().sum();
-            let complaint = format!("the subtotals {subtotals:?} make {total}, not {expected}");
+            let complaint = format!("The subtotals {subtotals:?} make {total}, not {expected}.");
             Ok(verify::that(total == expected, complaint))
         })?;
     }

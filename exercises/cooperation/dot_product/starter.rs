@@ -1,7 +1,8 @@
 //! Someone has taken a scoop of every sweet in the shop. Work out what the bag costs.
 //!
-//! That is a dot product: the sum of `weights[i] * prices[i]`. Blocks cannot wait for each other, so
-//! each leaves a subtotal, and the host adds those. Share the sweets among the blocks as you like.
+//! That is a dot product: the sum of `weights[i] * prices[i]`. Blocks cannot wait for each other,
+//! so each leaves a subtotal, and the host adds those. Share the sweets among the blocks as you
+//! like.
 //!
 //! - `weights`: how much of each sweet is in the bag.
 //! - `prices`: what each costs by weight.

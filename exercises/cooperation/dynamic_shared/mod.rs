@@ -17,7 +17,7 @@ type Answer = fn(&Module, &mut DeviceBuffer<u32>, usize) -> launch::Result<()>;
 
 pub fn judge(trial: &Trial, answer: Answer) -> Result {
     for (count, cards) in [(1, 1), (3, 52), (2, 313), (1, 5000), (2, 1500)] {
-        let case = format!("{count} × {cards} cards");
+        let case = format!("decks = {count}, cards = {cards}");
         trial.case(case, || {
             let decks: Vec<u32> = (0..(count * cards) as u32).collect();
             let mut expected = Vec::new();

@@ -1,8 +1,8 @@
 //! A casino shuffles decks of any size. The kernel is given, and you write the host's side.
 //!
-//! `riffle` gives each deck a perfect shuffle, in place, by way of shared memory. It declares no size
-//! for that memory: the third value between `<<<` and `>>>` gives it, for each block. Read the kernel
-//! to see what it needs.
+//! `riffle` gives each deck a perfect shuffle, in place, by way of shared memory. It declares no
+//! size for that memory: the third value between `<<<` and `>>>` gives it, for each block. Read the
+//! kernel to see what it needs.
 //!
 //! - `decks`: all the cards, deck after deck.
 //! - `cards`: how many each deck has, from 1 to 5,000.
@@ -22,7 +22,9 @@ pub fn run(module: &Module, decks: &mut DeviceBuffer<u32>, cards: usize) -> laun
     let shared_bytes: u32 = 0;
     // SAFETY: there is a block for each deck, with shared memory for its cards.
     unsafe {
-        launch!(module.riffle<<<grid, block, shared_bytes, stream>>>(decks.as_device_ptr(), cards))?;
+        launch!(module.riffle<<<grid, block, shared_bytes, stream>>>(
+            decks.as_device_ptr(), cards,
+        ))?;
     }
     Ok(stream.synchronize()?)
 }

@@ -10,7 +10,9 @@ pub fn run(module: &Module, decks: &mut DeviceBuffer<u32>, cards: usize) -> laun
     let shared_bytes: u32 = (cards * size_of::<u32>()) as u32;
     // SAFETY: there is a block for each deck, with shared memory for its cards.
     unsafe {
-        launch!(module.riffle<<<grid, block, shared_bytes, stream>>>(decks.as_device_ptr(), cards))?;
+        launch!(module.riffle<<<grid, block, shared_bytes, stream>>>(
+            decks.as_device_ptr(), cards,
+        ))?;
     }
     Ok(stream.synchronize()?)
 }

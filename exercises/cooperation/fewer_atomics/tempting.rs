@@ -1,4 +1,4 @@
-//! Wrong: it cuts the atomics to none. Each warp's lane 0 still shares `count` with the other warps'.
+//! Wrong: it cuts the atomics to none, although the warps still share `count`.
 //!
 //! With so few updates, two seldom meet, and the count is nearly always right.
 

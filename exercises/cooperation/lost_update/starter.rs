@@ -1,4 +1,4 @@
-//! The players of a board game all pay their rents at once, and the money no longer adds up. Fix it.
+//! In this board game all rents are paid at once, and the money no longer adds up. Fix it.
 //!
 //! Each payment takes its amount from one player's balance, and adds it to another's. A balance may
 //! go below zero.

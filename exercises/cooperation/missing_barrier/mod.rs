@@ -20,7 +20,8 @@ pub const EXERCISE: Exercise = Exercise {
 fn judge(trial: &Trial) -> Result {
     let Trial { module, stream, .. } = trial;
     for (wreaths, bulbs, ticks) in [(1, 3, 1_u32), (1, 12, 5), (2, 33, 6), (3, 128, 11)] {
-        let case = format!("{bulbs} bulbs, ticks = {ticks}, launched as <<<{wreaths}, {bulbs}>>>");
+        let case =
+            format!("bulbs = {bulbs}, ticks = {ticks}, launched as <<<{wreaths}, {bulbs}>>>");
         trial.case(case, || {
             let before = below(1 << 24, wreaths * bulbs, 1);
             let rings = before.chunks(bulbs);

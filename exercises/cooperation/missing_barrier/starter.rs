@@ -30,11 +30,11 @@ pub unsafe fn twinkle(before: &[u32], after: *mut u32, ticks: u32) {
 
     let mut colour = before[i];
     for _ in 0..ticks {
-        // SAFETY: each thread has an element of its own, and nobody is reading.
+        // SAFETY: each thread has an element of its own.
         unsafe { wreath.write(t, colour) };
         // Or a thread could read a neighbour's colour before it is there.
         thread::sync_threads();
-        // SAFETY: both are in range, and nobody is writing.
+        // SAFETY: both are in range.
         colour = unsafe { wreath.read(left) ^ wreath.read(right) };
     }
     // SAFETY: `i` is in range, and no other thread has the same one.

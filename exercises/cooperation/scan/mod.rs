@@ -20,7 +20,7 @@ pub const EXERCISE: Exercise = Exercise {
 fn judge(trial: &Trial) -> Result {
     let Trial { module, stream, .. } = trial;
     for (shelves, books) in [(1, 1), (1, 8), (3, 33), (2, 129), (2, 256)] {
-        let case = format!("{shelves} × {books} books, launched as <<<{shelves}, {books}>>>");
+        let case = format!("books = {books}, launched as <<<{shelves}, {books}>>>");
         trial.case(case, || {
             let widths: Vec<u32> = below(60, shelves * books, 1)
                 .iter()

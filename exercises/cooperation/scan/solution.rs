@@ -1,4 +1,4 @@
-//! A scan by doubling: add the sum 1 to the left, then 2, then 4, until the sums reach the shelf's end.
+//! A scan by doubling: add the sum 1 to the left, then 2, then 4, to the end of the shelf.
 //!
 //! That gives where each book ends. Taking off its own width gives where it starts.
 

@@ -1,4 +1,4 @@
-//! A robot librarian shelves all its books at once. Tell it how far along the shelf each one starts.
+//! A robot librarian shelves all its books at once. Tell it where each one starts.
 //!
 //! A book starts where those before it end: widths of 30, 12, 45 and 20 give starts of 0, 30, 42
 //! and 87. This is an exclusive scan. Do it in rounds, doubling the books that each sum covers.

@@ -1,4 +1,4 @@
-//! Wrong: there is one barrier a round, so a thread can overwrite a sum that another is about to read.
+//! Wrong: with one barrier a round, a thread can overwrite a sum that another has yet to read.
 //!
 //! On a short shelf the numbers usually come out right, because one warp tends to keep together.
 

@@ -20,7 +20,7 @@ pub const EXERCISE: Exercise = Exercise {
 fn judge(trial: &Trial) -> Result {
     let Trial { module, stream, .. } = trial;
     for (heats, runners) in [(1, 1), (1, 8), (2, 33), (5, 100), (3, 128)] {
-        let case = format!("{heats} × {runners} runners, launched as <<<{heats}, {runners}>>>");
+        let case = format!("runners = {runners}, launched as <<<{heats}, {runners}>>>");
         trial.case(case, || {
             let times = below(500, heats * runners, 1);
             let mut expected = Vec::new();

@@ -27,9 +27,7 @@ fn judge(trial: &Trial) -> Result {
         (32, 64, 48),
     ] {
         let grid = (ingredients.div_ceil(16) as u32, cafes.div_ceil(16) as u32);
-        let case = format!(
-            "{cafes} × {cakes} times {cakes} × {ingredients}, launched as <<<{grid:?}, (16, 16)>>>"
-        );
+        let case = format!("cafes = {cafes}, cakes = {cakes}, ingredients = {ingredients}");
         trial.case(case, || {
             let orders = whole_numbers(cafes * cakes, 1);
             let recipes = whole_numbers(cakes * ingredients, 2);

@@ -1,7 +1,7 @@
-//! Each thread fetches one value of each tile, and uses 16 of each: a sixteenth of the global loads.
+//! A thread fetches one value of each tile, and uses 16: a sixteenth of the global loads.
 //!
-//! Zeros beyond the edges add nothing to a sum, so a partial tile needs no code of its own. A thread
-//! with no output stays to the end, because others use what it fetches.
+//! Zeros beyond the edges add nothing to a sum, so a partial tile needs no code of its own. A
+//! thread with no output stays to the end, because others use what it fetches.
 
 use cuda_ext::shared;
 use cuda_std::{kernel, thread};

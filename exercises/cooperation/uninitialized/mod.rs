@@ -20,7 +20,7 @@ pub const EXERCISE: Exercise = Exercise {
 fn judge(trial: &Trial) -> Result {
     let Trial { module, stream, .. } = trial;
     for (rows, squares) in [(1, 1), (1, 9), (3, 33), (2, 127), (4, 128)] {
-        let case = format!("{rows} × {squares} squares, launched as <<<{rows}, {squares}>>>");
+        let case = format!("squares = {squares}, launched as <<<{rows}, {squares}>>>");
         trial.case(case, || {
             let mines = below(2, rows * squares, 1);
             let mut expected: Vec<u32> = Vec::new();

@@ -1,8 +1,8 @@
 //! Share out the values, not the pixels: a warp takes 32 neighbours, whatever their channels.
 //!
-//! A thread still handles three values, but they lie a block apart, and belong to three pixels. Each
-//! request now touches 4 sectors instead of 12. Where a struct's fields are needed together, stage
-//! them through shared memory in this order, or keep a struct of arrays.
+//! A thread still handles three values, but they lie a block apart, and belong to three pixels.
+//! Each request now touches 4 sectors instead of 12. Where a struct's fields are needed together,
+//! stage them through shared memory in this order, or keep a struct of arrays.
 
 use cuda_std::{kernel, thread};
 

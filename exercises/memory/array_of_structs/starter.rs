@@ -1,7 +1,7 @@
-//! This filter turns any holiday photo into a sunset. It touches three times the memory it needs to.
+//! This filter turns any photo into a sunset. It touches three times the sectors that it needs to.
 //!
-//! The photo is an array of structs, `r g b r g b …`, and each thread takes one pixel. So when a warp
-//! loads its reds, the lanes are 12 bytes apart. The layout is not yours to change, but which
+//! The photo is an array of structs, `r g b r g b …`, and each thread takes one pixel. So when a
+//! warp loads its reds, the lanes are 12 bytes apart. The layout is not yours to change, but which
 //! thread does what is.
 //!
 //! - `photo`: three values for each pixel.

@@ -11,7 +11,7 @@ use crate::cooperation::below;
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),
     task: Task::SpeedUp,
-    summary: "Give every lane a bank of its own",
+    summary: "Keep tallies without bank conflicts",
     judge: Judge::Kernel(judge),
     starter_fails: Reason::OverBudget,
     tempting_fails: Some(Reason::Finding(Kind::Race)),
@@ -34,7 +34,7 @@ fn judge(trial: &Trial) -> Result {
             let expected: Vec<u32> = (0..players).map(score).collect();
             let rolls = DeviceBuffer::from_slice(&rolls)?;
             let scores = poisoned::<u32>(expected.len())?;
-            // SAFETY: blocks are of 64, each player has a thread and a score, and rolls are below 8.
+            // SAFETY: blocks are of 64, each player has a thread and a score. Rolls are below 8.
             unsafe {
                 launch!(module.of_a_kind<<<grid, 64, 0, stream>>>(
                     rolls.as_device_ptr(), rolls.len(), players, scores.as_device_ptr(),

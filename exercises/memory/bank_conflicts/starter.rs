@@ -1,7 +1,7 @@
 //! A dice tournament is held up by queues at the bank. Remove the bank conflicts.
 //!
-//! Each player rolls an eight-sided die many times, and scores the count of their commonest face.
-//! A thread keeps its player's eight tallies in shared memory. Word `w` of that is in bank `w % 32`,
+//! Each player rolls an eight-sided die many times, and scores the count of their commonest face. A
+//! thread keeps its player's eight tallies in shared memory. Word `w` of that is in bank `w % 32`,
 //! and lanes that want different words of one bank must take turns.
 //!
 //! - `rolls`: faces from 0 to 7. Everyone's first roll, then everyone's second, and so on.

@@ -1,8 +1,8 @@
 //! An estate agent wants to know how many dogs can be heard from each house in a long street.
 //!
 //! A bark carries 8 doors each way, so this stencil adds up 17 houses, and loads every house 17
-//! times. Let a block fetch what it needs into a shared tile, once. That includes a halo: the houses
-//! on either side that belong to other blocks.
+//! times. Let a block fetch what it needs into a shared tile, once. That includes a halo: the
+//! houses on either side that belong to other blocks.
 //!
 //! - `dogs`: how many live at each house.
 //! - `heard`: where each house's total goes.

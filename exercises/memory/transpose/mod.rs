@@ -26,7 +26,7 @@ fn judge(trial: &Trial) -> Result {
         (64, 48),
     ] {
         let grid = (singers.div_ceil(16) as u32, moments.div_ceil(16) as u32);
-        let case = format!("{moments} × {singers} samples, launched as <<<{grid:?}, (16, 16)>>>");
+        let case = format!("moments = {moments}, singers = {singers}, grid = {grid:?}");
         trial.case(case, || {
             let recording = input::floats(moments * singers, 1);
             let track = |singer| recording.iter().skip(singer).step_by(singers);
