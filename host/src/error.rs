@@ -56,7 +56,7 @@ impl Error {
         }
     }
 
-    fn exit_status(&self) -> u8 {
+    pub(crate) fn exit_status(&self) -> u8 {
         match self {
             Self::Wrong(_) => 1,
             Self::Input(_) | Self::TooLarge(_) => 2,

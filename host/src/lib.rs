@@ -14,6 +14,7 @@ pub mod lessons;
 pub mod parse;
 mod pictures;
 mod report;
+mod run;
 mod size;
 mod texture;
 

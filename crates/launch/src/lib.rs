@@ -30,6 +30,13 @@ mod submit;
 
 pub use error::{Error, Result};
 
+/// What `warplab run` needs to launch a kernel that it meets only at run time. Not for other use.
+#[doc(hidden)]
+pub mod describe {
+    pub use crate::limits::exceeded;
+    pub use crate::signature::{Kind, Signature};
+}
+
 /// What [`launch!`] expands to. Not for direct use.
 #[doc(hidden)]
 pub mod __private {

@@ -3,12 +3,24 @@
 //! The PTX builder records each kernel's Rust signature in a comment:
 //! `// signature: scale(values: &[f32], factor: f32)`. Other PTX has only its `.param` list.
 
+use std::ops::Range;
+
 /// The arguments that a launch must supply.
 #[derive(Debug)]
 pub struct Signature {
     /// The kernel's name and parameters, for showing to the user.
     pub text: String,
     pub slots: Vec<Slot>,
+    /// The parameters as written in Rust, if they were recorded.
+    pub recorded: Option<Vec<Parameter>>,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub rust_type: String,
+    /// Which of the signature's slots it fills.
+    pub slots: Range<usize>,
 }
 
 /// One argument's place. A slice parameter has two.
@@ -60,6 +72,7 @@ impl Signature {
                 .iter()
                 .map(|text| declared_slot(text))
                 .collect::<Option<_>>()?,
+            recorded: None,
         })
     }
 
@@ -73,10 +86,16 @@ impl Signature {
                     .strip_suffix(')')?,
             ))
         })?;
-        let mut expected = Vec::new();
+        let (mut expected, mut parameters) = (Vec::new(), Vec::new());
         for parameter in split_at_commas(list) {
             let (name, rust_type) = parameter.split_once(':')?;
-            expected.extend(recorded_slots(name.trim(), rust_type.trim()));
+            let (name, rust_type, first) = (name.trim(), rust_type.trim(), expected.len());
+            expected.extend(recorded_slots(name, rust_type));
+            parameters.push(Parameter {
+                name: name.to_owned(),
+                rust_type: rust_type.to_owned(),
+                slots: first..expected.len(),
+            });
         }
         // A type alias can hide a slice, and then only the `.param` list is right.
         if expected.len() != declared.slots.len() {
@@ -91,6 +110,7 @@ impl Signature {
         Some(Self {
             text: text.to_owned(),
             slots: slots.collect(),
+            recorded: Some(parameters),
         })
     }
 }

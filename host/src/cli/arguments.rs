@@ -44,6 +44,7 @@ pub fn command(course: &[Chapter]) -> Command {
                 .map(|argument| argument.global(true).help_heading("Global options")),
         )
         .subcommand(Command::new("list").about("List the lessons"))
+        .subcommand(super::run::command())
         .subcommand(bench())
         .subcommands(
             course

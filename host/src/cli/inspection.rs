@@ -80,7 +80,8 @@ fn command_without_flags() -> String {
     words.join(" ")
 }
 
-fn quoted(word: String) -> String {
+/// `word` as a shell would take it.
+pub fn quoted(word: String) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./:=,+".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
         word

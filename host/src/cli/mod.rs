@@ -3,6 +3,7 @@
 pub mod arguments;
 mod bench;
 mod inspection;
+mod run;
 mod stdout;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use crate::lab::{Card, Output, Setup};
 use crate::report::{Report, json, page, profile, source, text};
 use crate::{Chapter, Entry, Error, Result, Shape, Size};
 use inspection::Inspection;
+pub use inspection::quoted;
 
 /// Runs the command line of this process, offering the lessons of `course`.
 pub fn main(course: &[Chapter]) -> ExitCode {
@@ -28,6 +30,7 @@ pub fn main(course: &[Chapter]) -> ExitCode {
         .find(|lesson| lesson.name == name)
     {
         Some(lesson) => run_lesson(lesson, options),
+        None if name == "run" => run::run(options),
         None if name == "bench" => bench::run(course, options),
         None if options.get_flag("json") => stdout::print(json::course(course)),
         None => stdout::print(text::course(course)),

@@ -7,11 +7,12 @@ use driver::Kind;
 
 use crate::{Error, Result, format};
 
-pub fn require(device: Kind, device_bytes: usize) -> Result<()> {
+/// A refusal suggests trying `remedy`.
+pub fn require(device: Kind, device_bytes: usize, remedy: &str) -> Result<()> {
     let refuse = |bytes, place, limit: String| {
         let needed = format::bytes(bytes);
         Err(Error::TooLarge(format!(
-            "this needs {needed} of {place} memory, {limit}: try a smaller --size"
+            "this needs {needed} of {place} memory, {limit}: try {remedy}"
         )))
     };
     let (free, _) = cust::memory::mem_get_info()?;

@@ -1,10 +1,10 @@
 //! The bench that a lesson works at: its request, its stopwatch and its notebook.
 
 mod card;
-mod memory;
+pub(crate) mod memory;
 mod output;
 mod progress;
-mod timing;
+pub(crate) mod timing;
 
 use std::fmt::Display;
 use std::time::{Duration, Instant};
@@ -79,7 +79,7 @@ impl<'a, V: ValueEnum + Copy> Lab<'a, V> {
     /// Refuses a request that cannot fit. Call it before allocating, with the bytes of device
     /// memory needed. The host is taken to need twice that, for inputs, results and the reference.
     pub fn require_memory(&self, device_bytes: usize) -> Result<()> {
-        memory::require(self.setup.card.kind, device_bytes)
+        memory::require(self.setup.card.kind, device_bytes, "a smaller --size")
     }
 
     /// The variants to run. The progress bar follows the loop.

@@ -10,19 +10,7 @@ use crate::{Chapter, Entry, Time};
 pub fn lesson(lesson: &Entry, card: &Card, report: &Report, check: bool, profile: bool) -> Value {
     let runs = report.runs.iter().map(|each| {
         let mut object = run(each, card.peak.is_some());
-        if profile {
-            let total: Counters = each.kernels.iter().map(|kernel| kernel.counters).sum();
-            object["counters"] = json!(total);
-            object["kernels"] = each.kernels.iter().map(kernel).collect();
-        }
-        let findings: Vec<_> = each
-            .kernels
-            .iter()
-            .flat_map(|kernel| &kernel.findings)
-            .collect();
-        if check || !findings.is_empty() {
-            object["findings"] = json!(findings);
-        }
+        add_observations(&mut object, each, check, profile);
         object
     });
     let skipped = report
@@ -35,6 +23,23 @@ pub fn lesson(lesson: &Entry, card: &Card, report: &Report, check: bool, profile
         "runs": runs.collect::<Value>(),
         "skipped": skipped.collect::<Value>(),
     })
+}
+
+/// Adds what the simulator saw of `run`.
+pub fn add_observations(object: &mut Value, run: &Run, check: bool, profile: bool) {
+    if profile {
+        let total: Counters = run.kernels.iter().map(|kernel| kernel.counters).sum();
+        object["counters"] = json!(total);
+        object["kernels"] = run.kernels.iter().map(kernel).collect();
+    }
+    let findings: Vec<_> = run
+        .kernels
+        .iter()
+        .flat_map(|kernel| &kernel.findings)
+        .collect();
+    if check || !findings.is_empty() {
+        object["findings"] = json!(findings);
+    }
 }
 
 fn run(run: &Run, on_gpu: bool) -> Value {

@@ -70,6 +70,23 @@ enum Place {
 }
 
 impl Report {
+    /// The report of a lone launch, which has no reference to be verified against.
+    pub fn of_launch(label: String, ended: Result<Time>, seen: Vec<LaunchReport>) -> Self {
+        let time = ended.as_ref().ok().copied();
+        let mut run = Run::new(
+            label,
+            time,
+            verify::that(time.is_some(), "the kernel did not finish"),
+        );
+        let is_explained = seen.iter().any(|kernel| !kernel.findings.is_empty());
+        run.kernels = seen;
+        Self {
+            runs: vec![run],
+            interruption: ended.err().filter(|_| !is_explained),
+            ..Self::default()
+        }
+    }
+
     /// Completes the report of a lesson that `ended` so, in `variant`, having launched `unrecorded`
     /// since its last row. A lesson that failed has a report only if there are findings to show.
     pub fn close(

@@ -91,10 +91,17 @@ fn quote(location: &Location) -> String {
     let code = index.and_then(|index| text.lines().nth(index));
     format!(
         "{}:{:<3} {}",
-        file.strip_prefix("kernels/src/").unwrap_or(file),
+        short_name(file),
         location.line,
         style(truncate_str(code.unwrap_or("").trim(), QUOTE_WIDTH, "…")).dim()
     )
+}
+
+/// A lesson's file by its place among the kernels, and any other by its name alone.
+fn short_name(file: &str) -> &str {
+    file.strip_prefix("kernels/src/")
+        .or(file.rsplit(std::path::is_separator).next())
+        .unwrap_or(file)
 }
 
 fn count(count: u64) -> String {

@@ -149,7 +149,7 @@ fn details(run: &Run) -> Option<String> {
     (!list.is_empty()).then(|| format!("{}\n{list}", style(run.label()).bold()))
 }
 
-pub(super) fn wrap(text: &str) -> String {
+pub fn wrap(text: &str) -> String {
     let options =
         textwrap::Options::new(LINE_WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(text, options.break_words(false))

@@ -1,0 +1,197 @@
+//! `warplab run`: its options, and the order of its steps.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use console::style;
+use driver::{Choice, Kind, Observation};
+
+use super::inspection::Inspection;
+use super::{show_findings, stdout, warn};
+use crate::lab::{Card, Output};
+use crate::report::{Report, json, page, profile};
+use crate::run::{
+    Arguments, Extent, HELP, Kernel, Launch, Outcome, Program, Saves, Sources, execute, refusal,
+    show,
+};
+use crate::{Result, parse};
+
+pub fn command() -> Command {
+    let option = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name)
+            .long(name)
+            .value_name(value)
+            .allow_negative_numbers(true)
+            .help(help)
+    };
+    let file = Arg::new("file")
+        .value_name("FILE.ptx")
+        .required(true)
+        .value_parser(value_parser!(PathBuf))
+        .help("From `cargo xtask build-ptx --file`, from `nvcc -ptx`, or written by hand");
+    let all = Arg::new("all")
+        .long("all")
+        .action(ArgAction::SetTrue)
+        .help("Print long outputs in full");
+    Command::new("run")
+        .about("Launch any kernel in a PTX file, and print or save its outputs")
+        .after_help(HELP)
+        .args([
+            file,
+            option("kernel", "NAME", "The kernel, if the file has several"),
+            option("grid", "G", "Blocks in the grid: 4, 4x4 or 4x4x2").value_parser(Extent::parse),
+            option("block", "B", "Threads in a block: 256, 16x16 or 8x8x4")
+                .value_parser(Extent::parse),
+            option("shared", "BYTES", "Dynamic shared memory for each block")
+                .value_parser(parse::count(0..=i32::MAX as usize)),
+            option("arg", "ARG", "An argument; give one for each parameter")
+                .allow_hyphen_values(true)
+                .action(ArgAction::Append),
+            option(
+                "output",
+                "[NAME=]FILE",
+                "Save a buffer as text (.txt, .csv, .tsv) or binary (.bin, .raw)",
+            )
+            .action(ArgAction::Append),
+            all,
+        ])
+}
+
+pub fn run(options: &ArgMatches) -> Result<()> {
+    let inspection = Inspection::asked_by(options);
+    let choice = options.get_one::<Choice>("device").copied();
+    let choice = inspection.device(choice.unwrap_or_default())?;
+    let path: &PathBuf = options.get_one("file").expect("the file is required");
+    let program = Program::read(path)?;
+    let kernel = program.kernel(options.get_one::<String>("kernel").map(String::as_str))?;
+    let arguments = Arguments::bind(&kernel, &texts(options, "arg"))
+        .map_err(|problem| refusal(&kernel, &problem))?;
+    let launch = launch(options, &kernel, &arguments)?;
+
+    let open_page = |path| Output::new(path, "report.html", "--report");
+    let page_file = inspection.page.as_deref().map(open_page).transpose()?;
+    let in_use: Vec<_> = [path.as_path()]
+        .into_iter()
+        .chain(inspection.page.as_deref())
+        .collect();
+    let saves = Saves::plan(&texts(options, "output"), &arguments.buffers, &in_use)?;
+    let sources = Sources::of(&program);
+    if let Some(source) = sources.newer_than_ptx() {
+        warn(&format!(
+            "{} has changed since {} was built",
+            source.display(),
+            path.display()
+        ));
+    }
+    (arguments.buffers.iter())
+        .flat_map(|buffer| &buffer.note)
+        .for_each(|note| warn(note));
+
+    let card = Card::open(choice)?;
+    let Inspection { check, profile, .. } = inspection;
+    if card.kind == Kind::Sim {
+        // Even with nothing switched on, this brings a fault back as a finding.
+        driver::observe(Observation { check, profile });
+    }
+    let as_json = options.get_flag("json");
+    let ended = if as_json {
+        eprintln!("warplab: {}", card.choice);
+        stdout::diverted_to_stderr(|| execute(&launch, &card))
+    } else {
+        stdout::print(show::heading(&launch, &card))?;
+        execute(&launch, &card)
+    };
+    let (outcome, report) = gather(ended, &launch, &sources)?;
+
+    let mut saved = Vec::new();
+    match &outcome {
+        Some(outcome) if report.findings().is_empty() => saved = saves.write(outcome)?,
+        _ if !saves.is_empty() => warn("the kernel is faulty, so --output wrote nothing"),
+        _ => {}
+    }
+    if as_json {
+        let mut object = show::json(&launch, &card, outcome.as_ref(), &saved);
+        json::add_observations(&mut object, &report.runs[0], check, profile);
+        stdout::print(object)?;
+    } else if let Some(outcome) = &outcome {
+        stdout::print(show::text(
+            &launch,
+            &card,
+            outcome,
+            &saved,
+            options.get_flag("all"),
+        ))?;
+        if profile {
+            stdout::print(format!("\n{}", profile::tables(&report)))?;
+        }
+        if check && report.findings().is_empty() {
+            stdout::print("\nThe check found nothing.")?;
+        }
+    }
+    show_findings(&report);
+    if let Some(file) = page_file {
+        file.write(page::titled(&kernel.to_string(), &report).as_bytes())?;
+        eprintln!("Wrote {}", style(file).for_stderr().bold());
+    }
+    report.conclude()
+}
+
+fn texts<'a>(options: &'a ArgMatches, name: &str) -> Vec<&'a str> {
+    options
+        .get_many::<String>(name)
+        .unwrap_or_default()
+        .map(String::as_str)
+        .collect()
+}
+
+fn launch<'a>(
+    options: &ArgMatches,
+    kernel: &'a Kernel,
+    arguments: &'a Arguments,
+) -> Result<Launch<'a>> {
+    let extent = |name, meaning| {
+        let missing = || {
+            refusal(
+                kernel,
+                &format!("--{name} is missing: it says how many {meaning}"),
+            )
+        };
+        options.get_one::<Extent>(name).copied().ok_or_else(missing)
+    };
+    let shared_bytes = options.get_one::<usize>("shared").copied();
+    if shared_bytes.is_none() && kernel.has_dynamic_shared_memory() {
+        return Err(refusal(
+            kernel,
+            "this kernel uses dynamic shared memory: give its size in bytes with --shared",
+        ));
+    }
+    Ok(Launch {
+        kernel,
+        grid: extent("grid", "blocks to launch")?,
+        block: extent("block", "threads each block has")?,
+        shared_bytes: shared_bytes.unwrap_or(0) as u32,
+        arguments,
+    })
+}
+
+/// Collects what the simulator saw. A kernel that failed has a report, and no outcome.
+fn gather<'a>(
+    ended: Result<Outcome<'a>>,
+    launch: &Launch,
+    sources: &Sources,
+) -> Result<(Option<Outcome<'a>>, Report)> {
+    let mut seen = driver::take_reports();
+    for kernel in &mut seen {
+        sources.translate(kernel, launch.arguments);
+        kernel.kernel = launch.kernel.name.to_owned();
+    }
+    let label = format!("grid {}, block {}", launch.grid, launch.block);
+    match ended {
+        Ok(outcome) => {
+            let report = Report::of_launch(label, Ok(outcome.time), seen);
+            Ok((Some(outcome), report))
+        }
+        Err(error) if error.is_fault() => Ok((None, Report::of_launch(label, Err(error), seen))),
+        Err(error) => Err(error),
+    }
+}

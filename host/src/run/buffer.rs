@@ -1,0 +1,205 @@
+//! A buffer as the command line describes it: `ramp:100`, `file:data.csv`.
+
+use std::path::Path;
+
+use super::number::{Element, Scalar};
+use super::{excerpt, file, spreadsheet};
+use crate::{format, input, parse};
+
+pub const KINDS: [&str; 8] = [
+    "zeros", "fill", "ramp", "random", "out", "list", "file", "raw",
+];
+
+const MOST_ELEMENTS: usize = (1 << 31) - 1;
+const MOST_TEXT_BYTES: usize = 64 << 20;
+const MOST_RAW_BYTES: usize = 256 << 20;
+/// Fills an `out` buffer, as it does the lessons' outputs.
+pub const UNWRITTEN: u8 = 0xcd;
+
+pub struct Buffer {
+    pub name: String,
+    pub element: Element,
+    /// In elements.
+    pub length: usize,
+    /// The elements in a row, if it has rows.
+    pub width: Option<usize>,
+    /// Whether the kernel's signature lets it write here.
+    pub is_mutable: bool,
+    /// Something that the user should know about how it was read.
+    pub note: Option<String>,
+    contents: Contents,
+}
+
+/// Generated contents take no memory until the whole request is known to fit.
+enum Contents {
+    /// The bits of every number.
+    Fill(u64),
+    Ramp,
+    Random {
+        seed: u32,
+    },
+    Unwritten,
+    Given(Vec<u8>),
+}
+
+impl Buffer {
+    /// Reads `KIND:DETAILS`. `seed` serves if the kind is `random` and names no seed.
+    pub fn parse(name: String, text: &str, element: Element, seed: u32) -> Result<Self, String> {
+        let (kind, details) = text.split_once(':').unwrap_or((text, ""));
+        let mut buffer = Self {
+            name,
+            element,
+            length: 0,
+            width: None,
+            is_mutable: false,
+            note: None,
+            contents: Contents::Unwritten,
+        };
+        if details.is_empty() {
+            return Err(format!("`{kind}` needs more, as in `{}`", example(kind)));
+        }
+        match kind {
+            "list" => buffer.take_list(details)?,
+            "file" => buffer.take_text(Path::new(details))?,
+            "raw" => buffer.take_raw(Path::new(details))?,
+            _ => buffer.generate(kind, details, seed)?,
+        }
+        Ok(buffer)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.length * self.element.bytes()
+    }
+
+    pub fn numbers(&self) -> usize {
+        self.length * self.element.lanes
+    }
+
+    pub fn starts_unwritten(&self) -> bool {
+        matches!(self.contents, Contents::Unwritten)
+    }
+
+    /// Whether it is known to be an output before the kernel has run.
+    pub fn is_output(&self) -> bool {
+        self.is_mutable || self.starts_unwritten()
+    }
+
+    /// What the kernel will find in it.
+    pub fn initial_bytes(&self) -> Vec<u8> {
+        let (scalar, count) = (self.element.scalar, self.numbers());
+        match self.contents {
+            Contents::Fill(0) => vec![0; self.bytes()],
+            Contents::Fill(bits) => scalar.pack((0..count).map(|_| bits)),
+            Contents::Ramp => scalar.pack((0..count).map(|i| scalar.of_whole(i as u64))),
+            Contents::Random { seed } if scalar.is_float() => {
+                let floats = input::floats(count, seed).into_iter();
+                scalar.pack(floats.map(|value| scalar.of_real(value.into())))
+            }
+            // Small, so that sums do not overflow and the results can be checked by eye.
+            Contents::Random { seed } => {
+                let words = input::words(count, seed).into_iter();
+                scalar.pack(words.map(|word| scalar.of_whole((word >> 24).into())))
+            }
+            Contents::Unwritten => vec![UNWRITTEN; self.bytes()],
+            Contents::Given(ref bytes) => bytes.clone(),
+        }
+    }
+
+    fn generate(&mut self, kind: &str, details: &str, seed: u32) -> Result<(), String> {
+        let (size, setting) = match details.split_once(':') {
+            Some((size, setting)) => (size, Some(setting)),
+            None => (details, None),
+        };
+        self.contents = match (kind, setting) {
+            ("zeros", None) => Contents::Fill(0),
+            ("fill", Some(value)) => Contents::Fill(self.element.scalar.parse(value)?),
+            ("ramp", None) => Contents::Ramp,
+            ("out", None) => Contents::Unwritten,
+            ("random", None) => Contents::Random { seed },
+            ("random", Some(seed)) => Contents::Random {
+                seed: (Scalar::Unsigned(4).parse(seed))
+                    .map_err(|cause| format!("the seed {cause}"))? as u32,
+            },
+            _ => return Err(format!("`{kind}` is written as in `{}`", example(kind))),
+        };
+        let count = |text| {
+            parse::count(1..=MOST_ELEMENTS)(text)
+                .map_err(|cause| format!("`{}` cannot be a length: {cause}", excerpt(text)))
+        };
+        (self.length, self.width) = match size.split_once(['x', 'X', '×']) {
+            Some((width, height)) => (count(width)? * count(height)?, Some(count(width)?)),
+            None => (count(size)?, None),
+        };
+        if self.length > MOST_ELEMENTS {
+            let most = format::count(MOST_ELEMENTS);
+            return Err(format!("a buffer has at most {most} elements"));
+        }
+        Ok(())
+    }
+
+    fn take_list(&mut self, list: &str) -> Result<(), String> {
+        let scalar = self.element.scalar;
+        let items = list.trim_matches(['[', ']']).split(',');
+        let numbers = items
+            .map(|item| scalar.parse(item))
+            .collect::<Result<Vec<_>, _>>()?;
+        self.take(scalar.pack(numbers.into_iter()), "the list")
+    }
+
+    fn take_text(&mut self, path: &Path) -> Result<(), String> {
+        let name = path.display();
+        let text = file::text(&file::bytes(path, MOST_TEXT_BYTES)?).ok_or_else(|| {
+            format!("{name} is not text. If it holds bare binary numbers, write `raw:{name}`")
+        })?;
+        let sheet = spreadsheet::read(&text, self.element.scalar)
+            .map_err(|cause| format!("{name}: {cause}"))?;
+        let lanes = self.element.lanes;
+        self.width = (sheet.width)
+            .filter(|width| width % lanes == 0 && *width > lanes)
+            .map(|width| width / lanes);
+        self.note =
+            (sheet.heading).map(|heading| format!("{name}: `{heading}` is taken for a heading"));
+        self.take(sheet.bytes, &name.to_string())
+    }
+
+    fn take_raw(&mut self, path: &Path) -> Result<(), String> {
+        let name = path.display();
+        let bytes = file::bytes(path, MOST_RAW_BYTES)?;
+        // Any file is a fair input to a kernel that takes bytes.
+        if self.element.scalar.bytes() > 1 {
+            if bytes.starts_with(b"\x93NUMPY") {
+                return Err(format!(
+                    "{name} begins with NumPy's header: save the array with `tofile` or `savetxt`"
+                ));
+            }
+            if ["txt", "csv", "tsv"].contains(&&*file::extension(path)) {
+                return Err(format!("{name} is named as text: write `file:{name}`"));
+            }
+        }
+        self.take(bytes, &name.to_string())
+    }
+
+    fn take(&mut self, bytes: Vec<u8>, origin: &str) -> Result<(), String> {
+        let (element, size) = (self.element, self.element.bytes());
+        if !bytes.len().is_multiple_of(size) {
+            return Err(format!(
+                "{origin} gives {} bytes, which is not a whole number of {element}, at {size} bytes each",
+                format::count(bytes.len())
+            ));
+        }
+        self.length = bytes.len() / size;
+        self.contents = Contents::Given(bytes);
+        Ok(())
+    }
+}
+
+fn example(kind: &str) -> String {
+    let details = match kind {
+        "fill" => "100:2",
+        "list" => "1,2,3",
+        "file" => "numbers.txt",
+        "raw" => "numbers.bin",
+        _ => "100",
+    };
+    format!("{kind}:{details}")
+}

@@ -1,0 +1,54 @@
+//! Reads the user's files, up to a limit.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::format;
+
+/// The bytes of a file or pipe, of which there must be from 1 to `limit`.
+pub fn bytes(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
+    read(path, limit).map_err(|error| format!("cannot read {}: {error}", path.display()))
+}
+
+/// The text in `bytes`, with plain spaces and line ends, or `None` if they are not text.
+pub fn text(bytes: &[u8]) -> Option<String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // NVRTC ends its PTX as a C string, and DOS ended a file with Ctrl-Z.
+    let text = text.trim_end_matches(['\0', '\x1a']);
+    let is_binary = text.is_empty() || text.contains(|c| matches!(c, '\0'..='\x08'));
+    (!is_binary).then(|| {
+        text.replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace('\u{a0}', " ")
+    })
+}
+
+/// The end of a file's name, in lower case.
+pub fn extension(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}
+
+fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let too_long = || {
+        let limit = format::bytes(limit);
+        io::Error::other(format!("it is longer than the limit of {limit}"))
+    };
+    let metadata = path.metadata()?;
+    if metadata.is_dir() {
+        return Err(io::Error::other("it is a directory"));
+    }
+    if metadata.len() > limit as u64 {
+        return Err(too_long());
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    match bytes.len() {
+        0 => Err(io::Error::other("it is empty")),
+        length if length > limit => Err(too_long()),
+        _ => Ok(bytes),
+    }
+}

@@ -1,0 +1,137 @@
+//! `--output [NAME=]FILE`: checked before the launch, and written after one that went right.
+
+use std::path::{self, Path, PathBuf};
+
+use super::buffer::Buffer;
+use super::execute::{Fetched, Outcome};
+use super::show::{MOST_TEXT_NUMBERS, UNWRITTEN_MARK};
+use super::{excerpt, file};
+use crate::lab::Output;
+use crate::{Error, Result, format};
+
+pub struct Saves(Vec<Save>);
+
+struct Save {
+    /// Its index among the launch's buffers.
+    buffer: usize,
+    file: Output,
+    /// What parts the numbers of a row, or `None` for binary.
+    separator: Option<char>,
+}
+
+impl Saves {
+    /// `in_use` are the files that must not be replaced.
+    pub fn plan(typed: &[&str], buffers: &[Buffer], in_use: &[&Path]) -> Result<Self> {
+        let mut in_use: Vec<PathBuf> = in_use.iter().map(|path| identity(path)).collect();
+        let mut saves = Vec::new();
+        for text in typed {
+            let refuse = |cause| Error::Input(format!("--output {}: {cause}", excerpt(text)));
+            let (name, path) = match text.split_once('=') {
+                Some((name, path)) if !name.contains(path::is_separator) => {
+                    (Some(name), Path::new(path))
+                }
+                _ => (None, Path::new(text)),
+            };
+            if path.as_os_str().is_empty() {
+                return Err(refuse("the file's name is missing".to_owned()));
+            }
+            let buffer = choose(name, path, buffers).map_err(refuse)?;
+            let file = Output::new(path, "", "--output")?;
+            let separator = separator(path, &buffers[buffer]).map_err(refuse)?;
+            if in_use.contains(&identity(path)) {
+                return Err(refuse("this command already uses that file".to_owned()));
+            }
+            in_use.push(identity(path));
+            saves.push(Save {
+                buffer,
+                file,
+                separator,
+            });
+        }
+        Ok(Self(saves))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Writes the files, and gives the name of each with the index of its buffer.
+    pub fn write(&self, outcome: &Outcome) -> Result<Vec<(usize, String)>> {
+        let write = |save: &Save| {
+            let fetched = &outcome.buffers[save.buffer];
+            match save.separator {
+                Some(separator) => save.file.write(as_text(fetched, separator).as_bytes())?,
+                None => save.file.write(&fetched.bytes)?,
+            }
+            Ok((save.buffer, save.file.to_string()))
+        };
+        self.0.iter().map(write).collect()
+    }
+}
+
+fn choose(
+    name: Option<&str>,
+    path: &Path,
+    buffers: &[Buffer],
+) -> std::result::Result<usize, String> {
+    let is_meant = |&index: &usize| match name {
+        Some(name) => buffers[index].name == name,
+        None => buffers[index].is_output() || buffers.len() == 1,
+    };
+    let names: Vec<&str> = buffers.iter().map(|buffer| &*buffer.name).collect();
+    match (
+        &(0..buffers.len()).filter(is_meant).collect::<Vec<_>>()[..],
+        names.last(),
+    ) {
+        ([only], _) => Ok(*only),
+        (_, None) => Err("this launch has no buffer to save".to_owned()),
+        (_, Some(last)) => Err(format!(
+            "name one of the buffers ({}), as in `--output {last}={}`",
+            names.join(", "),
+            path.display()
+        )),
+    }
+}
+
+fn separator(path: &Path, buffer: &Buffer) -> std::result::Result<Option<char>, String> {
+    let separator = match &*file::extension(path) {
+        "bin" | "raw" => return Ok(None),
+        "txt" | "" => ' ',
+        "csv" => ',',
+        "tsv" => '\t',
+        _ => {
+            return Err(
+                "name it .txt, .csv or .tsv for text, or .bin or .raw for binary".to_owned(),
+            );
+        }
+    };
+    if buffer.numbers() > MOST_TEXT_NUMBERS {
+        let most = format::count(MOST_TEXT_NUMBERS);
+        return Err(format!(
+            "text is limited to {most} numbers: name it .bin for binary"
+        ));
+    }
+    Ok(Some(separator))
+}
+
+/// A line for each row, or for each element if there are no rows.
+fn as_text(fetched: &Fetched, separator: char) -> String {
+    let buffer = fetched.buffer;
+    let per_line = buffer.width.unwrap_or(1) * buffer.element.lanes;
+    let mut text = String::new();
+    for index in 0..buffer.numbers() {
+        text += fetched.number(index).as_deref().unwrap_or(UNWRITTEN_MARK);
+        let ends_line = (index + 1).is_multiple_of(per_line);
+        text.push(if ends_line { '\n' } else { separator });
+        // `1,2` alone could be read back as one and a fifth.
+        if !ends_line && separator == ',' && per_line == 2 {
+            text.push(' ');
+        }
+    }
+    text
+}
+
+/// The same for two names of one file.
+fn identity(path: &Path) -> PathBuf {
+    (path.canonicalize().or_else(|_| path::absolute(path))).unwrap_or_else(|_| path.to_owned())
+}
