@@ -14,6 +14,7 @@ mod julia;
 mod lessons;
 mod mistakes;
 mod profiling;
+mod run;
 mod scenes;
 mod stencils;
 mod support;

@@ -4,7 +4,8 @@ use bytemuck::Pod;
 use cust::error::CudaResult;
 use cust::memory::{DeviceBuffer, DeviceCopy, DeviceSlice};
 
-const POISON: u8 = 0xcd;
+/// Every byte of an output that nothing has written.
+pub const POISON: u8 = 0xcd;
 
 /// Allocates `count` elements of device memory and poisons them.
 pub fn poisoned<T: DeviceCopy + Pod>(count: usize) -> CudaResult<DeviceBuffer<T>> {

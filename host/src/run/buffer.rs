@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::number::{Element, Scalar};
 use super::{excerpt, file, spreadsheet};
+use crate::poison::POISON;
 use crate::{format, input, parse};
 
 pub const KINDS: [&str; 8] = [
@@ -13,8 +14,6 @@ pub const KINDS: [&str; 8] = [
 const MOST_ELEMENTS: usize = (1 << 31) - 1;
 const MOST_TEXT_BYTES: usize = 64 << 20;
 const MOST_RAW_BYTES: usize = 256 << 20;
-/// Fills an `out` buffer, as it does the lessons' outputs.
-pub const UNWRITTEN: u8 = 0xcd;
 
 pub struct Buffer {
     pub name: String,
@@ -100,7 +99,7 @@ impl Buffer {
                 let words = input::words(count, seed).into_iter();
                 scalar.pack(words.map(|word| scalar.of_whole((word >> 24).into())))
             }
-            Contents::Unwritten => vec![UNWRITTEN; self.bytes()],
+            Contents::Unwritten => vec![POISON; self.bytes()],
             Contents::Given(ref bytes) => bytes.clone(),
         }
     }

@@ -11,10 +11,11 @@ use cust::sys::{CUfunction_attribute, CUresult, cuFuncSetAttribute};
 use driver::Kind;
 
 use super::arguments::{Arguments, Slot};
-use super::buffer::{Buffer, UNWRITTEN};
+use super::buffer::Buffer;
 use super::kernel::Kernel;
 use super::shape::Extent;
 use crate::lab::{Card, memory, timing};
+use crate::poison::POISON;
 use crate::{Error, Result, Time, format};
 
 /// A GPU takes a moment over a grid that would keep the simulator busy for hours.
@@ -68,9 +69,9 @@ pub fn execute<'a>(launch: &Launch<'a>, card: &Card) -> Result<Outcome<'a>> {
     let stream = Stream::new(StreamFlags::DEFAULT, None)?;
     let (grid, block) = (launch.grid.tuple(), launch.block.tuple());
     let times = timing::by_events(&stream, 1, &mut |timer| {
-        // SAFETY: each value has its parameter's size, and the only addresses among them are of
-        // device buffers that outlive the launch. Whatever else the kernel does is a device fault.
         timer.around(|| {
+            // SAFETY: each value has its parameter's size, and the buffers outlive the launch. The
+            // kernel is given no host memory, so its mistakes stay on the device.
             Ok(unsafe { stream.launch(&function, grid, block, launch.shared_bytes, &values) }?)
         })
     });
@@ -205,6 +206,6 @@ impl Fetched<'_> {
     }
 
     fn is_unwritten(&self, number: &[u8]) -> bool {
-        self.buffer.starts_unwritten() && number.iter().all(|&byte| byte == UNWRITTEN)
+        self.buffer.starts_unwritten() && number.iter().all(|&byte| byte == POISON)
     }
 }

@@ -6,6 +6,9 @@ use std::path::Path;
 
 use crate::format;
 
+/// An endless pipe or device shows itself only by being read this far.
+const MOST_STREAMED_BYTES: usize = 64 << 20;
+
 /// The bytes of a file or pipe, of which there must be from 1 to `limit`.
 pub fn bytes(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
     read(path, limit).map_err(|error| format!("cannot read {}: {error}", path.display()))
@@ -31,6 +34,11 @@ pub fn extension(path: &Path) -> String {
 }
 
 fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let limit = if path.is_file() {
+        limit
+    } else {
+        limit.min(MOST_STREAMED_BYTES)
+    };
     let too_long = || {
         let limit = format::bytes(limit);
         io::Error::other(format!("it is longer than the limit of {limit}"))

@@ -1,5 +1,6 @@
 //! What a kernel takes: by its recorded Rust signature, or else by its `.param` list.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 
 use launch::describe::{Kind, Signature};
@@ -19,6 +20,8 @@ pub struct Kernel<'a> {
 pub struct Parameter {
     /// Absent where a compiler only numbered them.
     pub name: Option<String>,
+    /// Its name in the PTX.
+    pub symbol: String,
     /// As the signature or the PTX has it.
     pub type_name: String,
     pub role: Role,
@@ -95,6 +98,7 @@ impl<'a> Kernel<'a> {
             Some(Parameter {
                 element: Element::of_rust(inner),
                 name: Some(recorded.name).filter(|name| name != "_"),
+                symbol: variable.name.clone(),
                 type_name: recorded.rust_type,
                 role,
                 is_rust: true,
@@ -109,13 +113,14 @@ impl<'a> Kernel<'a> {
         let is_scalar = variable.count == 1;
         let role = match variable.element {
             Type::U64 | Type::S64 | Type::B64 if is_scalar => Role::Word {
-                seems_address: self.seems_address(variable),
+                seems_address: self.seems_address(&variable.name, 0),
             },
             _ => Role::Value,
         };
         let ptx_type = variable.element.name();
         Parameter {
             name: Some(variable.name.clone()).filter(|name| !name.contains("_param_")),
+            symbol: variable.name.clone(),
             type_name: match role {
                 Role::Word {
                     seems_address: true,
@@ -133,13 +138,14 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    /// Follows the parameter through moves and additions, to see if it is used as an address. A
-    /// compiler marks each address with `cvta`, so additions count only in code without that.
-    fn seems_address(&self, parameter: &Variable) -> bool {
+    /// Follows the word at `offset` in a parameter through moves and additions, to see if it is
+    /// used as an address. A compiler marks each address with `cvta`, so additions count only in
+    /// code without that.
+    pub fn seems_address(&self, symbol: &str, offset: usize) -> bool {
         let marks_addresses = self
             .instructions()
             .any(|each| each.opcode.starts_with("cvta.to"));
-        let mut holders = std::collections::HashSet::from([parameter.name.as_str()]);
+        let mut holders = HashSet::from([symbol]);
         for Instruction {
             opcode, operands, ..
         } in self.instructions()
@@ -149,6 +155,11 @@ impl<'a> Kernel<'a> {
             let Some(used) = operands.iter().find(holds) else {
                 continue;
             };
+            let is_elsewhere =
+                matches!(used, Operand::Address { offset: at, .. } if *at != offset as i64);
+            if opcode.starts_with("ld.param") && is_elsewhere {
+                continue;
+            }
             if opcode.starts_with("ld.param")
                 || opcode.starts_with("mov")
                 || opcode.starts_with("add") && !marks_addresses

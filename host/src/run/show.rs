@@ -3,10 +3,10 @@
 use console::style;
 use serde_json::{Value, json};
 
-use super::buffer::UNWRITTEN;
 use super::execute::{Fetched, Launch, Outcome};
 use crate::format;
 use crate::lab::Card;
+use crate::poison::POISON;
 use crate::report::text::wrap;
 
 pub const UNWRITTEN_MARK: &str = "_";
@@ -15,9 +15,10 @@ pub const MOST_TEXT_NUMBERS: usize = 1 << 24;
 const MOST_JSON_NUMBERS: usize = 1 << 20;
 
 const LINE_WIDTH: usize = 100;
-/// An abridged buffer keeps so many lines at each end, and a row so many numbers.
+/// An abridged buffer keeps so many lines at each end.
 const LINES_KEPT: usize = 8;
-const COLUMNS_KEPT: usize = 8;
+/// So many numbers from each end of a buffer decide how many fit on a line.
+const SAMPLE: usize = 128;
 
 /// The buffers that went to files, by index, with the files' names.
 pub type Saved = [(usize, String)];
@@ -121,21 +122,18 @@ fn table(fetched: &Fetched, in_full: bool) -> String {
             .number(index)
             .unwrap_or_else(|| UNWRITTEN_MARK.to_owned())
     };
+    let sample = kept(count, SAMPLE, false).flatten();
+    let widest = sample.map(|index| cell(index).len()).max().unwrap_or(1);
+    let room = LINE_WIDTH / (widest + 2);
+    let columns_kept = (room / 2).max(4);
     let per_line = match buffer.width {
         Some(width) => width * lanes,
         None if lanes > 1 => lanes,
-        None => {
-            let sample = kept(count, 16 * LINES_KEPT, false).flatten();
-            let widest = sample.map(|index| cell(index).len()).max().unwrap_or(1);
-            [16, 8]
-                .into_iter()
-                .find(|columns| columns * (widest + 2) < LINE_WIDTH + 8)
-                .unwrap_or(4)
-        }
+        None => 1 << room.clamp(4, 16).ilog2(),
     };
     let lines = count.div_ceil(per_line);
     let cells = |line: usize| {
-        let columns = kept(per_line.min(count - line * per_line), COLUMNS_KEPT, in_full);
+        let columns = kept(per_line.min(count - line * per_line), columns_kept, in_full);
         columns.map(move |column| {
             column.map_or_else(|| "…".to_owned(), |column| cell(line * per_line + column))
         })
@@ -162,7 +160,7 @@ fn table(fetched: &Fetched, in_full: bool) -> String {
         );
         text.push('\n');
     }
-    if !in_full && (lines > 2 * LINES_KEPT || per_line > 2 * COLUMNS_KEPT) {
+    if !in_full && (lines > 2 * LINES_KEPT || per_line > 2 * columns_kept) {
         let remedy = if count <= MOST_TEXT_NUMBERS {
             "--all prints, and --output FILE saves,"
         } else {
@@ -204,7 +202,7 @@ fn unwritten(fetched: &Fetched) -> Option<String> {
     );
     if buffer.element.scalar.bytes() <= 2 {
         let scalar = buffer.element.scalar;
-        let value = scalar.text(&vec![UNWRITTEN; scalar.bytes()]);
+        let value = scalar.text(&vec![POISON; scalar.bytes()]);
         note += &format!(" A written {value} looks the same.");
     }
     if !fetched.is_changed {

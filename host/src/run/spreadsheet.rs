@@ -8,6 +8,8 @@ use super::number::Scalar;
 
 const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
 
+const MOST_HEADING_LINES: usize = 5;
+
 #[derive(Default)]
 pub struct Sheet {
     /// As they lie in device memory.
@@ -27,8 +29,13 @@ pub fn read(text: &str, scalar: Scalar) -> Result<Sheet, String> {
     let has_number = |line: &str| line.split(is_punctuation).any(is_number);
 
     let mut sheet = Sheet::default();
-    while let Some((number, line)) = lines.next_if(|(_, line)| !has_number(line)) {
+    let mut names_columns = false;
+    for _ in 0..MOST_HEADING_LINES {
+        let Some((number, line)) = lines.next_if(|(_, line)| !has_number(line)) else {
+            break;
+        };
         sheet.heading = Some(excerpt(line));
+        names_columns = line.contains(',');
         if line.trim_start_matches('"').starts_with([',', ';']) {
             return Err(format!(
                 "line {number}: the first column has no heading, so it may only number the rows. \
@@ -36,7 +43,10 @@ pub fn read(text: &str, scalar: Scalar) -> Result<Sheet, String> {
             ));
         }
     }
-    check_commas(lines.clone(), scalar)?;
+    if !names_columns {
+        check_commas(lines.clone(), scalar)?;
+    }
+    check_spaces(lines.clone())?;
 
     let (mut first_row, mut rows, mut is_even) = (None, 0, true);
     for (number, line) in lines {
@@ -92,14 +102,21 @@ fn for_each_cell(
         is_quoted ^= c == '"';
         c == delimiter && !is_quoted
     };
-    let line = line.trim_end_matches(is_punctuation);
+    let line = line.trim_end_matches(|c| c != ')' && is_punctuation(c));
     for (column, cell) in (1..).zip(line.split(ends_cell)) {
+        let bare = cell.trim().trim_matches('"');
+        if bare.starts_with('(') && bare.ends_with(')') && !bare.contains(' ') {
+            return Err(format!(
+                "`{}` may be negative: write it with a minus sign, or without brackets",
+                excerpt(bare)
+            ));
+        }
         let mut words = cell
             .split(|c| c != ',' && is_punctuation(c))
             .filter(|word| !word.is_empty())
             .peekable();
         // Several tabs in a row may only line columns up.
-        if words.peek().is_none() && delimiter != '\t' {
+        if words.peek().is_none() && delimiter != '\t' && !cell.contains(')') {
             return Err(format!("column {column} is empty"));
         }
         words.try_for_each(&mut *take)?;
@@ -161,6 +178,33 @@ fn check_commas<'a>(
         return Err(format!("line {number}: {}", unclear(word)));
     }
     Ok(())
+}
+
+/// Refuses `1 234` where it would be read as two numbers, among cells that hold one.
+fn check_spaces<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<(), String> {
+    let (mut suspect, mut has_lone_number) = (None, false);
+    for (number, line) in lines.filter(|(_, line)| !line.contains(BRACKETS)) {
+        for cell in line
+            .split(delimiter(line))
+            .map(|cell| cell.trim_matches([' ', '"']))
+        {
+            match cell.split_once(char::is_whitespace) {
+                None => has_lone_number |= !cell.is_empty(),
+                Some((before, after)) if may_mark_thousands(before, after) => {
+                    suspect.get_or_insert((number, cell));
+                }
+                Some(_) => return Ok(()),
+            }
+        }
+    }
+    match suspect.filter(|_| has_lone_number) {
+        Some((number, cell)) => Err(format!(
+            "line {number}: `{}` may be one number or several. Leave thousands unmarked, and part \
+             all numbers in the same way",
+            excerpt(cell)
+        )),
+        None => Ok(()),
+    }
 }
 
 fn unclear(text: &str) -> String {

@@ -1,7 +1,6 @@
 //! Tells the user how to launch a kernel: in general, and for the one at hand.
 
 use super::kernel::{Kernel, Parameter, Role};
-use super::number::Scalar;
 use super::shape::Extent;
 use crate::Error;
 use crate::cli::quoted;
@@ -94,19 +93,27 @@ fn argument(kernel: &Kernel, parameter: &Parameter, length: u128, size: u128) ->
         (_, Some(element)) if element.scalar.is_float() => "2.5".to_owned(),
         (_, Some(element)) if element.scalar.bytes() == 1 => "1".to_owned(),
         (_, Some(_)) => size.to_string(),
-        (_, None) => {
-            let widths = [4, 2, 1].into_iter();
-            let bytes = widths
-                .filter(|bytes| parameter.bytes.is_multiple_of(*bytes))
-                .max()
-                .unwrap_or(1);
-            format!(
-                "{}:{}",
-                Scalar::Unsigned(bytes),
-                zeros(parameter.bytes / bytes)
-            )
+        (_, None) if parameter.bytes.is_multiple_of(4) && parameter.bytes <= MOST_FIELDS => {
+            fields(kernel, parameter, length)
+        }
+        (_, None) => format!("u8:{}", zeros(parameter.bytes)),
+    }
+}
+
+/// A struct of zeros, but for a buffer wherever the kernel seems to find an address.
+fn fields(kernel: &Kernel, parameter: &Parameter, length: u128) -> String {
+    let (mut fields, mut offset, mut has_type) = (Vec::new(), 0_usize, false);
+    while offset < parameter.bytes {
+        let may_be_address = parameter.align >= 8 && offset.is_multiple_of(8);
+        if may_be_address && kernel.seems_address(&parameter.symbol, offset) {
+            fields.push(format!("{}:ramp:{length}", kernel.likely_element()));
+            (offset, has_type) = (offset + 8, false);
+        } else {
+            fields.push(if has_type { "0" } else { "u32:0" }.to_owned());
+            (offset, has_type) = (offset + 4, true);
         }
     }
+    fields.join(",")
 }
 
 fn is_integer(parameter: &Parameter) -> bool {

@@ -175,7 +175,9 @@ impl Driver {
         if let Some(fault) = &outcome.fault {
             context.health = Health::Failing(fault.into());
         }
-        if observation == Observation::default() {
+        // A program that collects reports gets one for a fault, even with nothing switched on.
+        let is_wanted = self.reports.are_collected && outcome.fault.is_some();
+        if observation == Observation::default() && !is_wanted {
             return Ok(());
         }
         self.report(&function.kernel().name, stream, observed, outcome.fault)
