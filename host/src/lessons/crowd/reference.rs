@@ -34,16 +34,14 @@ pub fn check(actual: &[Agent], expected: &[[f64; 4]]) -> Verdict {
 pub fn check_sample(before: &[Agent], after: &[Agent], step: usize) -> Verdict {
     let n = before.len();
     let gap = (n * n).div_ceil(PAIRS_PER_SAMPLE);
-    let expected: Vec<[f64; 4]> = (0..n)
-        .map(|i| {
-            if (i + step * SAMPLE_SHIFT).is_multiple_of(gap) {
-                moved(before[i], before)
-            } else {
-                let ([x, y, ..], [.., vx, vy]) = (before[i], after[i]);
-                [x + STRIDE * vx, y + STRIDE * vy, vx, vy].map(f64::from)
-            }
-        })
-        .collect();
+    let expected = cores::tabulate(n, |i| {
+        if (i + step * SAMPLE_SHIFT).is_multiple_of(gap) {
+            moved(before[i], before)
+        } else {
+            let ([x, y, ..], [.., vx, vy]) = (before[i], after[i]);
+            [x + STRIDE * vx, y + STRIDE * vy, vx, vy].map(f64::from)
+        }
+    });
     check(after, &expected)
 }
 
