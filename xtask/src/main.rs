@@ -2,6 +2,7 @@
 
 mod build_ptx;
 mod learn;
+mod new;
 mod sim_lib;
 mod test;
 
@@ -21,6 +22,8 @@ enum Chore {
     /// Do the exercises: each is checked whenever you save it
     #[command(disable_help_flag = true)]
     Learn(learn::Options),
+    /// Make a project of your own: one kernel, and a program that launches it
+    New(new::Options),
     /// Build the simulator as libcuda.so.1, and print its path
     SimLib,
     /// Check formatting, lints and PTX freshness, then run every test
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
             Ok(status) => return status,
             Err(error) => Err(error),
         },
+        Chore::New(options) => new::run(options),
         Chore::SimLib => sim_lib::run(),
         Chore::Test => test::run(),
     };
@@ -41,6 +45,9 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     };
     eprintln!("error: {error:#}");
+    if error.is::<new::Refusal>() {
+        return ExitCode::from(2);
+    }
     ExitCode::from(
         error
             .downcast_ref()
