@@ -4,7 +4,7 @@
 #[cfg(test)]
 extern crate alloc;
 #[cfg(test)]
-#[allow(improper_ctypes_definitions, unexpected_cfgs)]
+#[allow(improper_ctypes_definitions)]
 mod kernel;
 
 use std::process::ExitCode;
