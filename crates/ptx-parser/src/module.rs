@@ -76,7 +76,7 @@ fn file(tokens: &mut Tokens<'_>) -> Result<(u32, String)> {
     let number = tokens.count("a file number")?;
     let mut parts = Vec::new();
     while let Token::Quoted(part) = tokens.current {
-        parts.push(part.replace("\\\\", "\\"));
+        parts.push(unescaped(part));
         tokens.advance();
     }
     if parts.is_empty() {
@@ -86,6 +86,27 @@ fn file(tokens: &mut Tokens<'_>) -> Result<(u32, String)> {
         tokens.advance();
     }
     Ok((number, parts.join("/")))
+}
+
+/// Compilers write a backslash as two, and each byte of a letter such as `é` in octal.
+fn unescaped(text: &str) -> String {
+    let (mut rest, mut bytes) = (text.as_bytes(), Vec::new());
+    loop {
+        let (byte, length) = match *rest {
+            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [
+                b'\\',
+                high @ b'0'..=b'3',
+                middle @ b'0'..=b'7',
+                low @ b'0'..=b'7',
+                ..,
+            ] => ((high & 7) << 6 | (middle & 7) << 3 | low & 7, 4),
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
 }
 
 fn function(tokens: &mut Tokens<'_>) -> Result<Function> {

@@ -7,11 +7,13 @@ use super::LIBRARY_PATH;
 
 /// Adds the header, and drops unused labels, LLVM's remarks and lines that are not the user's.
 pub fn tidy(ptx: &str, source: &str, signatures: &[String]) -> String {
+    // NVIDIA's assembler takes only ASCII, even in comments, and no `\"` in a string.
     let mut tidied = format!(
         "// Compiled from {} by `cargo xtask build-ptx`.\n//\n",
-        source.escape_debug()
+        source.escape_default()
     );
     for signature in signatures {
+        let signature = signature.replace(|c: char| !c.is_ascii(), "_");
         let _ = writeln!(tidied, "// signature: {signature}");
     }
 
@@ -56,6 +58,7 @@ pub fn tidy(ptx: &str, source: &str, signatures: &[String]) -> String {
         let _ = writeln!(tidied, "{line}{}", if line == "}" { "\n" } else { "" });
     }
     for (index, path) in used_files.iter().enumerate() {
+        let path = path.replace("\\\"", "\\042");
         let _ = writeln!(tidied, ".file {} {path}", index + 1);
     }
     tidied

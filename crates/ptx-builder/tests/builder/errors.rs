@@ -67,3 +67,14 @@ fn unusable_files_are_named_and_nothing_is_overwritten() {
     assert_eq!(fs::read_to_string(path("old.ptx")).unwrap(), "old");
     assert_eq!(fs::read_to_string(path("broken.rs")).unwrap(), "fn");
 }
+
+#[test]
+fn ptx_is_ascii_whatever_the_path_and_the_names() {
+    let folder = tempfile::TempDir::with_prefix("José's \"own\" ").unwrap();
+    let source = folder.path().join("k.rs");
+    let text = "#[cuda_std::kernel] pub unsafe fn k(größe: *mut u32) { *größe = 1 }";
+    fs::write(&source, text).unwrap();
+    let ptx = fs::read_to_string(&PtxBuilder::new(source).build().unwrap()[0]).unwrap();
+    assert!(ptx.is_ascii(), "{ptx}");
+    assert_has(&ptx, &[r"Jos\303\251's \042own\042 "], &[]);
+}
