@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask <chore>`. Each has a module, and the work is elsewhere.
 
 mod build_ptx;
+mod exercises;
 mod learn;
 mod new;
 mod sim_lib;

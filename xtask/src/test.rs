@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{build_ptx, cargo};
+use crate::{build_ptx, cargo, exercises};
 
 const MYPY: &str = "mypy==1.18.2";
 /// The type check reads only its annotations, so the packages that it runs on are left out.
@@ -15,6 +15,7 @@ const SCRIPTS: [&str; 2] = ["benchmarks", "crates/sim-lib/examples"];
 
 pub fn run() -> Result<()> {
     step("formatting", || cargo("fmt --all --check"))?;
+    step("formatting of the exercises", exercises::check_formatting)?;
     step("PTX freshness", build_ptx::check)?;
     step("freshness of the performance page", || {
         python(&["benchmarks/publish.py", "--check"])
@@ -33,7 +34,9 @@ pub fn run() -> Result<()> {
         cargo("clippy --workspace --all-targets -- -D warnings")
     })?;
     step("clippy for the GPU", || Ok(build_ptx::kernels().clippy()?))?;
+    step("clippy for the exercises", exercises::lint)?;
     step("tests", || cargo("test --workspace --no-fail-fast"))?;
+    step("the exercises", || cargo("xtask learn --verify"))?;
     eprintln!("All checks passed.");
     Ok(())
 }

@@ -39,12 +39,12 @@ pub fn run(
             let verdict = judge::judge(course, exercise, &answer, device, &scratch)?;
             let (name, outcome) = (exercise.name(), describe(verdict.reason()));
             if verdict.reason() == expected && (expected.is_some() || !verdict.passed.is_empty()) {
-                println!("{}  {name}: the {kind} {outcome}", style("ok  ").green());
+                println!("{}  {name}: {kind}.rs {outcome}", style("ok  ").green());
             } else {
                 is_sound = false;
                 let (mark, meant) = (style("FAIL").red().bold(), describe(expected));
                 println!(
-                    "{mark}  {name}: the {kind} {outcome}, and is declared as one that {meant}"
+                    "{mark}  {name}: {kind}.rs {outcome}, and is declared as one that {meant}"
                 );
                 show::verdict(&verdict, &answer, &|file| fs::read_to_string(file).ok());
             }

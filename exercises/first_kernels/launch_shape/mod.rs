@@ -1,5 +1,8 @@
 //! The host chooses a grid that covers the array.
 
+#[cfg(test)]
+pub mod solution;
+
 use cust::prelude::{DeviceBuffer, Module};
 use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use verification::poison::poisoned;

@@ -1,0 +1,268 @@
+//! `cargo xtask learn`, as a student uses it. `--verify` tests the exercises themselves.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+const STARTER: &str = include_str!("../first_kernels/add_ten/starter.rs");
+const SOLUTION: &str = include_str!("../first_kernels/add_ten/solution.rs");
+const RACY: &str = include_str!("../first_kernels/add_ten/tempting.rs");
+
+struct Student(TempDir);
+
+impl Student {
+    fn new() -> Self {
+        Self(TempDir::with_prefix("my \"own\" é ").unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_learn"));
+        command.arg("--dir").arg(self.0.path());
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    /// What it printed, with runs of white space as one space.
+    #[track_caller]
+    fn run(&self, arguments: &str, status: i32) -> String {
+        let output = self.command(arguments).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{text}");
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn has_passed(&self, name: &str) -> bool {
+        self.run("list", 0).contains(&format!("done {name} "))
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in: {text}");
+    }
+}
+
+#[test]
+fn each_kind_of_failure_says_what_is_wrong_and_gives_no_mark() {
+    let student = Student::new();
+    assert_has(
+        &student.run("check", 1),
+        &["add-ten.rs", "element 0", "never written"],
+    );
+    assert_eq!(student.read("add-ten.rs"), STARTER);
+
+    let endless = "while unsafe { out.read_volatile() } != 7 {}\n    let i =";
+    for (answer, parts) in [
+        (
+            RACY.to_owned(),
+            &["numbers are right", "race", "*out.add(i) = values[i] + 10"][..],
+        ),
+        (
+            SOLUTION.replace("+ 10", "+ ten"),
+            &["cannot find value `ten`"],
+        ),
+        (
+            SOLUTION.replace("values[i]", "values[i + 1]"),
+            &["index out of bounds"],
+        ),
+        (
+            SOLUTION.replace("fn add_ten", "fn add_10"),
+            &["add_ten", "add_10"],
+        ),
+        (
+            SOLUTION.replace("*mut u32", "*mut u32, n: u32"),
+            &["n: u32"],
+        ),
+        (
+            SOLUTION.replace("let i =", endless),
+            &["out.read_volatile()"],
+        ),
+    ] {
+        student.write("add-ten.rs", answer);
+        assert_has(&student.run("check add-ten", 1), parts);
+    }
+    assert_has(&student.read("reports/add-ten.html"), &["read_volatile"]);
+    student.write("add-ten.rs", [0xff, 0xfe, b'/', 0]);
+    assert_has(&student.run("check", 1), &["UTF-8"]);
+    assert!(!student.has_passed("add-ten"));
+
+    assert_has(
+        &student.run("check coalesce", 1),
+        &["4,096, of a budget of 600"],
+    );
+}
+
+#[test]
+fn a_pass_is_kept_until_a_reset_and_no_reset_loses_work() {
+    let student = Student::new();
+    let from_notepad = format!("\u{feff}{}", SOLUTION.replace('\n', "\r\n"));
+    student.write("add-ten.rs", &from_notepad);
+    assert_has(&student.run("check add_ten", 0), &["Passed"]);
+    assert!(student.has_passed("add-ten"));
+
+    assert_has(&student.run("reset", 0), &["add-ten.1.rs"]);
+    student.run("reset", 0);
+    student.write("add-ten.rs", "second thoughts");
+    student.run("reset add-ten", 0);
+    assert_eq!(student.read("backups/add-ten.1.rs"), from_notepad);
+    assert_eq!(student.read("backups/add-ten.2.rs"), "second thoughts");
+    assert_eq!(student.read("add-ten.rs"), STARTER);
+    assert!(!student.has_passed("add-ten"));
+}
+
+#[test]
+fn a_reset_that_cannot_back_up_changes_nothing() {
+    let student = Student::new();
+    student.write("add-ten.rs", "my work");
+    student.write("backups", "a file in the folder's way");
+    assert_has(&student.run("reset add-ten", 2), &["cannot write"]);
+    assert_eq!(student.read("add-ten.rs"), "my work");
+}
+
+#[test]
+fn hints_come_one_at_a_time_and_the_solution_changes_no_file() {
+    let student = Student::new();
+    assert!(!student.run("hint", 0).contains("Hint 2"));
+    assert_has(&student.run("hint", 0), &["Hint 1", "Hint 2"]);
+    student.run("hint", 0);
+    assert_has(&student.run("hint", 0), &["Hint 3 of 3", "last hint"]);
+    student.write("add-ten.rs", "my work");
+    assert_has(&student.run("solution", 0), &["values[i] + 10"]);
+    assert_eq!(student.read("add-ten.rs"), "my work");
+}
+
+/// This is version 1 of the stored format, from a course with other exercises and other starters.
+const PROGRESS_V1: &str = r#"{
+  "version": 1,
+  "current": "since-removed",
+  "exercises": {
+    "add-ten": { "passed": false, "hints": 1, "starter": "af63dc4c8601ec8c" },
+    "coalesce": { "passed": true, "hints": 0, "starter": "af63dc4c8601ec8c" },
+    "since-removed": { "passed": true, "hints": 2, "starter": null }
+  }
+}"#;
+
+#[test]
+fn progress_and_work_survive_an_update_of_the_course() {
+    let student = Student::new();
+    student.write("progress.json", PROGRESS_V1);
+    // Both starters were once this one letter.
+    student.write("add-ten.rs", "a");
+    student.write("coalesce.rs", "a, edited");
+
+    student.run("check", 1);
+    assert_eq!(student.read("add-ten.rs"), STARTER);
+    assert_has(&student.run("hint", 0), &["Hint 2"]);
+    assert_has(&student.run("check coalesce", 1), &["starter has changed"]);
+    assert_eq!(student.read("coalesce.rs"), "a, edited");
+    assert!(student.has_passed("coalesce"));
+    assert_has(&student.read("progress.json"), &["since-removed"]);
+}
+
+#[test]
+fn progress_that_cannot_be_read_is_left_as_it_is() {
+    let student = Student::new();
+    for text in [
+        "{ \"vers",
+        &PROGRESS_V1.replace("\"version\": 1", "\"version\": 2"),
+    ] {
+        student.write("progress.json", text);
+        assert_has(&student.run("hint", 2), &["progress.json"]);
+        assert_eq!(student.read("progress.json"), text);
+    }
+}
+
+#[test]
+fn bad_usage_is_named() {
+    let student = Student::new();
+    assert_has(
+        &student.run("hint colesce", 2),
+        &["Did you mean `coalesce`?"],
+    );
+    assert_has(&student.run("--poll 0", 2), &["--poll"]);
+    assert_has(&student.run("add-ten coalesce", 2), &["one exercise"]);
+}
+
+struct Watch(Child, Receiver<String>);
+
+impl Watch {
+    fn start(student: &Student) -> Self {
+        let mut command = student.command("--poll 20");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let (sender, receiver) = channel();
+        std::thread::spawn(move || {
+            lines
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        Self(child, receiver)
+    }
+
+    /// What it prints up to its next prompt.
+    fn screen(&self) -> String {
+        let mut screen = String::new();
+        while !screen.contains("then Enter") {
+            // Long enough for a first build of the kernel toolchain.
+            screen += &self
+                .1
+                .recv_timeout(Duration::from_secs(600))
+                .expect(&screen);
+        }
+        screen
+    }
+
+    fn enter(&mut self, line: &str) {
+        writeln!(self.0.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+#[test]
+fn the_watch_follows_saves_and_resumes_after_a_crash() {
+    let student = Student::new();
+    let mut watch = Watch::start(&student);
+    assert_has(&watch.screen(), &["add-ten.rs", "Not yet"]);
+
+    // Many editors save to another name, and then rename.
+    student.write("draft", SOLUTION);
+    fs::rename(student.path("draft"), student.path("add-ten.rs")).unwrap();
+    assert_has(&watch.screen(), &["Passed", "] 1 of"]);
+    watch.enter("coalesce");
+    assert_has(&watch.screen(), &["coalesce.rs", "of a budget of"]);
+    student.write("add-ten.rs", RACY);
+    assert_has(&watch.screen(), &["add-ten.rs", "race"]);
+    watch.enter("coalesce");
+    watch.screen();
+    drop(watch);
+
+    let mut watch = Watch::start(&student);
+    assert_has(&watch.screen(), &["coalesce.rs", "] 1 of"]);
+    watch.enter("q");
+    assert!(watch.0.wait().unwrap().success());
+}

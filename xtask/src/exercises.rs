@@ -1,0 +1,54 @@
+//! Checks the exercises' starters and answers, which are in no crate and so unseen by cargo.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use ptx_builder::PtxBuilder;
+
+const FILES: [&str; 4] = ["starter.rs", "solution.rs", "tempting.rs", "kernels.rs"];
+
+pub fn check_formatting() -> Result<()> {
+    let (host, kernels): (Vec<_>, Vec<_>) = files()?.into_iter().partition(|file| is_host(file));
+    for (edition, files) in [("2024", host), ("2021", kernels)] {
+        let mut rustfmt = Command::new("rustfmt");
+        crate::execute(rustfmt.args(["--check", "--edition", edition]).args(files))?;
+    }
+    Ok(())
+}
+
+/// Runs clippy on the kernels that are meant to be right. Host-side solutions are test modules of
+/// their judges, so cargo lints those.
+pub fn lint() -> Result<()> {
+    let is_right = |file: &PathBuf| file.ends_with("solution.rs") || file.ends_with("kernels.rs");
+    let kernels = files()?
+        .into_iter()
+        .filter(|file| is_right(file) && !is_host(file));
+    let module = |(index, file)| format!("#[path = {file:?}]\npub mod exercise_{index};\n");
+    let scratch = tempfile::tempdir()?;
+    let all = scratch.path().join("all.rs");
+    fs::write(&all, kernels.enumerate().map(module).collect::<String>())?;
+    Ok(PtxBuilder::new(all).clippy()?)
+}
+
+fn is_host(file: &Path) -> bool {
+    !file.ends_with("kernels.rs") && file.with_file_name("kernels.rs").exists()
+}
+
+fn files() -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for chapter in folders_in(&crate::repository().join("exercises"))? {
+        for exercise in folders_in(&chapter)? {
+            files.extend(FILES.map(|name| exercise.join(name)));
+        }
+    }
+    files.retain(|file| file.exists());
+    Ok(files)
+}
+
+fn folders_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.path()));
+    let paths = paths.collect::<Result<Vec<_>, _>>()?;
+    Ok(paths.into_iter().filter(|path| path.is_dir()).collect())
+}
