@@ -15,7 +15,6 @@ pub mod uninitialized;
 pub mod warp_reduce;
 
 use tutor::Chapter;
-use verification::input;
 
 pub const CHAPTER: Chapter = Chapter {
     title: "Cooperation",
@@ -36,9 +35,3 @@ pub const CHAPTER: Chapter = Chapter {
         dynamic_shared::EXERCISE,
     ],
 };
-
-/// `count` seeded values below `limit`. Small numbers make a mismatch easy to work out by hand.
-pub(crate) fn below(limit: u32, count: usize, seed: u32) -> Vec<u32> {
-    let scale = |word| ((u64::from(word) * u64::from(limit)) >> 32) as u32;
-    input::words(count, seed).into_iter().map(scale).collect()
-}

@@ -25,6 +25,7 @@ pub fn host_answer(
     answer: &Path,
     program: &Path,
 ) -> Result<Result<(), String>> {
+    eprintln!("   Compiling {}", answer.display());
     let root = program.with_extension("rs");
     let judge = exercise.module;
     let text = format!(

@@ -12,6 +12,8 @@ use crate::{Course, Exercise, Judge};
 /// One mistake often has several findings, and the first is the place to start.
 const MOST_FINDINGS: usize = 2;
 const MOST_OUTPUT_LINES: usize = 20;
+const ROWS_BELOW_ERRORS: usize = 10;
+const FEWEST_ERROR_ROWS: usize = 12;
 const WIDEST_TEXT: usize = 96;
 const BAR_WIDTH: usize = 20;
 
@@ -51,7 +53,7 @@ pub fn verdict(verdict: &Verdict, answer: &Path, source: &dyn Fn(&str) -> Option
     }
     let has_findings = verdict.findings().next().is_some();
     match &verdict.failure {
-        Some(Failure::Compile(diagnostics)) => println!("{}", diagnostics.trim_end()),
+        Some(Failure::Compile(diagnostics)) => compiler_errors(diagnostics),
         Some(Failure::Run { case, cause }) => {
             println!("  {bad}  {}", case.as_deref().unwrap_or("running it"));
             // A fault's finding says the same, and quotes the line.
@@ -89,6 +91,28 @@ pub fn verdict(verdict: &Verdict, answer: &Path, source: &dyn Fn(&str) -> Option
         Some(_) => style("Not yet:").red(),
     };
     println!("\n{} {}", word.bold(), answer.display());
+}
+
+/// The first error is the one to read, so on a terminal the rest must not push it out of sight.
+fn compiler_errors(diagnostics: &str) {
+    let rows = Term::stdout()
+        .size_checked()
+        .map(|(rows, _)| usize::from(rows));
+    let room = rows.map_or(usize::MAX, |rows| {
+        rows.saturating_sub(ROWS_BELOW_ERRORS)
+            .max(FEWEST_ERROR_ROWS)
+    });
+    let mut lines = diagnostics.trim_end().lines();
+    lines
+        .by_ref()
+        .take(room)
+        .for_each(|line| println!("{line}"));
+    if lines.next().is_some() {
+        println!(
+            "{}",
+            style("(For the rest: cargo xtask learn check | less)").dim()
+        );
+    }
 }
 
 fn printed(output: &str) {

@@ -16,7 +16,7 @@ use crate::{Exercise, show};
 
 /// An editor may empty or move a file on its way to saving it.
 const SETTLING: Duration = Duration::from_millis(50);
-const COMMANDS: &str = "h hint, n next, l list, s solution, c check, reset, q quit, or a name";
+const COMMANDS: &str = "h hint, n next, l list, s solution, reset, q quit, or a name";
 
 struct Watch<'a> {
     student: &'a Student,

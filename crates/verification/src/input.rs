@@ -1,4 +1,4 @@
-//! Seeded inputs. Their values are distinct, so a kernel that reads the wrong element cannot pass.
+//! Seeded inputs. Words and floats are distinct, so a kernel that reads the wrong element cannot pass.
 
 use crate::cores::tabulate;
 
@@ -6,6 +6,12 @@ use crate::cores::tabulate;
 pub fn words(count: usize, seed: u32) -> Vec<u32> {
     let key = key(seed);
     tabulate(count, |i| shuffle(i as u32 ^ key, 32))
+}
+
+/// `count` seeded values below `limit`. Small numbers make a mismatch easy to work out by hand.
+pub fn below(limit: u32, count: usize, seed: u32) -> Vec<u32> {
+    let scale = |word| ((u64::from(word) * u64::from(limit)) >> 32) as u32;
+    words(count, seed).into_iter().map(scale).collect()
 }
 
 /// `count` values in [-1, 1). Each run of 2²⁴ is all different, which is as many as `f32` can space

@@ -124,10 +124,13 @@ impl Display for Verdict {
                 total,
             }) => {
                 let (wrong, total) = (HumanCount(*wrong as u64), HumanCount(*total as u64));
-                write!(
-                    formatter,
-                    "{wrong} of {total} outputs are wrong. The first mismatch is element {first}"
-                )?;
+                match total.0 {
+                    1 => write!(formatter, "The one output, element {first}, is wrong")?,
+                    _ => write!(
+                        formatter,
+                        "{wrong} of {total} outputs are wrong. The first mismatch is element {first}"
+                    )?,
+                }
                 if let Some(length) = row_length {
                     write!(
                         formatter,
@@ -139,6 +142,7 @@ impl Display for Verdict {
                 write!(formatter, ": {values}.")?;
                 match unwritten {
                     0 => Ok(()),
+                    1 if total.0 == 1 => Ok(()),
                     1 => write!(formatter, " 1 output was never written."),
                     _ => write!(
                         formatter,

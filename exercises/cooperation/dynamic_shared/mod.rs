@@ -1,5 +1,8 @@
 //! The host gives a kernel its shared memory.
 
+#[cfg(test)]
+pub mod solution;
+
 use cust::prelude::{DeviceBuffer, Module};
 use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
 use verification::verify;

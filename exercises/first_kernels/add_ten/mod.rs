@@ -19,7 +19,7 @@ fn judge(trial: &Trial) -> Result {
     let Trial { module, stream, .. } = trial;
     for n in [1, 4, 33, 259] {
         trial.case(format!("launched as <<<1, {n}>>>"), || {
-            let values: Vec<u32> = input::words(n, 1).iter().map(|word| word % 1000).collect();
+            let values = input::below(1000, n, 1);
             let expected: Vec<u32> = values.iter().map(|value| value + 10).collect();
             let (values, out) = (DeviceBuffer::from_slice(&values)?, poisoned::<u32>(n)?);
             // SAFETY: there is a thread and an output for each value.

@@ -1,5 +1,8 @@
 //! The host takes the data to the device and back.
 
+#[cfg(test)]
+pub mod solution;
+
 use cust::prelude::Module;
 use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use verification::{input, verify};

@@ -1,5 +1,8 @@
 //! The host chooses a two-dimensional grid.
 
+#[cfg(test)]
+pub mod solution;
+
 use cust::prelude::{DeviceBuffer, Module};
 use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use verification::poison::poisoned;

@@ -1,5 +1,8 @@
 //! A stencil that is launched again and again, an odd number of times and an even one.
 
+#[cfg(test)]
+pub mod solution;
+
 use cust::prelude::Module;
 use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
 use verification::{input, verify};

@@ -3,10 +3,9 @@
 use cust::prelude::DeviceBuffer;
 use launch::launch;
 use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
+use verification::input::below;
 use verification::poison::poisoned;
 use verification::verify;
-
-use crate::cooperation::below;
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

@@ -1,5 +1,8 @@
 //! A copy on one stream, and the kernel that needs it on another.
 
+#[cfg(test)]
+pub mod solution;
+
 use cust::context::CurrentContext;
 use cust::memory::{AsyncCopyDestination, LockedBuffer};
 use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
