@@ -31,6 +31,7 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         shape: lesson.size.default_on(card.kind),
         output: None,
         times_host: false,
+        is_inspected: false,
         measure: Some(measure),
     };
     (lesson.run)(&defaults, setup)?.conclude()

@@ -1,7 +1,5 @@
 //! What can stop a lesson, and the exit status of each.
 
-use std::process::ExitCode;
-
 use cuda_api::status;
 use cust::error::CudaError;
 use driver::SelectError;
@@ -30,10 +28,6 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn exit_code(&self) -> ExitCode {
-        ExitCode::from(self.exit_status())
-    }
-
     /// Whether the driver is reporting that a kernel failed.
     pub(crate) fn is_fault(&self) -> bool {
         matches!(self, Self::Device(_)) && self.exit_status() == 1

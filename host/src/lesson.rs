@@ -16,6 +16,8 @@ pub trait Lesson: Args {
     const SIZE: Size = Size::None;
     /// The file that [`Lab::save`] writes unless `--output` names another.
     const OUTPUT: Option<&str> = None;
+    /// A use of the lesson's own options, for `--help`.
+    const EXAMPLE: Option<&str> = None;
     /// How many devices the simulator presents, unless the user says.
     const SIMULATED_DEVICES: u32 = 1;
     /// The columns that the simulator adds to the table, where its times would teach nothing.
@@ -42,6 +44,7 @@ pub struct Entry {
     pub(crate) question: &'static str,
     pub(crate) size: Size,
     pub(crate) output: Option<&'static str>,
+    pub(crate) example: Option<&'static str>,
     pub(crate) simulated_devices: u32,
     pub(crate) counters: &'static [Counter],
     pub(crate) variants: fn() -> Vec<VariantInfo>,
@@ -56,6 +59,7 @@ impl Entry {
             question: L::QUESTION,
             size: L::SIZE,
             output: L::OUTPUT,
+            example: L::EXAMPLE,
             simulated_devices: L::SIMULATED_DEVICES,
             counters: L::COUNTERS,
             variants: variants::<L>,

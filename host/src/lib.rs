@@ -6,7 +6,9 @@
 mod bench;
 mod benchmark;
 mod cli;
+mod doctor;
 mod error;
+mod file;
 pub mod format;
 mod lab;
 mod lesson;
@@ -15,8 +17,10 @@ pub mod parse;
 mod pictures;
 mod report;
 mod run;
+mod signals;
 mod size;
 mod texture;
+mod typed;
 
 pub use benchmark::{TimedKernel, benchmark};
 pub use cli::main;

@@ -44,6 +44,7 @@ fn whole_number(text: &str) -> Option<f64> {
 pub fn real(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, String> + Clone {
     move |text| {
         let value = plain_signs(text)
+            .replace('_', "")
             .parse()
             .ok()
             .filter(|value| range.contains(value));

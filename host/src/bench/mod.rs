@@ -63,6 +63,7 @@ impl Contest {
                 shape,
                 output: None,
                 times_host: false,
+                is_inspected: false,
                 measure: None,
             };
             (lesson.run)(&options, setup)

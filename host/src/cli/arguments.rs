@@ -1,21 +1,25 @@
 //! Describes the command line to clap.
 
+use std::env;
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+use clap_complete::aot::Shell;
 use driver::Choice;
 
 use crate::bench::CONTESTS;
 use crate::lesson::VariantInfo;
-use crate::{Chapter, Entry};
+use crate::typed::suggestion;
+use crate::{Chapter, Entry, Size};
 
 pub fn command(course: &[Chapter]) -> Command {
     let device = Arg::new("device")
         .long("device")
         .value_name("DEVICE")
         .env(driver::DEVICE_VARIABLE)
-        .value_parser(value_parser!(Choice))
+        .value_parser(parse_device)
         .help("auto, sim, gpu or gpu:N; auto takes a usable GPU, else the simulator");
     let json = Arg::new("json")
         .long("json")
@@ -37,21 +41,77 @@ pub fn command(course: &[Chapter]) -> Command {
     Command::new("warplab")
         .about("Study the CUDA programming model in Rust, with a GPU or without one")
         .version(env!("CARGO_PKG_VERSION"))
+        .after_help(examples(["list", "doctor", "hello", "julia --help"]))
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(
             [device, json, check, profile, report]
                 .map(|argument| argument.global(true).help_heading("Global options")),
         )
-        .subcommand(Command::new("list").about("List the lessons"))
+        .subcommands([list(), doctor()])
         .subcommand(super::run::command())
-        .subcommand(bench())
+        .subcommands([bench(), completions()])
         .subcommands(
             course
                 .iter()
                 .flat_map(|chapter| chapter.lessons)
                 .map(lesson),
         )
+}
+
+/// The device that `--device` or the environment asks for.
+pub fn device(options: &ArgMatches) -> Choice {
+    options.get_one("device").copied().unwrap_or_default()
+}
+
+fn parse_device(text: &str) -> Result<Choice, String> {
+    text.parse().map_err(|error| {
+        // `cpu` looks most like `gpu`, and means the opposite.
+        let meant = text
+            .to_lowercase()
+            .replace("cpu", "sim")
+            .replace("cuda", "gpu");
+        let advice = suggestion(&meant, ["auto", "sim", "gpu"].into_iter());
+        let variable = driver::DEVICE_VARIABLE;
+        if env::var(variable).is_ok_and(|value| value == text) {
+            format!("in {variable}, {error}{advice}")
+        } else {
+            format!("{error}{advice}")
+        }
+    })
+}
+
+/// The end of a help page. Each of `lines` is what follows `warplab`.
+fn examples(lines: impl IntoIterator<Item = impl Display>) -> String {
+    let lines = lines.into_iter().map(|line| format!("\n  warplab {line}"));
+    format!("Examples:{}", lines.collect::<String>())
+}
+
+fn list() -> Command {
+    Command::new("list")
+        .about("List the lessons")
+        .after_help(examples(["list", "list --json"]))
+}
+
+fn doctor() -> Command {
+    Command::new("doctor")
+        .about("Look for a GPU and the kernel toolchain, and say how to fix what is missing")
+        .after_help(examples(["doctor", "doctor --json"]))
+}
+
+fn completions() -> Command {
+    let shell = Arg::new("shell")
+        .value_name("SHELL")
+        .required(true)
+        .value_parser(value_parser!(Shell))
+        .help("The shell that will read the script");
+    Command::new("completions")
+        .about("Print a script that lets a shell complete these commands")
+        .after_help(examples([
+            "completions bash > ~/.local/share/bash-completion/completions/warplab",
+            "completions fish > ~/.config/fish/completions/warplab.fish",
+        ]))
+        .arg(shell)
 }
 
 fn bench() -> Command {
@@ -68,6 +128,7 @@ fn bench() -> Command {
         .help("List the contests, with their peers and targets, and run none");
     Command::new("bench")
         .about("Time and verify our side of the contests with CUDA C")
+        .after_help(examples(["bench --list", "bench reduce scan"]))
         .args([lesson, list])
 }
 
@@ -85,7 +146,6 @@ pub fn lesson(lesson: &Entry) -> Command {
     let size = Arg::new("size")
         .long("size")
         .value_name("N")
-        .allow_negative_numbers(true)
         .value_parser(move |text: &str| meaning.parse(text))
         .hide(size_help.is_none())
         .help(size_help.unwrap_or_default());
@@ -103,6 +163,30 @@ pub fn lesson(lesson: &Entry) -> Command {
     (lesson.add_options)(command)
         .about(lesson.question)
         .long_about(None)
+        .after_help(lesson_examples(lesson))
+        .mut_args(accept_minus_sign)
+}
+
+/// Lets `-1e7` or `-inf` reach an option's own parser, which can say what is wrong with it.
+fn accept_minus_sign(option: Arg) -> Arg {
+    let is_number_or_name =
+        option.get_action().takes_values() && option.get_value_hint() != ValueHint::AnyPath;
+    option.allow_hyphen_values(is_number_or_name)
+}
+
+fn lesson_examples(lesson: &Entry) -> String {
+    let name = lesson.name;
+    let size = match lesson.size {
+        Size::None => "",
+        Size::Elements { .. } => " --size 100",
+        Size::Rectangle { .. } => " --size 64x48",
+    };
+    let last = (lesson.variants)()
+        .into_iter()
+        .rfind(|variant| !variant.is_faulty);
+    let checked = last.map(|last| format!("{name} --variant {}{size} --check", last.name));
+    let own = lesson.example.map(|options| format!("{name} {options}"));
+    examples([Some(name.to_owned()), own, checked].into_iter().flatten())
 }
 
 fn variant(variant: VariantInfo) -> PossibleValue {

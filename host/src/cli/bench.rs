@@ -1,18 +1,16 @@
 //! `warplab bench`: runs the chosen contests, and carries on past one that fails.
 
 use clap::ArgMatches;
-use driver::Choice;
 
 use super::inspection::Inspection;
-use super::stdout;
+use super::{arguments, stderr, stdout};
 use crate::bench::CONTESTS;
 use crate::lab::Card;
 use crate::report::bench as show;
 use crate::{Chapter, Error, Result};
 
 pub fn run(course: &[Chapter], options: &ArgMatches) -> Result<()> {
-    let inspection = Inspection::asked_by(options);
-    if inspection.check || inspection.profile {
+    if Inspection::asked_by(options).is_wanted() {
         return Err(Error::Input(
             "bench only measures time: give --check, --profile or --report to a lesson".to_owned(),
         ));
@@ -28,11 +26,10 @@ pub fn run(course: &[Chapter], options: &ArgMatches) -> Result<()> {
             Some((contest, lesson))
         });
 
-    let choice = options.get_one::<Choice>("device").copied();
-    let card = Card::open(choice.unwrap_or_default())?;
+    let card = Card::open(arguments::device(options))?;
     let as_json = options.get_flag("json");
     if as_json {
-        eprintln!("warplab: {}", card.choice);
+        stderr::note(format!("warplab: {}", card.choice));
     } else {
         stdout::print(show::heading(&card))?;
     }
@@ -63,6 +60,6 @@ pub fn run(course: &[Chapter], options: &ArgMatches) -> Result<()> {
         .collect();
     // The caller prints the last, and takes its exit status.
     let last = failures.pop();
-    failures.iter().for_each(super::complain);
+    failures.iter().for_each(stderr::complain);
     last.map_or(Ok(()), Err)
 }

@@ -1,11 +1,15 @@
-//! `--check`, `--profile` and `--report`: what the simulator is asked to watch for.
+//! `--check`, `--profile` and `--report`: what the simulator watches for, and what it saw.
 
 use std::env;
 use std::path::PathBuf;
 
 use clap::ArgMatches;
+use console::style;
 use driver::{Choice, Observation};
 
+use super::{stderr, stdout};
+use crate::lab::Output;
+use crate::report::{Report, profile, source};
 use crate::{Entry, Error, Result};
 
 pub struct Inspection {
@@ -24,10 +28,20 @@ impl Inspection {
         }
     }
 
+    pub fn is_wanted(&self) -> bool {
+        self.check || self.profile
+    }
+
+    /// The file for `--report`, checked before any work is done.
+    pub fn page_file(&self) -> Result<Option<Output>> {
+        let open = |path| Output::new(path, "report.html", "--report");
+        self.page.as_deref().map(open).transpose()
+    }
+
     /// The device to use, when the user chose `choice`.
     pub fn device(&self, choice: Choice) -> Result<Choice> {
         match choice {
-            _ if !self.check && !self.profile => Ok(choice),
+            _ if !self.is_wanted() => Ok(choice),
             Choice::Auto | Choice::Sim => Ok(Choice::Sim),
             Choice::Gpu(_) => Err(Error::Input(self.on_a_gpu())),
         }
@@ -39,6 +53,17 @@ impl Inspection {
         if check || profile {
             driver::observe(Observation { check, profile });
         }
+    }
+
+    /// What follows the results in text: the profile, and word of a clean check.
+    pub fn print(&self, report: &Report) -> Result<()> {
+        if self.profile {
+            stdout::print(format!("\n{}", profile::tables(report)))?;
+        }
+        if self.check && report.findings().is_empty() {
+            stdout::print("\nThe check found nothing.")?;
+        }
+        Ok(())
     }
 
     fn on_a_gpu(&self) -> String {
@@ -63,6 +88,24 @@ impl Inspection {
             lines.collect::<String>()
         )
     }
+}
+
+/// Shows the findings, writes the `page` if it has a file, and gives the command's outcome.
+pub fn conclude(
+    report: &Report,
+    file: Option<Output>,
+    page: impl FnOnce() -> String,
+) -> Result<()> {
+    let colour = console::colors_enabled_stderr();
+    for finding in report.findings() {
+        let text = sim_report::render(&finding, &source::lookup, colour);
+        stderr::note(format!("\n{text}\n"));
+    }
+    if let Some(file) = file {
+        file.write(page().as_bytes())?;
+        stderr::note(format!("Wrote {}", style(file).for_stderr().bold()));
+    }
+    report.conclude()
 }
 
 /// This process's command line, as a shell would take it, less the three flags.

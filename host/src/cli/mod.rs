@@ -1,137 +1,82 @@
-//! The `warplab` command: reads the command line, runs what it asks for and prints the outcome.
+//! The `warplab` command: reads the command line, and hands it to the subcommand that it names.
 
 pub mod arguments;
 mod bench;
 mod inspection;
+mod lesson;
 mod run;
+mod stderr;
 mod stdout;
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ArgMatches;
-use console::style;
-use driver::{Choice, Kind};
+use clap_complete::aot::{Shell, generate};
 
-use crate::lab::{Card, Output, Setup};
-use crate::report::{Report, json, page, profile, source, text};
-use crate::{Chapter, Entry, Error, Result, Shape, Size};
+use crate::doctor::{self, Diagnosis};
+use crate::report::{json, text};
+use crate::{Chapter, Result, signals};
 use inspection::Inspection;
 pub use inspection::quoted;
 
 /// Runs the command line of this process, offering the lessons of `course`.
 pub fn main(course: &[Chapter]) -> ExitCode {
-    stdout::end_quietly_when_closed();
-    let matches = arguments::command(course).get_matches();
+    signals::set_up();
+    let outcome = match arguments::command(course).try_get_matches() {
+        Ok(matches) => dispatch(course, &matches),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => help.print().map_err(stdout::unwritable),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            stderr::complain(&error);
+            ExitCode::from(error.exit_status())
+        }
+    }
+}
+
+fn dispatch(course: &[Chapter], matches: &ArgMatches) -> Result<()> {
     let (name, options) = matches.subcommand().expect("a subcommand is required");
-    let outcome = match course
-        .iter()
-        .flat_map(|chapter| chapter.lessons)
-        .find(|lesson| lesson.name == name)
-    {
-        Some(lesson) => run_lesson(lesson, options),
-        None if name == "run" => run::run(options),
-        None if name == "bench" => bench::run(course, options),
-        None if options.get_flag("json") => stdout::print(json::course(course)),
-        None => stdout::print(text::course(course)),
-    };
-    outcome.map_or_else(
-        |error| {
-            complain(&error);
-            error.exit_code()
-        },
-        |()| ExitCode::SUCCESS,
-    )
-}
-
-fn run_lesson(lesson: &Entry, options: &ArgMatches) -> Result<()> {
-    let inspection = Inspection::asked_by(options);
-    let choice = options.get_one::<Choice>("device").copied();
-    let choice = inspection.device(choice.unwrap_or_default())?;
-    let open_page = |path| Output::new(path, "report.html", "--report");
-    let page_file = inspection.page.as_deref().map(open_page).transpose()?;
-    let output = output(lesson, options)?;
-    let size = options.get_one::<Shape>("size").copied();
-    if size.is_some() && matches!(lesson.size, Size::None) {
-        warn(&format!(
-            "{} has no size, so --size is ignored",
-            lesson.name
+    let mut lessons = course.iter().flat_map(|chapter| chapter.lessons);
+    if let Some(lesson) = lessons.find(|lesson| lesson.name == name) {
+        return lesson::run(lesson, options);
+    }
+    if !matches!(name, "run" | "bench") && Inspection::asked_by(options).is_wanted() {
+        stderr::warn(format!(
+            "{name} runs no kernel, so --check, --profile and --report are ignored"
         ));
     }
-    driver::simulate_devices(lesson.simulated_devices);
-    let card = Card::open(choice)?;
-    if card.kind == Kind::Sim {
-        inspection.begin(lesson);
+    match name {
+        "run" => run::run(options),
+        "bench" => bench::run(course, options),
+        "doctor" => diagnose(options),
+        "completions" => complete(course, options),
+        _ if options.get_flag("json") => stdout::print(json::course(course)),
+        _ => stdout::print(text::course(course)),
     }
-    let setup = Setup {
-        card: &card,
-        variant: options.get_one("variant").cloned(),
-        shape: size.unwrap_or(lesson.size.default_on(card.kind)),
-        output,
-        times_host: true,
-        measure: None,
-    };
+}
 
-    let report;
+/// Fails only if not even the lessons can run.
+fn diagnose(options: &ArgMatches) -> Result<()> {
+    let diagnosis = Diagnosis::of_this_machine();
     if options.get_flag("json") {
-        eprintln!("warplab: {}", card.choice);
-        report = stdout::diverted_to_stderr(|| (lesson.run)(options, setup))?;
-        let (check, profile) = (inspection.check, inspection.profile);
-        stdout::print(json::lesson(lesson, &card, &report, check, profile))?;
+        stdout::print(doctor::show::json(&diagnosis))?;
     } else {
-        stdout::print(text::heading(lesson, &card))?;
-        report = (lesson.run)(options, setup)?;
-        stdout::print(text::lesson(lesson, &card, &report))?;
-        if inspection.profile {
-            stdout::print(format!("\n{}", profile::tables(&report)))?;
-        }
-        if inspection.check && report.findings().is_empty() {
-            stdout::print("\nThe check found nothing.")?;
-        }
+        stdout::print(doctor::show::text(&diagnosis, arguments::device(options)))?;
     }
-    show_findings(&report);
-    if let Some(file) = page_file {
-        file.write(page::lesson(lesson, &report).as_bytes())?;
-        eprintln!("Wrote {}", style(file).for_stderr().bold());
-    }
-    report.conclude()
+    diagnosis.auto.map(drop)
 }
 
-fn show_findings(report: &Report) {
-    let colour = console::colors_enabled_stderr();
-    for finding in report.findings() {
-        eprintln!(
-            "\n{}\n",
-            sim_report::render(&finding, &source::lookup, colour)
-        );
-    }
-}
-
-fn output(lesson: &Entry, options: &ArgMatches) -> Result<Option<Output>> {
-    let given = options.get_one::<PathBuf>("output");
-    if given.is_some() && lesson.output.is_none() {
-        warn(&format!(
-            "{} writes no file, so --output is ignored",
-            lesson.name
-        ));
-    }
-    let open = |default| {
-        Output::new(
-            given.map_or(Path::new(default), PathBuf::as_path),
-            default,
-            "this lesson",
-        )
-    };
-    lesson.output.map(open).transpose()
-}
-
-fn complain(error: &Error) {
-    eprintln!("{} {error}", style("error:").for_stderr().red().bold());
-}
-
-fn warn(message: &str) {
-    eprintln!(
-        "{} {message}",
-        style("warning:").for_stderr().yellow().bold()
+fn complete(course: &[Chapter], options: &ArgMatches) -> Result<()> {
+    let shell: &Shell = options.get_one("shell").expect("the shell is required");
+    // Written straight to standard output, a script that did not fit would be a panic.
+    let mut script = Vec::new();
+    generate(
+        *shell,
+        &mut arguments::command(course),
+        "warplab",
+        &mut script,
     );
+    stdout::print(String::from_utf8_lossy(&script).trim_end())
 }

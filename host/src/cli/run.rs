@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use console::style;
-use driver::{Choice, Kind, Observation};
+use driver::{Kind, Observation};
 
-use super::inspection::Inspection;
-use super::{show_findings, stdout, warn};
-use crate::lab::{Card, Output};
-use crate::report::{Report, json, page, profile};
+use super::inspection::{self, Inspection};
+use super::stderr::{self, warn};
+use super::{arguments, stdout};
+use crate::lab::Card;
+use crate::report::{Report, json, page};
 use crate::run::{
     Arguments, Extent, HELP, Kernel, Launch, Outcome, Program, Saves, Sources, execute, refusal,
     show,
@@ -21,7 +21,7 @@ pub fn command() -> Command {
         Arg::new(name)
             .long(name)
             .value_name(value)
-            .allow_negative_numbers(true)
+            .allow_hyphen_values(name != "output")
             .help(help)
     };
     let file = Arg::new("file")
@@ -45,7 +45,6 @@ pub fn command() -> Command {
             option("shared", "BYTES", "Dynamic shared memory for each block")
                 .value_parser(parse::count(0..=i32::MAX as usize)),
             option("arg", "ARG", "An argument; give one for each parameter")
-                .allow_hyphen_values(true)
                 .action(ArgAction::Append),
             option(
                 "output",
@@ -59,8 +58,7 @@ pub fn command() -> Command {
 
 pub fn run(options: &ArgMatches) -> Result<()> {
     let inspection = Inspection::asked_by(options);
-    let choice = options.get_one::<Choice>("device").copied();
-    let choice = inspection.device(choice.unwrap_or_default())?;
+    let choice = inspection.device(arguments::device(options))?;
     let path: &PathBuf = options.get_one("file").expect("the file is required");
     let program = Program::read(path)?;
     let kernel = program.kernel(options.get_one::<String>("kernel").map(String::as_str))?;
@@ -68,8 +66,7 @@ pub fn run(options: &ArgMatches) -> Result<()> {
         .map_err(|problem| refusal(&kernel, &problem))?;
     let launch = launch(options, &kernel, &arguments)?;
 
-    let open_page = |path| Output::new(path, "report.html", "--report");
-    let page_file = inspection.page.as_deref().map(open_page).transpose()?;
+    let page_file = inspection.page_file()?;
     let in_use: Vec<_> = [path.as_path()]
         .into_iter()
         .chain(inspection.page.as_deref())
@@ -77,7 +74,7 @@ pub fn run(options: &ArgMatches) -> Result<()> {
     let saves = Saves::plan(&texts(options, "output"), &arguments.buffers, &in_use)?;
     let sources = Sources::of(&program);
     if let Some(source) = sources.newer_than_ptx() {
-        warn(&format!(
+        warn(format!(
             "{} has changed since {} was built",
             source.display(),
             path.display()
@@ -85,7 +82,7 @@ pub fn run(options: &ArgMatches) -> Result<()> {
     }
     (arguments.buffers.iter())
         .flat_map(|buffer| &buffer.note)
-        .for_each(|note| warn(note));
+        .for_each(warn);
 
     let card = Card::open(choice)?;
     let Inspection { check, profile, .. } = inspection;
@@ -94,12 +91,17 @@ pub fn run(options: &ArgMatches) -> Result<()> {
         driver::observe(Observation { check, profile });
     }
     let as_json = options.get_flag("json");
+    let slow = format!(
+        "warplab: the kernel is still running on {}. Ctrl-C stops it.",
+        card.name
+    );
+    let work = || stderr::note_if_slow(&slow, || execute(&launch, &card));
     let ended = if as_json {
-        eprintln!("warplab: {}", card.choice);
-        stdout::diverted_to_stderr(|| execute(&launch, &card))
+        stderr::note(format!("warplab: {}", card.choice));
+        stdout::diverted_to_stderr(work)
     } else {
         stdout::print(show::heading(&launch, &card))?;
-        execute(&launch, &card)
+        work()
     };
     let (outcome, report) = gather(ended, &launch, &sources)?;
 
@@ -121,19 +123,11 @@ pub fn run(options: &ArgMatches) -> Result<()> {
             &saved,
             options.get_flag("all"),
         ))?;
-        if profile {
-            stdout::print(format!("\n{}", profile::tables(&report)))?;
-        }
-        if check && report.findings().is_empty() {
-            stdout::print("\nThe check found nothing.")?;
-        }
+        inspection.print(&report)?;
     }
-    show_findings(&report);
-    if let Some(file) = page_file {
-        file.write(page::titled(&kernel.to_string(), &report).as_bytes())?;
-        eprintln!("Wrote {}", style(file).for_stderr().bold());
-    }
-    report.conclude()
+    inspection::conclude(&report, page_file, || {
+        page::titled(&kernel.to_string(), &report)
+    })
 }
 
 fn texts<'a>(options: &'a ArgMatches, name: &str) -> Vec<&'a str> {

@@ -11,17 +11,11 @@ const STDERR: libc::c_int = 2;
 
 pub fn print(text: impl Display) -> Result<()> {
     flush();
-    writeln!(io::stdout(), "{text}")
-        .map_err(|error| Error::Input(format!("cannot write to standard output: {error}")))
+    writeln!(io::stdout(), "{text}").map_err(unwritable)
 }
 
-/// Makes `warplab list | head` end as other Unix commands do. Rust's default is to report an error.
-pub fn end_quietly_when_closed() {
-    // SAFETY: this restores the default action, and installs no handler.
-    #[cfg(unix)]
-    unsafe {
-        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-    }
+pub fn unwritable(error: io::Error) -> Error {
+    Error::Input(format!("cannot write to standard output: {error}"))
 }
 
 /// Sends whatever `work` prints to standard error. NVIDIA's driver prints through C's `stdout`, so

@@ -1,12 +1,14 @@
 //! The bench that a lesson works at: its request, its stopwatch and its notebook.
 
 mod card;
+mod effort;
 pub(crate) mod memory;
 mod output;
 mod progress;
 pub(crate) mod timing;
 
 use std::fmt::Display;
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
@@ -32,6 +34,8 @@ pub(crate) struct Setup<'a> {
     /// Whether times by the host's clock are wanted. They cost: the reference keeps to one core,
     /// and copies are repeated.
     pub times_host: bool,
+    /// Whether the user asked for a check or a profile.
+    pub is_inspected: bool,
     /// A benchmark that wants to time each kernel too.
     pub measure: Option<&'a mut dyn FnMut(TimedKernel)>,
 }
@@ -80,6 +84,21 @@ impl<'a, V: ValueEnum + Copy> Lab<'a, V> {
     /// memory needed. The host is taken to need twice that, for inputs, results and the reference.
     pub fn require_memory(&self, device_bytes: usize) -> Result<()> {
         memory::require(self.setup.card.kind, device_bytes, "a smaller --size")
+    }
+
+    /// Refuses a request that the simulator would take hours over. A lesson whose work outgrows its
+    /// memory calls it with `factors` whose product is roughly the work of one variant, in simple
+    /// instructions. A refusal suggests trying `remedy`.
+    pub(crate) fn require_time(&self, factors: &[usize], remedy: &str) -> Result<()> {
+        if self.is_gpu() {
+            return Ok(());
+        }
+        let each: f64 = factors.iter().map(|&factor| factor as f64).product();
+        effort::require(
+            each * self.variants.len() as f64,
+            self.setup.is_inspected,
+            remedy,
+        )
     }
 
     /// The variants to run. The progress bar follows the loop.
@@ -188,6 +207,11 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
         let mut run = Run::new(variant_name(&variant), Some(time), verdict);
         run.observed(driver::take_reports(), self.counters);
         self.report.runs.push_mut(run)
+    }
+
+    /// Prints a line now. If that fails, so will the table, which reports it; `println!` would panic.
+    pub(crate) fn say(&self, line: &str) {
+        let _ = writeln!(io::stdout(), "{line}");
     }
 
     /// Notes that a variant cannot take this size or this device.

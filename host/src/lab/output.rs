@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
 
-use crate::{Error, Result};
+use crate::{Error, Result, signals};
 
 pub struct Output(PathBuf);
 
@@ -44,13 +44,17 @@ impl Output {
         if self.0.exists() {
             OpenOptions::new().write(true).open(&self.0)?;
         }
-        draft_beside(&self.target()).map(drop)
+        signals::uninterrupted(|| draft_beside(&self.target()).map(drop))
     }
 
     fn replace(&self, contents: &[u8]) -> io::Result<()> {
         if self.is_device_or_pipe() {
             return fs::write(&self.0, contents);
         }
+        signals::uninterrupted(|| self.replace_file(contents))
+    }
+
+    fn replace_file(&self, contents: &[u8]) -> io::Result<()> {
         let target = self.target();
         let mut draft = draft_beside(&target)?;
         draft.write_all(contents)?;

@@ -18,7 +18,7 @@ const STRIDES: [usize; 7] = [1, 2, 3, 4, 8, 16, 32];
 #[derive(Args)]
 pub struct Banks {
     /// One stride for the strided variant, in words [default: several]
-    #[arg(long, allow_negative_numbers = true, value_parser = parse::count(0..=LONGEST_STRIDE))]
+    #[arg(long, value_parser = parse::count(0..=LONGEST_STRIDE))]
     stride: Option<usize>,
 }
 
@@ -42,6 +42,7 @@ impl Lesson for Banks {
         sim: 1 << 15,
     };
     const COUNTERS: &[Counter] = &[Counter::Passes, Counter::BankConflicts];
+    const EXAMPLE: Option<&str> = Some("--variant strided --stride 2");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

@@ -30,7 +30,7 @@ pub struct Blur {
     #[arg(long, value_name = "FILE", conflicts_with = "size")]
     input: Option<PathBuf>,
     /// How many pixels the blur reaches on either side
-    #[arg(long, default_value = "12", allow_negative_numbers = true, value_parser = parse::count(0..=MAX_RADIUS))]
+    #[arg(long, default_value = "12", value_parser = parse::count(0..=MAX_RADIUS))]
     radius: usize,
 }
 
@@ -54,6 +54,7 @@ impl Lesson for Blur {
         sim: Shape::new(480, 270),
     };
     const OUTPUT: Option<&str> = Some("blur.png");
+    const EXAMPLE: Option<&str> = Some("--input photo.jpg --radius 5 --output soft.png");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

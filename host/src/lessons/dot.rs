@@ -21,7 +21,7 @@ const TUNED_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 #[derive(Args)]
 pub struct Dot {
     /// How many blocks of 256 threads share the terms [default: enough to fill the device]
-    #[arg(long, allow_negative_numbers = true, value_parser = parse::count(1..=1 << 15))]
+    #[arg(long, value_parser = parse::count(1..=1 << 15))]
     blocks: Option<usize>,
 }
 
@@ -40,6 +40,7 @@ impl Lesson for Dot {
         gpu: 1 << 26,
         sim: 1 << 20,
     };
+    const EXAMPLE: Option<&str> = Some("--size 1e6 --blocks 32");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

@@ -23,10 +23,10 @@ const CHECKED_UPDATES: usize = 1 << 23;
 #[derive(Args)]
 pub struct Heat {
     /// How many frames the animation has
-    #[arg(long, default_value = "20", allow_negative_numbers = true, value_parser = parse::count(1..=300))]
+    #[arg(long, default_value = "20", value_parser = parse::count(1..=300))]
     frames: usize,
     /// How many steps lie between frames [default: 1,000 on a GPU, 4 on the simulator]
-    #[arg(long, allow_negative_numbers = true, value_parser = parse::count(1..=100_000))]
+    #[arg(long, value_parser = parse::count(1..=100_000))]
     steps: Option<usize>,
 }
 
@@ -67,6 +67,7 @@ impl Lesson for Heat {
         sim: Shape::new(120, 80),
     };
     const OUTPUT: Option<&str> = Some("heat.gif");
+    const EXAMPLE: Option<&str> = Some("--frames 10 --steps 8");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
@@ -75,6 +76,11 @@ impl Lesson for Heat {
         lab.require_memory(6 * Plane::<f32>::bytes(shape))?;
 
         let steps = self.steps.unwrap_or(lab.default_for_device(1000, 4));
+        // Updating a cell costs as much as 150 simple instructions.
+        lab.require_time(
+            &[self.frames, steps, shape.area(), 150],
+            "a smaller --size, or fewer --frames or --steps",
+        )?;
         let checked_steps = (CHECKED_UPDATES / shape.area()).clamp(1, steps);
         let (sources, start) = (sources(shape), starting_temperatures(shape));
         let mut after_one_step = start.clone();

@@ -69,12 +69,12 @@ impl Lesson for Hello {
                 // SAFETY: `register` has a place for each thread.
                 unsafe { launch!(module.hello_print<<<blocks, BLOCK, 0, stream>>>(threads, register.as_device_ptr()))? };
                 if variant == Variant::Asynchronous {
-                    println!("Host: the launch has returned, and I have not waited for the kernel.");
+                    lab.say("Host: the launch has returned, and I have not waited for the kernel.");
                 }
                 Ok(())
             })?;
             // The stopwatch waited, with `stream.synchronize()`. That is when kernels' lines appear.
-            println!("Host: I have waited, and every thread has finished.\n");
+            lab.say("Host: I have waited, and every thread has finished.\n");
 
             let everyone: Vec<u32> = (0..threads).collect();
             lab.record(

@@ -1,7 +1,5 @@
 //! What happens when many threads update the same counter?
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -13,7 +11,7 @@ use launch::launch;
 
 use crate::poison::poisoned;
 use crate::verify::Verdict;
-use crate::{Error, Lab, Lesson, Result, Size, cores, format, input, parse, verify};
+use crate::{Error, Lab, Lesson, Result, Size, cores, file, format, input, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/histogram.ptx");
 
@@ -30,7 +28,7 @@ pub struct Histogram {
     #[arg(long, value_name = "FILE", conflicts_with = "size")]
     input: Option<PathBuf>,
     /// Make every byte this value, from 0 to 255, so that all threads want the same bin
-    #[arg(long, value_name = "BYTE", conflicts_with = "input", allow_negative_numbers = true, value_parser = parse::count(0..=255))]
+    #[arg(long, value_name = "BYTE", conflicts_with = "input", value_parser = parse::count(0..=255))]
     fill: Option<usize>,
 }
 
@@ -53,6 +51,7 @@ impl Lesson for Histogram {
         gpu: 1 << 28,
         sim: 1 << 22,
     };
+    const EXAMPLE: Option<&str> = Some("--fill 7");
     type Variant = Variant;
     const FAULTY: &[Variant] = &[Variant::Racy];
 
@@ -171,23 +170,14 @@ fn generated_bytes(lab: &mut Lab<Variant>, fill: Option<usize>) -> Result<Vec<u8
 }
 
 fn file_bytes(lab: &Lab<Variant>, path: &Path) -> Result<Vec<u8>> {
-    let refuse = |why: String| Error::Input(format!("cannot read {}: {why}", path.display()));
-    let unreadable = |error: io::Error| refuse(error.to_string());
-    let file = File::open(path).map_err(unreadable)?;
-    let length = file.metadata().map_err(unreadable)?.len() as usize;
-    lab.require_memory(length)
-        .map_err(|error| refuse(error.to_string().replace("--size", "file")))?;
-
-    let limit = length.max(LONGEST_STREAM);
-    let mut bytes = Vec::with_capacity(length);
-    file.take(limit as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(unreadable)?;
-    if bytes.len() > limit {
-        return Err(refuse(format!(
-            "it has not ended after {}; save it to an ordinary file first",
-            format::bytes(limit)
-        )));
-    }
-    Ok(bytes)
+    let length = path
+        .metadata()
+        .map_or(0, |metadata| metadata.len() as usize);
+    lab.require_memory(length).map_err(|error| {
+        Error::Input(file::refusal(
+            path,
+            error.to_string().replace("--size", "file"),
+        ))
+    })?;
+    file::bytes_if_any(path, length.max(LONGEST_STREAM)).map_err(Error::Input)
 }

@@ -25,16 +25,16 @@ const OPERATIONS_PER_STEP: usize = 7;
 #[derive(Args)]
 pub struct Julia {
     /// The constant in z ← z² + c, as -0.8+0.156i or -0.8,0.156
-    #[arg(long, default_value = "-0.6+0.121i", allow_hyphen_values = true, value_parser = parse::complex(100.0))]
+    #[arg(long, default_value = "-0.6+0.121i", value_parser = parse::complex(100.0))]
     c: Complex,
     /// How many steps a point must survive to count as staying
-    #[arg(long, default_value = "200", allow_negative_numbers = true, value_parser = parse::count(1..=50_000))]
+    #[arg(long, default_value = "200", value_parser = parse::count(1..=50_000))]
     steps: usize,
     /// The point in the middle of the picture
-    #[arg(long, alias = "center", default_value = "0,0", allow_hyphen_values = true, value_parser = parse::complex(100.0))]
+    #[arg(long, alias = "center", default_value = "0,0", value_parser = parse::complex(100.0))]
     centre: Complex,
     /// How much to magnify
-    #[arg(long, default_value = "1", allow_negative_numbers = true, value_parser = parse::real(0.01..=1e6))]
+    #[arg(long, default_value = "1", value_parser = parse::real(0.01..=1e6))]
     zoom: f32,
     /// How to colour the picture
     #[arg(long, alias = "colors", value_enum, default_value_t)]
@@ -59,11 +59,17 @@ impl Lesson for Julia {
         sim: Shape::square(1000),
     };
     const OUTPUT: Option<&str> = Some("julia.png");
+    const EXAMPLE: Option<&str> = Some("--c -0.8+0.156i --zoom 2 --output dragon.png");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let shape @ Shape { width, height } = lab.shape();
         lab.require_memory(shape.area() * BYTES_PER_PIXEL)?;
+        // Most points escape early, so a step costs about 4 instructions on average.
+        lab.require_time(
+            &[shape.area(), self.steps, 4],
+            "a smaller --size or fewer --steps",
+        )?;
 
         let (radius, steps) = (1.5 / self.zoom, self.steps as u32);
         let view = View {

@@ -22,7 +22,7 @@ const LARGE_TILE: u32 = registers::TILE as u32;
 #[derive(Args)]
 pub struct Matmul {
     /// K, the columns of A and the rows of B. --size is the product's, as NxM [default: N]
-    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = parse::count(1..=1 << 15))]
+    #[arg(long, value_name = "K", value_parser = parse::count(1..=1 << 15))]
     depth: Option<usize>,
 }
 
@@ -51,6 +51,7 @@ impl Lesson for Matmul {
         gpu: Shape::square(2048),
         sim: Shape::square(256),
     };
+    const EXAMPLE: Option<&str> = Some("--size 128x64 --depth 256");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
@@ -60,6 +61,8 @@ impl Lesson for Matmul {
         let sides = Sides { m, n, k };
         // The reference keeps all three matrices in `f64` too, which this allows for.
         lab.require_memory((m * k + k * n + m * n) * size_of::<f64>())?;
+        // A term of a sum costs as much as 10 simple instructions.
+        lab.require_time(&[m, n, k, 10], "a smaller --size or --depth")?;
 
         let (a, b) = (input::floats(m * k, 1), input::floats(k * n, 2));
         let expected = lab.reference(|| multiply_on_cpu(&a, &b, sides));

@@ -24,7 +24,7 @@ const VALUES_PER_BATCH: usize = 4 * BATCH;
 #[derive(Args)]
 pub struct Reduce {
     /// Threads in a block of the dynamic variant: a power of two from 32 to 1,024
-    #[arg(long, default_value = "256", allow_negative_numbers = true, value_parser = block_size)]
+    #[arg(long, default_value = "256", value_parser = block_size)]
     threads: usize,
 }
 
@@ -55,6 +55,7 @@ impl Lesson for Reduce {
         gpu: 1 << 26,
         sim: 1 << 20,
     };
+    const EXAMPLE: Option<&str> = Some("--variant dynamic --threads 64");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

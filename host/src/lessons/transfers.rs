@@ -24,7 +24,7 @@ const STREAMS: usize = 4;
 #[derive(Args)]
 pub struct Transfers {
     /// The kernel's steps for each element [default: 1,000 on a GPU, 16 on the simulator]
-    #[arg(long, allow_negative_numbers = true, value_parser = parse::count(1..=10_000))]
+    #[arg(long, value_parser = parse::count(1..=10_000))]
     rounds: Option<usize>,
 }
 
@@ -51,17 +51,20 @@ impl Lesson for Transfers {
         gpu: 1 << 26,
         sim: 1 << 20,
     };
+    const EXAMPLE: Option<&str> = Some("--rounds 100");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         // Two arrays on the device, and the room for a third stands for the host's pinned copies.
         lab.require_memory(3 * n * size_of::<u32>())?;
+        let rounds = self.rounds.unwrap_or(lab.default_for_device(1000, 16));
+        lab.require_time(&[n, rounds], "a smaller --size or fewer --rounds")?;
 
         let values = input::words(n, 1);
         let stir = Stir {
             module: Module::from_ptx(PTX, &[])?,
-            rounds: self.rounds.unwrap_or(lab.default_for_device(1000, 16)) as u32,
+            rounds: rounds as u32,
         };
         let stirred = stir.on_cpu(&values);
 

@@ -47,6 +47,7 @@ impl Lesson for VectorAdd {
         gpu: 1 << 26,
         sim: 1 << 18,
     };
+    const EXAMPLE: Option<&str> = Some("--classic");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

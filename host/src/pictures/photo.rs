@@ -1,13 +1,12 @@
 //! Reads a user's photo into floats that can be blended, and writes such floats as a PNG.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
-use crate::{Error, Result, Shape, format};
+use crate::{Error, Result, Shape, file, format};
 
 const LARGEST_FILE: usize = 256 << 20;
 const LONGEST_SIDE: u32 = 1 << 15;
@@ -54,18 +53,8 @@ pub struct PhotoFile<'a> {
 
 impl<'a> PhotoFile<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| refusal(path, error))?;
-        match bytes.len() {
-            0 => Err(refusal(path, "it is empty")),
-            1..=LARGEST_FILE => Ok(Self { path, bytes }),
-            _ => Err(refusal(
-                path,
-                format!("it is larger than {}", format::bytes(LARGEST_FILE)),
-            )),
-        }
+        let bytes = file::bytes(path, LARGEST_FILE).map_err(Error::Input)?;
+        Ok(Self { path, bytes })
     }
 
     /// The photo, the right way up. `require_room` may refuse its size before any pixel is decoded.
@@ -141,5 +130,5 @@ fn is_jpeg_cut_short(file: &[u8]) -> bool {
 }
 
 fn refusal(path: &Path, cause: impl Display) -> Error {
-    Error::Input(format!("cannot read {}: {cause}", path.display()))
+    Error::Input(file::refusal(path, cause))
 }

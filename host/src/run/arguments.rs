@@ -5,7 +5,7 @@ use std::path::Path;
 use super::buffer::{Buffer, KINDS};
 use super::kernel::{Kernel, Parameter, Role};
 use super::number::{Element, Scalar, TYPE_NAMES};
-use super::{excerpt, suggestion};
+use crate::typed::{excerpt, suggestion};
 
 const ADDRESS_BYTES: usize = size_of::<u64>();
 

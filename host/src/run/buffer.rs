@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::number::{Element, Scalar};
-use super::{excerpt, file, spreadsheet};
+use super::spreadsheet;
+use crate::file;
 use crate::poison::POISON;
+use crate::typed::excerpt;
 use crate::{format, input, parse};
 
 pub const KINDS: [&str; 8] = [

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-use super::excerpt;
+use crate::typed::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {

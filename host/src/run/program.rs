@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use ptx_parser::{Function, Module};
 
 use super::kernel::Kernel;
-use super::{excerpt, file, suggestion};
+use crate::file;
+use crate::typed::{excerpt, suggestion};
 use crate::{Error, Result};
 
 pub struct Program {

@@ -5,8 +5,9 @@ use std::path::{self, Path, PathBuf};
 use super::buffer::Buffer;
 use super::execute::{Fetched, Outcome};
 use super::show::{MOST_TEXT_NUMBERS, UNWRITTEN_MARK};
-use super::{excerpt, file};
+use crate::file;
 use crate::lab::Output;
+use crate::typed::excerpt;
 use crate::{Error, Result, format};
 
 pub struct Saves(Vec<Save>);

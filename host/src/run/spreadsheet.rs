@@ -3,8 +3,8 @@
 //! The numbers are taken row by row. A comma can part two numbers, mark thousands or be a decimal
 //! point, so a file that does not show which is refused.
 
-use super::excerpt;
 use super::number::Scalar;
+use crate::typed::excerpt;
 
 const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
 

@@ -28,7 +28,7 @@ type Agent = [f32; 4];
 #[derive(Args)]
 pub struct Crowd {
     /// How many steps to take, each a frame of the animation
-    #[arg(long, default_value = "60", allow_negative_numbers = true, value_parser = parse::count(1..=1000))]
+    #[arg(long, default_value = "60", value_parser = parse::count(1..=1000))]
     frames: usize,
 }
 
@@ -48,6 +48,7 @@ impl Lesson for Crowd {
         sim: 300,
     };
     const OUTPUT: Option<&str> = Some("crowd.gif");
+    const EXAMPLE: Option<&str> = Some("--size 500 --frames 30");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
@@ -60,6 +61,11 @@ impl Lesson for Crowd {
         }
         // Two buffers on the device, and every frame on the host.
         lab.require_memory((2 + self.frames) * n * size_of::<Agent>())?;
+        // A pair of agents costs as much as 80 simple instructions.
+        lab.require_time(
+            &[self.frames, n, n, 80],
+            "a smaller --size or fewer --frames",
+        )?;
 
         let start = whirl(n);
         let expected = lab.reference(|| step_on_cpu(&start));

@@ -26,7 +26,7 @@ const OPERATIONS_PER_TEST: usize = 21;
 #[derive(Args)]
 pub struct Raytrace {
     /// How many spheres the scene has
-    #[arg(long, default_value = "64", allow_negative_numbers = true, value_parser = parse::count(1..=MOST_SPHERES))]
+    #[arg(long, default_value = "64", value_parser = parse::count(1..=MOST_SPHERES))]
     spheres: usize,
 }
 
@@ -51,11 +51,17 @@ impl Lesson for Raytrace {
     };
     const OUTPUT: Option<&str> = Some("raytrace.png");
     const COUNTERS: &[Counter] = &[Counter::ConstantPasses];
+    const EXAMPLE: Option<&str> = Some("--spheres 16");
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let shape @ Shape { width, height } = lab.shape();
         lab.require_memory(shape.area() * BYTES_PER_PIXEL)?;
+        // A sphere costs each pixel as much as 100 simple instructions.
+        lab.require_time(
+            &[shape.area(), self.spheres, 100],
+            "a smaller --size or fewer --spheres",
+        )?;
 
         let (camera, count) = (Camera { width, height }, self.spheres);
         let spheres = scene::sunflower(count);

@@ -1,5 +1,6 @@
 //! Reads the user's files, up to a limit.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -11,7 +12,25 @@ const MOST_STREAMED_BYTES: usize = 64 << 20;
 
 /// The bytes of a file or pipe, of which there must be from 1 to `limit`.
 pub fn bytes(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
-    read(path, limit).map_err(|error| format!("cannot read {}: {error}", path.display()))
+    let limit = if path.is_file() {
+        limit
+    } else {
+        limit.min(MOST_STREAMED_BYTES)
+    };
+    let bytes = bytes_if_any(path, limit)?;
+    if bytes.is_empty() {
+        return Err(refusal(path, "it is empty"));
+    }
+    Ok(bytes)
+}
+
+/// Like [`bytes`], but the file may be empty, and a pipe has the same limit.
+pub fn bytes_if_any(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
+    read(path, limit).map_err(|error| refusal(path, error))
+}
+
+pub fn refusal(path: &Path, cause: impl Display) -> String {
+    format!("cannot read {}: {cause}", path.display())
 }
 
 /// The text in `bytes`, with plain spaces and line ends, or `None` if they are not text.
@@ -34,11 +53,6 @@ pub fn extension(path: &Path) -> String {
 }
 
 fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let limit = if path.is_file() {
-        limit
-    } else {
-        limit.min(MOST_STREAMED_BYTES)
-    };
     let too_long = || {
         let limit = format::bytes(limit);
         io::Error::other(format!("it is longer than the limit of {limit}"))
@@ -50,13 +64,12 @@ fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     if metadata.len() > limit as u64 {
         return Err(too_long());
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?
         .take(limit as u64 + 1)
         .read_to_end(&mut bytes)?;
-    match bytes.len() {
-        0 => Err(io::Error::other("it is empty")),
-        length if length > limit => Err(too_long()),
-        _ => Ok(bytes),
+    if bytes.len() > limit {
+        return Err(too_long());
     }
+    Ok(bytes)
 }

@@ -1,0 +1,66 @@
+//! `warplab LESSON`: the order of its steps.
+
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+use driver::Kind;
+
+use super::inspection::{self, Inspection};
+use super::{arguments, stderr, stdout};
+use crate::lab::{Card, Output, Setup};
+use crate::report::{json, page, text};
+use crate::{Entry, Result, Shape, Size};
+
+pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
+    let inspection = Inspection::asked_by(options);
+    let choice = inspection.device(arguments::device(options))?;
+    let page_file = inspection.page_file()?;
+    let output = output(lesson, options)?;
+    let size = options.get_one::<Shape>("size").copied();
+    if size.is_some() && matches!(lesson.size, Size::None) {
+        stderr::warn(format!("{} has no size, so --size is ignored", lesson.name));
+    }
+    driver::simulate_devices(lesson.simulated_devices);
+    let card = Card::open(choice)?;
+    if card.kind == Kind::Sim {
+        inspection.begin(lesson);
+    }
+    let setup = Setup {
+        card: &card,
+        variant: options.get_one("variant").cloned(),
+        shape: size.unwrap_or(lesson.size.default_on(card.kind)),
+        output,
+        times_host: true,
+        is_inspected: inspection.is_wanted(),
+        measure: None,
+    };
+
+    let report;
+    if options.get_flag("json") {
+        stderr::note(format!("warplab: {}", card.choice));
+        report = stdout::diverted_to_stderr(|| (lesson.run)(options, setup))?;
+        let (check, profile) = (inspection.check, inspection.profile);
+        stdout::print(json::lesson(lesson, &card, &report, check, profile))?;
+    } else {
+        stdout::print(text::heading(lesson, &card))?;
+        report = (lesson.run)(options, setup)?;
+        stdout::print(text::lesson(lesson, &card, &report))?;
+        inspection.print(&report)?;
+    }
+    inspection::conclude(&report, page_file, || page::lesson(lesson, &report))
+}
+
+fn output(lesson: &Entry, options: &ArgMatches) -> Result<Option<Output>> {
+    let given = options.get_one::<PathBuf>("output");
+    if given.is_some() && lesson.output.is_none() {
+        stderr::warn(format!(
+            "{} writes no file, so --output is ignored",
+            lesson.name
+        ));
+    }
+    let open = |default| {
+        let path = given.map_or(Path::new(default), PathBuf::as_path);
+        Output::new(path, default, "this lesson")
+    };
+    lesson.output.map(open).transpose()
+}
