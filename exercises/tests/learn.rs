@@ -197,8 +197,23 @@ fn bad_usage_is_named() {
         &student.run("hint colesce", 2),
         &["Did you mean `coalesce`?"],
     );
+    assert_has(&student.run("hnit", 2), &["Did you mean `hint`?"]);
     assert_has(&student.run("--poll 0", 2), &["--poll"]);
     assert_has(&student.run("add-ten coalesce", 2), &["one exercise"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn endless_input_is_refused() {
+    for name in ["add-ten.rs", "progress.json"] {
+        let student = Student::new();
+        std::os::unix::fs::symlink("/dev/zero", student.path(name)).unwrap();
+        assert_has(&student.run("check", 2), &[name, "a pipe or a device"]);
+    }
+    let (student, zeros) = (Student::new(), fs::File::open("/dev/zero").unwrap());
+    let output = student.command("").stdin(zeros).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_has(&String::from_utf8_lossy(&output.stderr), &["4096 bytes"]);
 }
 
 struct Watch(Child, Receiver<String>);

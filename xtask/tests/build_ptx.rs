@@ -66,3 +66,45 @@ fn a_missing_tool_is_named_with_its_remedy() {
         "rustup toolchain install",
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_file_that_cannot_be_used_is_named_with_the_cause() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    fs::create_dir(path("folder.rs")).unwrap();
+    std::os::unix::fs::symlink("/dev/zero", path("zeros.rs")).unwrap();
+    expect(
+        Command::new("mkfifo")
+            .arg(path("pipe.rs"))
+            .arg(path("pipe.ptx")),
+        0,
+        "",
+    );
+    fs::File::create(path("huge.rs"))
+        .unwrap()
+        .set_len(8 << 30)
+        .unwrap();
+    fs::write(path("cr.rs"), KERNEL.replace('\n', "")).unwrap();
+    fs::write(path("utf16.rs"), "f\0n\0").unwrap();
+    fs::write(path("GOOD.RS"), KERNEL).unwrap();
+    fs::write(path("old.ptx"), "old").unwrap();
+    for (file, output, message) in [
+        ("folder.rs", "old.ptx", "folder.rs: it is a folder"),
+        ("zeros.rs", "old.ptx", "zeros.rs: it is a pipe or a device"),
+        ("pipe.rs", "old.ptx", "pipe.rs: it is a pipe or a device"),
+        ("huge.rs", "old.ptx", "the limit of 4 MiB"),
+        ("cr.rs", "old.ptx", "CR alone"),
+        ("utf16.rs", "old.ptx", "save it as UTF-8"),
+        ("GOOD.RS", "old.ptx/a.ptx", "Not a directory"),
+        (
+            "GOOD.RS",
+            "pipe.ptx",
+            "pipe.ptx: it is not an ordinary file",
+        ),
+    ] {
+        let arguments = ["--file", file, "--output", output];
+        expect(&mut build_ptx(directory.path(), &arguments), 2, message);
+    }
+    assert_eq!(fs::read_to_string(path("old.ptx")).unwrap(), "old");
+}

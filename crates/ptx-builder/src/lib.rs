@@ -14,18 +14,18 @@
 mod cache;
 mod error;
 mod llvm;
+mod parallel;
 mod recipe;
 mod toolchain;
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::thread;
 
 use ptx_stamp::{KernelCrate, Source, Toolkit};
+use replace_file::replace_file;
 
 pub use error::{Error, Result};
+use parallel::in_parallel;
 pub use recipe::Arch;
 use recipe::{Recipe, Unit};
 
@@ -100,16 +100,13 @@ impl PtxBuilder {
     }
 
     fn file_unit(&self) -> Result<Unit> {
-        let path = self
-            .input
-            .to_str()
-            .filter(|path| path.ends_with(".rs"))
-            .ok_or_else(|| {
-                let input = self.input.display();
-                Error::Input(format!(
-                    "{input} is neither a Rust source file (.rs) nor a crate"
-                ))
-            })?;
+        let refusal = |cause| Error::Input(format!("{} {cause}", self.input.display()));
+        if !has_extension(&self.input, "rs") {
+            return Err(refusal("is neither a Rust source file (.rs) nor a crate"));
+        }
+        let path = self.input.to_str();
+        let path =
+            path.ok_or_else(|| refusal("has a name that is not UTF-8, which rustc needs"))?;
         Ok(Unit::file(
             &Source::read(Path::new(""), path).map_err(Error::input)?,
         ))
@@ -122,10 +119,7 @@ impl PtxBuilder {
             .clone()
             .unwrap_or_else(|| self.input.with_extension("ptx"));
         // This also keeps a slip of the hand from overwriting the source.
-        if output
-            .extension()
-            .is_none_or(|extension| extension != "ptx")
-        {
+        if !has_extension(&output, "ptx") {
             let output = output.display();
             return Err(Error::Input(format!(
                 "the output must be a .ptx file, not {output}"
@@ -142,7 +136,9 @@ impl PtxBuilder {
             .unwrap_or_else(|| self.input.join("ptx"));
         let kernels = KernelCrate::read(&self.input, &toolkit).map_err(Error::input)?;
         for leftover in kernels.leftovers(&directory) {
-            fs::remove_file(&leftover).map_err(|error| cannot_write(&leftover, error))?;
+            fs::remove_file(&leftover).map_err(|error| {
+                Error::Input(format!("cannot remove {}: {error}", leftover.display()))
+            })?;
             eprintln!("     Removed {}", leftover.display());
         }
 
@@ -150,8 +146,7 @@ impl PtxBuilder {
         for module in &kernels.modules {
             let path = module.ptx_path(&directory);
             let first_line = format!("{} for {}", module.stamp, self.arch);
-            let ptx = fs::read_to_string(&path).unwrap_or_default();
-            if ptx.lines().next() != Some(&first_line) {
+            if ptx_stamp::first_line(&path) != first_line {
                 stale.push((Unit::module(&self.input, module), first_line, path));
             }
         }
@@ -168,50 +163,11 @@ impl PtxBuilder {
     }
 }
 
-/// Does every job, even after one has failed, and returns the results or the first job's error.
-fn in_parallel<J: Sync, T: Send>(
-    jobs: &[J],
-    work: impl Fn(&J) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    // LLVM recurses deeply on long kernels.
-    const STACK_BYTES: usize = 16 << 20;
-    let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
-    let queue = Mutex::new(jobs.iter().zip(&mut results));
-    let next = || queue.lock().ok()?.next();
-    let workers = thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(jobs.len());
-    thread::scope(|scope| {
-        (0..workers).try_for_each(|_| {
-            let worker = thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, || {
-                    while let Some((job, result)) = next() {
-                        *result = Some(work(job));
-                    }
-                });
-            worker.map(drop)
-        })
-    })
-    .map_err(|error| Error::Toolchain(format!("cannot start a thread: {error}")))?;
-    results.into_iter().flatten().collect()
-}
-
-/// Replaces the file in one step, so that nobody sees half of it.
 fn save(path: &Path, ptx: &str) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let directory = std::path::absolute(path)?.with_file_name("");
-        fs::create_dir_all(&directory)?;
-        // Unlike `tempfile`'s own way, this gives the file ordinary permissions.
-        let mut file =
-            tempfile::Builder::new().make_in(directory, |path| fs::File::create_new(path))?;
-        file.write_all(ptx.as_bytes())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(|error| cannot_write(path, error))
+    replace_file(path, ptx.as_bytes()).map_err(Error::input)
 }
 
-fn cannot_write(path: &Path, error: io::Error) -> Error {
-    Error::Input(format!("cannot write {}: {error}", path.display()))
+/// Whatever its case, since some editors save `KERNEL.RS`.
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }

@@ -4,6 +4,7 @@
 //! uses, and the [`Toolkit`]. Nothing else counts, so work on one lesson never disturbs another's
 //! PTX. Comparing outputs would not do, as they may differ between machines.
 
+mod input;
 mod modules;
 mod scan;
 mod source;
@@ -11,6 +12,7 @@ mod source;
 use std::io;
 use std::path::Path;
 
+pub use input::{first_line, read_input};
 pub use modules::{KernelCrate, Module};
 pub use source::{Source, Toolkit};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::scan::{self, Mentions};
-use crate::{Source, Toolkit};
+use crate::{Source, Toolkit, first_line};
 
 const STAMP_PREFIX: &str = "// stamp: ";
 
@@ -62,10 +62,10 @@ impl KernelCrate {
 
     /// The names of the PTX files in `directory` that are missing, outdated or left over.
     pub fn stale(&self, directory: &Path) -> Vec<String> {
-        let outdated = self.modules.iter().filter(|module| {
-            !fs::read_to_string(module.ptx_path(directory))
-                .is_ok_and(|ptx| ptx.starts_with(&module.stamp))
-        });
+        let outdated = self
+            .modules
+            .iter()
+            .filter(|module| !first_line(&module.ptx_path(directory)).starts_with(&module.stamp));
         let leftovers = self.leftovers(directory);
         let leftovers = leftovers.iter().filter_map(|path| path.file_stem());
         outdated
@@ -86,7 +86,7 @@ impl KernelCrate {
                     .iter()
                     .any(|module| module.ptx_path(directory) == *path)
             })
-            .filter(|path| fs::read_to_string(path).is_ok_and(|ptx| ptx.starts_with(STAMP_PREFIX)))
+            .filter(|path| first_line(path).starts_with(STAMP_PREFIX))
             .collect();
         leftovers.sort();
         leftovers

@@ -4,6 +4,8 @@ use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::input::{cannot_read, read_input};
+
 /// One input of the PTX.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Source {
@@ -17,16 +19,16 @@ impl Source {
     /// Reads `root/path`.
     pub fn read(root: &Path, path: &str) -> io::Result<Self> {
         let file = root.join(path);
-        let text = fs::read_to_string(&file).map_err(|error| {
-            let cause = match error.kind() {
-                io::ErrorKind::InvalidData => "it is not UTF-8 text; save it as UTF-8".to_owned(),
-                _ => error.to_string(),
-            };
-            io::Error::new(
-                error.kind(),
-                format!("cannot read {}: {cause}", file.display()),
-            )
-        })?;
+        let refusal = |cause| cannot_read(&file, io::Error::new(io::ErrorKind::InvalidData, cause));
+        let text = (String::from_utf8(read_input(&file)?).ok())
+            .filter(|text| !text.contains('\0'))
+            .ok_or_else(|| refusal("it is not UTF-8 text; save it as UTF-8"))?;
+        // rustc would see one long line, and blame whatever followed the first comment.
+        if text.contains('\r') && !text.contains('\n') {
+            return Err(refusal(
+                "its lines end in CR alone; save it with LF or CRLF",
+            ));
+        }
         Ok(Self {
             path: path.to_owned(),
             text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use clap::{Parser, Subcommand, value_parser};
+use clap::{CommandFactory, Parser, Subcommand, value_parser};
 use driver::Choice;
 
 use crate::desk::Desk;
 use crate::exercise::as_the_user_knows_it;
-use crate::judge::NoDevice;
+use crate::judge::Missing;
 use crate::student::Student;
 use crate::{Course, Judge, preside, show, verify, watch};
 
@@ -96,7 +96,7 @@ pub fn main(course: &'static Course) -> ExitCode {
         show::error(&error);
         ExitCode::from(match error.downcast_ref::<ptx_builder::Error>() {
             Some(error) => error.exit_status(),
-            None if error.is::<NoDevice>() => 3,
+            None if error.is::<Missing>() => 3,
             None => 2,
         })
     })
@@ -113,10 +113,18 @@ fn run(course: &'static Course, options: Options) -> Result<ExitCode> {
             Choice::Gpu(Some(number)) => format!("gpu:{number}"),
         },
     };
-    let names = options.names.iter().map(|name| course.find(name));
+    let definition = Options::command();
+    let commands = definition
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set());
+    let commands: Vec<_> = commands.map(clap::Command::get_name).collect();
+    let names = options
+        .names
+        .iter()
+        .map(|name| course.find(name, &commands));
     let named = names.collect::<Result<Vec<_>>>()?;
     let chosen = |which: Which| match (which.exercise, named.first()) {
-        (Some(name), _) => course.find(&name),
+        (Some(name), _) => course.find(&name, &[]),
         (None, Some(&exercise)) => Ok(exercise),
         (None, None) => student.current(),
     };
@@ -147,7 +155,7 @@ fn run(course: &'static Course, options: Options) -> Result<ExitCode> {
         Some(Command::Hint(which)) => student.hint(chosen(which)?)?,
         Some(Command::Solution(which)) => student.solution(chosen(which)?)?,
         Some(Command::Reset(which)) => println!("{}", student.reset(chosen(which)?)?),
-        Some(Command::Judge { exercise, .. }) => match course.find(&exercise)?.judge {
+        Some(Command::Judge { exercise, .. }) => match course.find(&exercise, &[])?.judge {
             Judge::Kernel(judge) => return Ok(preside(judge)),
             Judge::Host => bail!("{exercise} is judged by a program of its own"),
         },

@@ -13,6 +13,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::judge::Missing;
 use crate::{Course, Exercise};
 
 /// What an answer and its judge can `use`.
@@ -40,14 +41,16 @@ pub fn host_answer(
     // On standard input, the root's paths are relative to the working directory, as the user's are.
     rustc.arg("-").stdin(fs::File::open(&root)?);
     rustc.args(["--edition=2024", "--crate-name=answer", "-Cstrip=symbols"]);
-    if console::colors_enabled() {
+    if console::colors_enabled_stderr() {
         rustc.arg("--color=always");
     }
     rustc
         .args(library_arguments(course)?)
         .arg("-o")
         .arg(program);
-    let output = rustc.output().context("cannot run rustc")?;
+    let output = rustc
+        .output()
+        .map_err(|error| Missing(format!("cannot run rustc: {error}")))?;
     let diagnostics = String::from_utf8_lossy(&output.stderr).into_owned();
     if !output.status.success() {
         return Ok(Err(diagnostics));
@@ -81,7 +84,7 @@ fn libraries(course: &Course) -> Result<BTreeMap<String, PathBuf>> {
         .current_dir(course.directory)
         .stderr(Stdio::inherit())
         .output()
-        .context("cannot run cargo")?;
+        .map_err(|error| Missing(format!("cannot run cargo: {error}")))?;
     ensure!(
         output.status.success(),
         "cargo could not build the exercises"

@@ -2,10 +2,11 @@
 //! course cannot touch it. Every file is replaced in one step, so a crash cannot either.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use replace_file::replace_file;
 
 use crate::Exercise;
 use crate::progress::Progress;
@@ -34,7 +35,7 @@ impl Desk {
         };
         let backup = (1_u64..).map(name).find(|path| !path.exists());
         let backup = backup.expect("some number is free");
-        save(&backup, answer)?;
+        replace_file(&backup, answer)?;
         Ok(backup)
     }
 
@@ -54,14 +55,16 @@ impl Desk {
 
     /// Changes the progress, while any other `learn` on this folder waits.
     pub fn update<T>(&self, change: impl FnOnce(&mut Progress) -> Result<T>) -> Result<T> {
-        let lock = fs::create_dir_all(&self.0).and_then(|()| File::create(self.0.join(".lock")));
+        let mut options = File::options();
+        options.read(true).append(true).create(true);
+        let lock = fs::create_dir_all(&self.0).and_then(|()| options.open(self.0.join(".lock")));
         let lock = lock.with_context(|| format!("cannot write in {}", self.0.display()))?;
         // Some network file systems have no locks, and one student is seldom in two places.
         let _ = lock.lock();
         let mut progress = self.progress()?;
         let result = change(&mut progress)?;
         let json = serde_json::to_string_pretty(&progress)? + "\n";
-        save(&self.progress_file(), json.as_bytes())?;
+        replace_file(&self.progress_file(), json.as_bytes())?;
         Ok(result)
     }
 
@@ -70,27 +73,9 @@ impl Desk {
     }
 }
 
-pub fn save(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let folder = std::path::absolute(path)?.with_file_name("");
-        fs::create_dir_all(&folder)?;
-        // Opened by hand to get the usual permissions: a temporary file's are private.
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(contents)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
 fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    match fs::read(path) {
+    match ptx_stamp::read_input(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => {
-            Ok(Some(other.with_context(|| {
-                format!("cannot read {}", path.display())
-            })?))
-        }
+        other => Ok(Some(other?)),
     }
 }

@@ -61,13 +61,16 @@ impl Course {
     }
 
     /// Takes the name as the list shows it, as its folder has it, or as its file's path.
-    pub(crate) fn find(&self, typed: &str) -> Result<&'static Exercise> {
+    ///
+    /// `commands` are the other words that could have stood in its place, for a suggestion.
+    pub(crate) fn find(&self, typed: &str, commands: &[&str]) -> Result<&'static Exercise> {
         let stem = Path::new(typed.trim()).file_stem().unwrap_or_default();
         let name = stem.to_string_lossy().to_lowercase().replace('_', "-");
         let exact = self.exercises().find(|exercise| exercise.name() == name);
         exact.ok_or_else(|| {
             let likeness = |known: &String| strsim::jaro_winkler(known, &name);
             let names = self.exercises().map(Exercise::name);
+            let names = names.chain(commands.iter().map(ToString::to_string));
             let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
             match nearest.filter(|nearest| likeness(nearest) > 0.7) {
                 Some(nearest) => {

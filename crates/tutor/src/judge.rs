@@ -96,13 +96,13 @@ fn run(mut command: Command, verdict_file: &Path) -> Result<Verdict> {
     let status = child.wait()?;
     let verdict = match fs::read(verdict_file) {
         Ok(json) => serde_json::from_slice(&json)?,
-        Err(_) if status.code() == Some(3) => bail!(NoDevice(output.trim().to_owned())),
+        Err(_) if status.code() == Some(3) => bail!(Missing(output.trim().to_owned())),
         Err(_) => stopped(format!("The program ended early, with {status}.")),
     };
     Ok(Verdict { output, ..verdict })
 }
 
-/// The judge could not open the device that was asked for.
+/// The device that was asked for, or a tool, is not there.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct NoDevice(String);
+pub struct Missing(pub String);

@@ -95,6 +95,13 @@ pub fn verdict(verdict: &Verdict, answer: &Path, source: &dyn Fn(&str) -> Option
 
 /// The first error is the one to read, so on a terminal the rest must not push it out of sight.
 fn compiler_errors(diagnostics: &str) {
+    // The compiler coloured them for standard error, which may be a terminal when this is a pipe.
+    let plain = console::strip_ansi_codes(diagnostics);
+    let diagnostics = if console::colors_enabled() {
+        diagnostics
+    } else {
+        &plain
+    };
     let rows = Term::stdout()
         .size_checked()
         .map(|(rows, _)| usize::from(rows));

@@ -5,8 +5,9 @@ use std::hash::Hasher;
 
 use anyhow::Result;
 use console::style;
+use replace_file::replace_file;
 
-use crate::desk::{self, Desk};
+use crate::desk::Desk;
 use crate::{Course, Exercise, judge, show};
 
 pub struct Student {
@@ -45,7 +46,7 @@ impl Student {
             let record = progress.of_mut(&exercise.name());
             let answer = self.desk.read_answer(exercise)?.as_deref().map(hash);
             if answer.is_none() || (answer == record.starter && answer != todays) {
-                desk::save(&self.desk.answer(exercise), starter.as_bytes())?;
+                replace_file(&self.desk.answer(exercise), starter.as_bytes())?;
                 record.starter = todays.clone();
             }
             Ok(record.starter.is_some() && record.starter != todays)
@@ -81,7 +82,7 @@ impl Student {
             let runs = [html_report::Run { label, kernels }];
             let page = html_report::page(&exercise.name(), &runs, &source);
             let report = self.desk.report(exercise);
-            desk::save(&report, page.as_bytes())?;
+            replace_file(&report, page.as_bytes())?;
             println!("To see what each line did, open {}", report.display());
         } else if has_passed {
             show::paragraph("A GPU shows only the numbers. The mark is given on the simulator.");
@@ -135,7 +136,7 @@ impl Student {
             let backup = work
                 .map(|work| self.desk.back_up(exercise, &work))
                 .transpose()?;
-            desk::save(&path, &starter)?;
+            replace_file(&path, &starter)?;
             let record = progress.of_mut(&exercise.name());
             (record.passed, record.hints, record.starter) = (false, 0, Some(hash(&starter)));
             let kept = backup.map(|backup| format!(" Your work is in {}", backup.display()));

@@ -3,7 +3,7 @@
 //! It notices a save by reading the answers every so often, and never by change events or times of
 //! modification. So it works alike on shared folders, on network drives and under WSL.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -17,6 +17,11 @@ use crate::{Exercise, show};
 /// An editor may empty or move a file on its way to saving it.
 const SETTLING: Duration = Duration::from_millis(50);
 const COMMANDS: &str = "h hint, n next, l list, s solution, reset, q quit, or a name";
+
+const WORDS: [&str; 8] = [
+    "check", "hint", "list", "next", "progress", "quit", "reset", "solution",
+];
+const LONGEST_LINE: usize = 4096;
 
 struct Watch<'a> {
     student: &'a Student,
@@ -36,6 +41,9 @@ pub fn run(student: &Student, first: &'static Exercise, interval: Duration) -> R
     let lines = typed_lines();
     loop {
         let outcome = match lines.recv_timeout(interval) {
+            Ok(line) if line.len() > LONGEST_LINE => {
+                bail!("a line of input is longer than the limit of {LONGEST_LINE} bytes")
+            }
             Ok(line) if matches!(line.trim(), "q" | "quit" | "exit") => return Ok(()),
             Ok(line) => watch.obey(line.trim()),
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
@@ -82,7 +90,7 @@ impl Watch<'_> {
                 checked
             }
             "?" | "help" => Ok(()),
-            name => self.check(student.course.find(name)?),
+            name => self.check(student.course.find(name, &WORDS)?),
         }
     }
 
@@ -142,9 +150,14 @@ fn read_answers(student: &Student) -> Vec<Option<Vec<u8>>> {
 
 /// It closes at Ctrl-D. If there is no terminal it stays open, so the watch outlives its input.
 fn typed_lines() -> Receiver<String> {
-    let (sender, receiver) = mpsc::channel();
+    // With no queue, endless input cannot fill the memory.
+    let (sender, receiver) = mpsc::sync_channel(0);
+    let next_line = || {
+        let input = io::stdin().lock().take(LONGEST_LINE as u64 + 1);
+        input.split(b'\n').next()?.ok()
+    };
     thread::spawn(move || {
-        for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
+        while let Some(line) = next_line() {
             if sender
                 .send(String::from_utf8_lossy(&line).into_owned())
                 .is_err()
