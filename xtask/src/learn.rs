@@ -1,25 +1,46 @@
 //! `cargo xtask learn`: hands over to the `exercises` package, so that other chores need not wait
 //! for the simulator to be built.
 
-use std::env;
 use std::ffi::OsString;
-use std::process::{Command, ExitCode};
+use std::io;
+use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+
+use crate::programs::{MissingTool, cargo_command};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cargo xtask learn
+  cargo xtask learn hint
+  cargo xtask learn --help")]
 pub struct Options {
+    /// A command or an exercise's name. `cargo xtask learn --help` lists the commands
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<OsString>,
 }
 
-pub fn run(options: Options) -> Result<ExitCode> {
-    let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+pub fn run(options: Options) -> Result<()> {
+    let mut cargo = cargo_command();
+    cargo
         .args(["run", "--package", "exercises", "--manifest-path"])
         .arg(crate::repository().join("Cargo.toml"))
         .arg("--")
-        .args(options.arguments)
-        .status()
-        .context("cannot run cargo")?;
-    Ok(ExitCode::from(status.code().map_or(1, |code| code as u8)))
+        .args(options.arguments);
+    let cause = hand_over(&mut cargo);
+    Err(MissingTool::new(&cargo, cause).into())
+}
+
+/// Ends as the program does, by a signal too. Returns only if it cannot be started.
+#[cfg(unix)]
+fn hand_over(program: &mut Command) -> io::Error {
+    std::os::unix::process::CommandExt::exec(program)
+}
+
+#[cfg(not(unix))]
+fn hand_over(program: &mut Command) -> io::Error {
+    match program.status() {
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(error) => error,
+    }
 }

@@ -1,43 +1,61 @@
 //! The project's chores, run as `cargo xtask <chore>`. Each has a module, and the work is elsewhere.
 
 mod build_ptx;
+mod dist;
 mod exercises;
 mod learn;
 mod new;
+mod programs;
 mod sim_lib;
 mod test;
 
-use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
+use std::{env, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Parser;
+
+use programs::{MissingTool, cargo, execute};
 
 /// Warplab's chores.
 #[derive(Parser)]
-#[command(bin_name = "cargo xtask")]
+#[command(
+    bin_name = "cargo xtask",
+    after_help = "Examples:
+  cargo xtask learn
+  cargo xtask help build-ptx"
+)]
 enum Chore {
     /// Compile the kernels to PTX
     BuildPtx(build_ptx::Options),
+    /// Pack warplab, the simulator library and shell completions, and print the archive's path
+    Dist(dist::Options),
     /// Do the exercises: each is checked whenever you save it
     #[command(disable_help_flag = true)]
     Learn(learn::Options),
     /// Make a project of your own: one kernel, and a program that launches it
     New(new::Options),
     /// Build the simulator as libcuda.so.1, and print its path
+    #[command(after_help = r#"Examples:
+  cargo xtask sim-lib
+  LD_LIBRARY_PATH=$(dirname "$(cargo xtask sim-lib | tail -n 1)") ./my-program"#)]
     SimLib,
     /// Check formatting, lints and PTX freshness, then run every test
+    #[command(after_help = "Example:\n  cargo xtask test")]
     Test,
 }
 
 fn main() -> ExitCode {
+    // SAFETY: this restores the default action, so that a closed pipe ends a chore quietly.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+    }
     let outcome = match Chore::parse() {
         Chore::BuildPtx(options) => build_ptx::run(options),
-        Chore::Learn(options) => match learn::run(options) {
-            Ok(status) => return status,
-            Err(error) => Err(error),
-        },
+        Chore::Dist(options) => dist::run(options),
+        Chore::Learn(options) => learn::run(options),
         Chore::New(options) => new::run(options),
         Chore::SimLib => sim_lib::run(),
         Chore::Test => test::run(),
@@ -46,14 +64,12 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     };
     eprintln!("error: {error:#}");
-    if error.is::<new::Refusal>() {
-        return ExitCode::from(2);
-    }
-    ExitCode::from(
-        error
-            .downcast_ref()
-            .map_or(1, ptx_builder::Error::exit_status),
-    )
+    ExitCode::from(match error.downcast_ref::<ptx_builder::Error>() {
+        Some(error) => error.exit_status(),
+        None if error.is::<MissingTool>() => 3,
+        None if error.is::<new::Refusal>() || error.is::<io::Error>() => 2,
+        None => 1,
+    })
 }
 
 /// The root of the checkout.
@@ -70,34 +86,4 @@ fn target_directory() -> Result<PathBuf> {
         .nth(2)
         .context("xtask is not in a target directory")?
         .to_owned())
-}
-
-fn cargo(arguments: &str) -> Result<()> {
-    // Tests use the simulator, even beside a GPU, unless the user chose a device.
-    let device = env::var_os("WARPLAB_DEVICE").unwrap_or_else(|| "sim".into());
-    let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    execute(
-        Command::new(cargo)
-            .args(arguments.split(' '))
-            .env("WARPLAB_DEVICE", device),
-    )
-}
-
-/// Runs a program at the root of the checkout.
-fn execute(command: &mut Command) -> Result<()> {
-    let program = command.get_program().display().to_string();
-    let status = command
-        .current_dir(repository())
-        .status()
-        .with_context(|| format!("cannot run {program}"))?;
-    let arguments: Vec<_> = command
-        .get_args()
-        .map(|word| word.to_string_lossy())
-        .collect();
-    ensure!(
-        status.success(),
-        "`{program} {}` failed",
-        arguments.join(" ")
-    );
-    Ok(())
 }

@@ -51,6 +51,12 @@ pub struct Refusal {
 }
 
 pub fn run(Options { directory }: Options) -> Result<()> {
+    // SAFETY: ignoring a signal runs no handler. Ctrl-C would leave half a project, and the whole
+    // takes only a moment.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGINT, libc::SIG_IGN);
+    }
     let checkout = crate::repository().canonicalize();
     let checkout = checkout.context("cannot find the checkout")?;
     let place = create(&directory, &checkout).map_err(|cause| Refusal { directory, cause })?;
@@ -165,6 +171,7 @@ fn enclosing_workspace(place: &Path) -> Option<PathBuf> {
     let folders = place.ancestors().skip(1);
     folders
         .map(|folder| folder.join("Cargo.toml"))
+        .filter(|manifest| manifest.is_file())
         .find(|manifest| fs::read_to_string(manifest).is_ok_and(|text| text.contains("[workspace")))
 }
 

@@ -2,8 +2,12 @@
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use replace_file::replace_file;
+
+use crate::programs::Built;
 
 /// The name by which programs ask for the driver.
 const DRIVER: &str = if cfg!(windows) {
@@ -14,17 +18,19 @@ const DRIVER: &str = if cfg!(windows) {
 
 pub fn run() -> Result<()> {
     // The dev profile optimises the simulator fully, and shares its build with the lessons.
-    crate::cargo("build --package sim-lib")?;
-    let target = crate::target_directory()?;
-    let built = target.join(format!("debug/{DLL_PREFIX}warplab_cuda{DLL_SUFFIX}"));
-
+    let built = Built::by_cargo(&["--package", "sim-lib"])?;
     // A folder of its own, so that putting it on the library path brings in nothing else.
-    let folder = target.join("sim-lib");
-    fs::create_dir_all(&folder)?;
-    // A program may have the old file mapped, so it is replaced, not overwritten.
-    let fresh = tempfile::NamedTempFile::new_in(&folder)?;
-    fs::copy(&built, &fresh).with_context(|| format!("cannot copy {}", built.display()))?;
-    fresh.persist(folder.join(DRIVER))?;
-    println!("{}", folder.join(DRIVER).display());
+    let library = copy_as_driver(&built, &crate::target_directory()?.join("sim-lib"))?;
+    println!("{}", library.display());
     Ok(())
+}
+
+/// Puts the library in `folder` under the driver's name, and returns its path.
+pub fn copy_as_driver(built: &Built, folder: &Path) -> Result<PathBuf> {
+    let library = built.file(&format!("{DLL_PREFIX}warplab_cuda{DLL_SUFFIX}"))?;
+    let bytes = fs::read(library).with_context(|| format!("cannot read {}", library.display()))?;
+    let driver = folder.join(DRIVER);
+    // A program may have the old file mapped, so it is replaced, not overwritten.
+    replace_file(&driver, &bytes)?;
+    Ok(driver)
 }

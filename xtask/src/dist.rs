@@ -1,0 +1,72 @@
+//! `cargo xtask dist`: an archive that runs the lessons with neither Rust nor the checkout.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use replace_file::replace_file;
+
+use crate::programs::{Built, output_of};
+use crate::sim_lib;
+
+const TEXTS: [(&str, &str); 2] = [
+    ("LICENSE", include_str!("../../LICENSE")),
+    ("README.md", include_str!("../dist/README.md")),
+];
+/// Each shell, and the name under which it looks for a command's completions.
+const COMPLETIONS: [(&str, &str); 3] = [
+    ("bash", "warplab.bash"),
+    ("fish", "warplab.fish"),
+    ("zsh", "_warplab"),
+];
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cargo xtask dist
+  cargo xtask dist --profile dev")]
+pub struct Options {
+    /// Cargo's profile. `dev` is quick to pack, as it reuses the build of `cargo run`
+    #[arg(long, default_value = "release", value_parser = ["release", "dev"])]
+    profile: String,
+}
+
+pub fn run(Options { profile }: Options) -> Result<()> {
+    // So that its absence is met before a build of several minutes.
+    output_of(Command::new("tar").arg("--version"))?;
+    let packages = ["--package=host", "--package=sim-lib"];
+    let built = Built::by_cargo(&[&packages[..], &["--profile", &profile]].concat())?;
+
+    let mut name = format!("warplab-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
+    if profile != "release" {
+        name = format!("{name}-{profile}");
+    }
+    let scratch = tempfile::tempdir()?;
+    lay_out(&built, &scratch.path().join(&name))?;
+
+    let mut tar = Command::new("tar");
+    tar.args(["--numeric-owner", "-czf", "-", "-C"]);
+    let bytes = output_of(tar.arg(scratch.path()).arg(&name))?;
+    let archive = crate::target_directory()?.join(format!("dist/{name}.tar.gz"));
+    replace_file(&archive, &bytes)?;
+    println!("{}", archive.display());
+    Ok(())
+}
+
+fn lay_out(built: &Built, root: &Path) -> Result<()> {
+    let name = format!("warplab{EXE_SUFFIX}");
+    let program = root.join("bin").join(&name);
+    fs::create_dir_all(root.join("bin"))?;
+    fs::copy(built.file(&name)?, &program).with_context(|| format!("cannot copy {name}"))?;
+    // Not beside the program, which on Windows would take it for a GPU's driver.
+    sim_lib::copy_as_driver(built, &root.join("lib"))?;
+    for (shell, file) in COMPLETIONS {
+        let script = output_of(Command::new(built.file(&name)?).args(["completions", shell]))?;
+        replace_file(&root.join("completions").join(file), &script)?;
+    }
+    for (file, text) in TEXTS {
+        replace_file(&root.join(file), text.as_bytes())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! The two ways to get a `warplab` that needs no checkout.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Returns the standard output.
+#[track_caller]
+fn expect(command: &mut Command, status: i32) -> String {
+    let output = command.output().unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let code = output.status.code();
+    assert_eq!(code, Some(status), "{command:?}\n{stdout}{stderr}");
+    stdout
+}
+
+/// Runs `root/bin/warplab` in `root`, with nothing of cargo's in its environment.
+#[track_caller]
+fn warplab(root: &Path, arguments: &str, status: i32) -> String {
+    let mut command = Command::new(root.join("bin/warplab"));
+    command.args(arguments.split(' ')).current_dir(root);
+    expect(command.env_clear().env("WARPLAB_DEVICE", "sim"), status)
+}
+
+fn assert_verifies(root: &Path, lesson: &str) {
+    let result: Value =
+        serde_json::from_str(&warplab(root, &format!("{lesson} --json"), 0)).unwrap();
+    let runs = result["runs"].as_array().unwrap();
+    assert!(!runs.is_empty(), "{result}");
+    assert!(runs.iter().all(|run| run["verified"] == true), "{result}");
+}
+
+fn assert_findings_quote_the_source(root: &Path) {
+    let printed = warplab(root, "histogram --variant racy --size 1000 --check", 1);
+    let (_, place) = printed
+        .split_once("kernels/src/histogram.rs:")
+        .expect(&printed);
+    let number = place.split(|c: char| !c.is_ascii_digit()).next().unwrap();
+    let source = fs::read_to_string(checkout().join("kernels/src/histogram.rs")).unwrap();
+    let line = source.lines().nth(number.parse::<usize>().unwrap() - 1);
+    assert!(printed.contains(line.unwrap().trim()), "{printed}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_archive_works_where_it_is_unpacked() {
+    let mut dist = Command::new(env!("CARGO_BIN_EXE_xtask"));
+    let printed = expect(dist.args(["dist", "--profile", "dev"]), 0);
+    let archive = Path::new(printed.lines().last().unwrap());
+    let elsewhere = TempDir::with_prefix("my downloads ").unwrap();
+    let mut tar = Command::new("tar");
+    expect(tar.arg("-xzf").arg(archive).current_dir(&elsewhere), 0);
+    let name = archive.file_name().unwrap().to_str().unwrap();
+    let root = &elsewhere.path().join(name.strip_suffix(".tar.gz").unwrap());
+
+    assert_verifies(root, "vector-add --size 1000");
+    assert_findings_quote_the_source(root);
+
+    let mut python = Command::new("python3");
+    python.arg(checkout().join("crates/sim-lib/examples/double.py"));
+    let doubled = expect(python.env("LD_LIBRARY_PATH", root.join("lib")), 0);
+    assert_eq!(doubled, "0.0 2.0 4.0 6.0 8.0 10.0 12.0 14.0\n");
+
+    for (file, text) in [
+        ("LICENSE", "MIT"),
+        ("README.md", "bin/warplab"),
+        ("completions/warplab.bash", "vector-add"),
+        ("completions/warplab.fish", "vector-add"),
+        ("completions/_warplab", "#compdef warplab"),
+    ] {
+        let contents = fs::read_to_string(root.join(file)).unwrap();
+        assert!(contents.contains(text), "{file} lacks {text}");
+    }
+}
+
+#[test]
+#[ignore = "takes minutes: cargo compiles the workspace's crates afresh when they come from git"]
+fn an_installed_warplab_outlives_its_source() {
+    let scratch = TempDir::with_prefix("my tools ").unwrap();
+    let name = format!("warplab-install-test-{}", std::process::id());
+    let (repository, root) = (scratch.path().join(&name), scratch.path().join("root"));
+    commit_working_tree(&repository);
+
+    let url = format!("file://{}", repository.display()).replace(' ', "%20");
+    let mut install = Command::new(env!("CARGO"));
+    install.args(["install", "--locked", "--debug", "--git", &url, "host"]);
+    // The registry's crates are already built there.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    install.arg("--target-dir").arg(target);
+    expect(install.arg("--root").arg(&root), 0);
+    fs::remove_dir_all(repository).unwrap();
+    remove_cargos_copies(&name);
+
+    let lessons: Vec<Value> = serde_json::from_str(&warplab(&root, "list --json", 0)).unwrap();
+    assert!(!lessons.is_empty());
+    for lesson in lessons {
+        assert_verifies(&root, lesson["name"].as_str().unwrap());
+    }
+    assert_findings_quote_the_source(&root);
+}
+
+/// Makes a new repository whose one commit is the checkout as it stands.
+fn commit_working_tree(repository: &Path) {
+    expect(Command::new("git").arg("init").arg(repository), 0);
+    for step in [
+        "add --all",
+        "commit --no-gpg-sign --no-verify --message=Test",
+    ] {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+        git.env("GIT_DIR", repository.join(".git"));
+        git.env("GIT_WORK_TREE", checkout()).current_dir(checkout());
+        expect(git.args(step.split(' ')), 0);
+    }
+}
+
+/// Cargo builds from a copy in its home, named after the repository.
+fn remove_cargos_copies(name: &str) {
+    let home = std::env::var_os("CARGO_HOME").expect("cargo sets CARGO_HOME");
+    for folder in ["git/checkouts", "git/db"] {
+        let mut copies = fs::read_dir(Path::new(&home).join(folder))
+            .unwrap()
+            .flatten();
+        let prefix = format!("{name}-");
+        let ours = copies.find(|copy| copy.file_name().to_string_lossy().starts_with(&prefix));
+        fs::remove_dir_all(ours.unwrap().path()).unwrap();
+    }
+}
