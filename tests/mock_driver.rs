@@ -1,6 +1,8 @@
-//! A `libcuda.so.1` with no usable card. `MOCK_DRIVER` says what is wrong with it.
+//! A `libcuda.so.1` that can describe cards but run nothing. `MOCK_DRIVER` says what is wrong with
+//! it. Its first card is too old, and with `second-card` a usable one follows.
 
 use std::env;
+use std::ffi::c_void;
 
 fn is(problem: &str) -> bool {
     env::var("MOCK_DRIVER").is_ok_and(|value| value == problem)
@@ -20,14 +22,42 @@ extern "C" fn cuDriverGetVersion(version: &mut i32) -> i32 {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetCount(count: &mut i32) -> i32 {
-    *count = 1;
+    *count = if is("second-card") { 2 } else { 1 };
     0
 }
 
-/// The card is of compute capability 3.5.
 #[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetAttribute(value: &mut i32, attribute: u32, _device: i32) -> i32 {
+extern "C" fn cuDeviceGet(device: &mut i32, number: i32) -> i32 {
+    *device = number;
+    0
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetName(name: &mut [u8; 9], _room: i32, device: i32) -> i32 {
+    *name = *[b"Old card\0", b"New card\0"][device as usize];
+    0
+}
+
+/// The cards are of compute capability 3.5 and 7.5.
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetAttribute(value: &mut i32, attribute: u32, device: i32) -> i32 {
     const CAPABILITY_MAJOR: u32 = 75;
-    *value = if attribute == CAPABILITY_MAJOR { 3 } else { 5 };
+    let major = [3, 7][device as usize];
+    *value = if attribute == CAPABILITY_MAJOR {
+        major
+    } else {
+        5
+    };
+    0
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxRetain(context: &mut *mut c_void, _device: i32) -> i32 {
+    *context = std::ptr::dangling_mut();
+    0
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxSetCurrent(_context: *mut c_void) -> i32 {
     0
 }

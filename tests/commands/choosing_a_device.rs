@@ -2,10 +2,10 @@
 
 use crate::support::{Invocation, warplab};
 
-const MOCK_DRIVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/mock_driver.so"));
+pub const MOCK_DRIVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/mock_driver.so"));
 
 /// Each way to lack a GPU, with the library that is found and the words that must explain it.
-const OBSTACLES: [(&str, &[u8], &str); 4] = [
+pub const OBSTACLES: [(&str, &[u8], &str); 4] = [
     // An empty file stands in for no driver, as it also hides a real one.
     ("no-driver", b"", "no NVIDIA driver"),
     ("no-card", MOCK_DRIVER, "there is no CUDA device"),
@@ -13,7 +13,7 @@ const OBSTACLES: [(&str, &[u8], &str); 4] = [
     ("old-card", MOCK_DRIVER, "compute capability 3.5"),
 ];
 
-fn with_driver(arguments: &str, problem: &str, library: &[u8]) -> Invocation {
+pub fn with_driver(arguments: &str, problem: &str, library: &[u8]) -> Invocation {
     warplab(arguments)
         .with_file("libcuda.so.1", library)
         .env("LD_LIBRARY_PATH", ".")

@@ -9,7 +9,12 @@ mod checking;
 #[cfg(target_os = "linux")]
 mod choosing_a_device;
 mod cooperation;
+#[cfg(target_os = "linux")]
+mod doctor;
 mod grids;
+mod help;
+#[cfg(target_os = "linux")]
+mod interruptions;
 mod julia;
 mod lessons;
 mod mistakes;

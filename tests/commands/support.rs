@@ -21,7 +21,7 @@ pub fn device() -> String {
 }
 
 pub struct Invocation {
-    command: Command,
+    pub command: Command,
     directory: TempDir,
 }
 
@@ -56,6 +56,27 @@ impl Invocation {
 
     pub fn with_file(self, name: &str, contents: &[u8]) -> Self {
         std::fs::write(self.directory.path().join(name), contents).unwrap();
+        self
+    }
+
+    /// The same command, under a limit such as `-v 4000000` where the system has them.
+    pub fn under_ulimit(mut self, limit: &str) -> Self {
+        if cfg!(target_os = "linux") {
+            let mut shell = Command::new("sh");
+            shell
+                .args(["-c", &format!(r#"ulimit {limit} && exec "$0" "$@""#)])
+                .arg(self.command.get_program())
+                .args(self.command.get_args())
+                .current_dir(&self.directory)
+                .envs(
+                    self.command
+                        .get_envs()
+                        .filter_map(|(name, value)| Some((name, value?))),
+                )
+                // NVIDIA's driver reserves more addresses than any such limit allows.
+                .env("WARPLAB_DEVICE", "sim");
+            self.command = shell;
+        }
         self
     }
 
@@ -110,6 +131,16 @@ impl Outcome {
             );
         }
         self
+    }
+
+    /// The names in the command's directory, in order.
+    pub fn files(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(&self.directory).unwrap().flatten();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.file_name().display().to_string())
+            .collect();
+        names.sort();
+        names
     }
 
     pub fn file(&self, name: &str) -> PathBuf {

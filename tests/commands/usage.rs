@@ -8,6 +8,14 @@ fn bad_input_is_refused_with_its_cause() {
         ("jlia", "julia"),
         ("julia --variant tunde", "tuned"),
         ("julia --device cpu", "auto, sim, gpu or gpu:N"),
+        ("julia --device cpu", "Did you mean `sim`?"),
+        ("julia --device gpuu", "Did you mean `gpu`?"),
+        ("julia --stpes 9", "--steps"),
+        ("bench reduse", "similar value exists: 'reduce'"),
+        ("list --jsn", "--json"),
+        ("completions bsh", "similar value exists: 'bash'"),
+        ("run any.ptx --grid -inf", "the least allowed is 1"),
+        ("run missing.ptx", "cannot read missing.ptx"),
         ("julia --size 1e6", "the most allowed is 32,768"),
         ("julia --c nan,0", "from -100 to 100"),
         ("julia --c banana", "-0.8+0.156i"),
@@ -24,6 +32,64 @@ fn bad_input_is_refused_with_its_cause() {
         ("vector-add --size 1e12", "the most allowed"),
     ] {
         assert_eq!(warplab(arguments).exits(2).complains(&[cause]).stdout, "");
+    }
+}
+
+#[test]
+fn every_option_of_every_lesson_refuses_wild_numbers_by_name() {
+    let mut options = 0;
+    for lesson in warplab("list --json").exits(0).json().as_array().unwrap() {
+        let lesson = lesson["name"].as_str().unwrap();
+        let help = warplab(&format!("{lesson} -h")).exits(0).stdout;
+        for line in help.lines().filter(|line| line.starts_with("      --")) {
+            let [option, value] = line.split_whitespace().take(2).collect::<Vec<_>>()[..] else {
+                continue;
+            };
+            if value.starts_with('<') && !value.starts_with("<FILE") && option != "--device" {
+                for wild in ["-1_000", "1e30", "nan", "-inf"] {
+                    warplab(&format!("{lesson} {option} {wild}"))
+                        .exits(2)
+                        .complains(&[option, wild]);
+                }
+                options += 1;
+            }
+        }
+    }
+    assert!(options > 60, "{options}");
+}
+
+#[test]
+fn too_much_work_and_bad_files_are_refused_under_a_memory_cap_and_spoil_nothing() {
+    for (arguments, cause) in [
+        ("matmul --size 4096", "--depth"),
+        (
+            "matmul --size 2048 --variant naive --depth 4096 --check",
+            "check or profile",
+        ),
+        ("crowd --size 30000 --frames 1000", "--frames"),
+        ("heat --frames 300 --steps 1e5", "--steps"),
+        ("julia --size 8000 --steps 5e4", "--steps"),
+        ("raytrace --size 4000 --spheres 1000", "--spheres"),
+        ("transfers --size 6e7 --rounds 1e4", "--rounds"),
+        ("vector-add --size 1.5e8", "host memory"),
+        ("julia --size 32768", "device memory"),
+        ("blur --input missing.png", "cannot read missing.png"),
+        ("blur --input .", "it is a directory"),
+        ("blur --input julia.png", "not a PNG or JPEG"),
+        ("histogram --input .", "it is a directory"),
+        ("run julia.png", "julia.png"),
+    ] {
+        if cause == "host memory" && !cfg!(target_os = "linux") {
+            continue;
+        }
+        let invocation =
+            warplab(&format!("{arguments} --device sim")).with_file("julia.png", b"old");
+        let outcome = invocation
+            .under_ulimit("-v 4000000")
+            .exits(2)
+            .complains(&[cause]);
+        assert_eq!(outcome.files(), ["julia.png"]);
+        assert_eq!(std::fs::read(outcome.file("julia.png")).unwrap(), b"old");
     }
 }
 
