@@ -86,7 +86,7 @@ impl<'a, V: ValueEnum + Copy> Lab<'a, V> {
         memory::require(self.setup.card.kind, device_bytes, "a smaller --size")
     }
 
-    /// Refuses a request that the simulator would take hours over. A lesson whose work outgrows its
+    /// Refuses a request that the simulator would take hours over. A lesson with much work for its
     /// memory calls it with `factors` whose product is roughly the work of one variant, in simple
     /// instructions. A refusal suggests trying `remedy`.
     pub(crate) fn require_time(&self, factors: &[usize], remedy: &str) -> Result<()> {

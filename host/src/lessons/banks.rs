@@ -48,6 +48,8 @@ impl Lesson for Banks {
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         lab.require_memory((n + WORDS) * size_of::<u32>())?;
+        // An element costs a variant as much as 40,000 simple instructions.
+        lab.require_time(&[n, 40_000], "a smaller --size")?;
         let table = input::words(WORDS, 1);
 
         let module = Module::from_ptx(PTX, &[])?;

@@ -44,6 +44,8 @@ impl Lesson for Divergence {
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         lab.require_memory(2 * n * size_of::<u32>())?;
+        // An element costs a variant as much as 7,000 simple instructions.
+        lab.require_time(&[n, 7_000], "a smaller --size")?;
         let values = input::words(n, 1);
         let expected = lab.reference(|| process_on_cpu(&values));
 

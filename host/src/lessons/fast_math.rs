@@ -46,6 +46,8 @@ impl Lesson for FastMath {
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         lab.require_memory(n * (3 * size_of::<f32>() + 3 * size_of::<f64>()))?;
+        // An element costs a variant as much as 50,000 simple instructions.
+        lab.require_time(&[n, 50_000], "a smaller --size")?;
         // From 0.5 to 3, where none of the results is near zero.
         let [x, y] = [1, 2].map(|seed| -> Vec<f32> {
             input::floats(n, seed)

@@ -41,6 +41,8 @@ impl Lesson for Occupancy {
         let n = lab.size();
         let bytes = 2 * n * size_of::<u32>();
         lab.require_memory(2 * bytes)?;
+        // An element costs a variant as much as 20,000 simple instructions.
+        lab.require_time(&[n, 20_000], "a smaller --size")?;
         let values = input::words(n, 1);
         let products: Vec<u32> = values
             .iter()
