@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use ptx_parser::{RustParameter, RustSignature};
+
 /// The arguments that a launch must supply.
 #[derive(Debug)]
 pub struct Signature {
@@ -63,8 +65,10 @@ impl Signature {
                 .strip_prefix('(')?;
             Some(list.split_once(')')?.0)
         })?;
-        let parameters: Vec<String> = split_at_commas(list)
+        let parameters: Vec<String> = list
+            .split(',')
             .map(|parameter| parameter.split_whitespace().collect::<Vec<_>>().join(" "))
+            .filter(|parameter| !parameter.is_empty())
             .collect();
         Some(Self {
             text: format!("{kernel}({})", parameters.join(", ")),
@@ -77,23 +81,14 @@ impl Signature {
     }
 
     fn recorded(ptx: &str, kernel: &str, declared: &Self) -> Option<Self> {
-        let (text, list) = ptx.lines().find_map(|line| {
-            let text = line.trim().strip_prefix("// signature: ")?;
-            Some((
-                text,
-                text.strip_prefix(kernel)?
-                    .strip_prefix('(')?
-                    .strip_suffix(')')?,
-            ))
-        })?;
+        let signature = RustSignature::all(ptx).find(|found| found.kernel == kernel)?;
         let (mut expected, mut parameters) = (Vec::new(), Vec::new());
-        for parameter in split_at_commas(list) {
-            let (name, rust_type) = parameter.split_once(':')?;
-            let (name, rust_type, first) = (name.trim(), rust_type.trim(), expected.len());
-            expected.extend(recorded_slots(name, rust_type));
+        for parameter in signature.parameters {
+            let first = expected.len();
+            expected.extend(recorded_slots(parameter));
             parameters.push(Parameter {
-                name: name.to_owned(),
-                rust_type: rust_type.to_owned(),
+                name: parameter.name.to_owned(),
+                rust_type: parameter.rust_type.to_owned(),
                 slots: first..expected.len(),
             });
         }
@@ -108,7 +103,7 @@ impl Signature {
                 bytes: declared.bytes,
             });
         Some(Self {
-            text: text.to_owned(),
+            text: signature.text.to_owned(),
             slots: slots.collect(),
             recorded: Some(parameters),
         })
@@ -144,14 +139,12 @@ fn declared_slot(parameter: &str) -> Option<Slot> {
     })
 }
 
-fn recorded_slots(name: &str, rust_type: &str) -> Vec<(String, Kind)> {
-    let pointee = ["*mut ", "*const ", "&mut ", "&"]
-        .iter()
-        .find_map(|sigil| rust_type.strip_prefix(sigil));
-    let Some(pointee) = pointee else {
+fn recorded_slots(parameter: RustParameter) -> Vec<(String, Kind)> {
+    let RustParameter { name, rust_type } = parameter;
+    let Some(pointee) = parameter.pointee() else {
         return vec![(format!("`{name}`"), Kind::Value(rust_type.to_owned()))];
     };
-    match slice_element(pointee) {
+    match parameter.slice_element() {
         Some(element) => vec![
             (
                 format!("the pointer of `{name}`"),
@@ -164,29 +157,4 @@ fn recorded_slots(name: &str, rust_type: &str) -> Vec<(String, Kind)> {
         ],
         None => vec![(format!("`{name}`"), Kind::Pointer(pointee.to_owned()))],
     }
-}
-
-/// The `T` of `[T]`, but not of the array `[T; N]`.
-fn slice_element(rust_type: &str) -> Option<&str> {
-    if rust_type == "str" {
-        return Some("u8");
-    }
-    let inside = rust_type.strip_prefix('[')?.strip_suffix(']')?;
-    (split_outside_brackets(inside, ';').count() == 1).then_some(inside)
-}
-
-fn split_at_commas(list: &str) -> impl Iterator<Item = &str> {
-    split_outside_brackets(list, ',').filter(|item| !item.trim().is_empty())
-}
-
-fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut depth = 0usize;
-    text.split(move |character| {
-        match character {
-            '(' | '[' | '<' => depth += 1,
-            ')' | ']' | '>' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        character == separator && depth == 0
-    })
 }

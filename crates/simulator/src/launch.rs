@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sim_report::Finding;
 
-use crate::memory::{Kind, Pool};
+use crate::memory::Pool;
 use crate::observe::{Observation, Observed, Observers};
 use crate::texture::Texture;
 use crate::{Kernel, Module, card, execute};
@@ -105,22 +105,6 @@ impl Launch<'_> {
                 .map(|observers| observers.finish())
                 .unwrap_or_default(),
         ))
-    }
-
-    /// What to call an allocation: by the argument that points into it, if one does.
-    pub(crate) fn describe(&self, kind: &Kind, start: u64, bytes: u64) -> String {
-        let points_into = |parameter: &crate::Parameter| {
-            let words = self.arguments[parameter.offset..][..parameter.bytes]
-                .as_chunks()
-                .0;
-            words
-                .iter()
-                .any(|&word| u64::from_le_bytes(word).wrapping_sub(start) < bytes)
-        };
-        match self.kernel.parameters.iter().position(points_into) {
-            Some(index) => format!("{kind} (argument {})", index + 1),
-            None => kind.to_string(),
-        }
     }
 
     fn check(&self) -> Result<(), Refusal> {

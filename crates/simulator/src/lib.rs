@@ -12,6 +12,7 @@ mod lanes;
 mod launch;
 pub mod memory;
 mod module;
+mod names;
 mod observe;
 mod program;
 mod registers;

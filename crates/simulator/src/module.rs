@@ -8,6 +8,7 @@ use ptx_parser::{Function, Version};
 use crate::card;
 use crate::decode::{self, SharedVariable, Symbols, Uses, Variables};
 use crate::memory::{Allocation, Memory, Pool};
+use crate::names::RustNames;
 use crate::program::{Program, RoutineId};
 
 /// Why a module cannot be loaded.
@@ -47,6 +48,8 @@ pub struct Kernel {
     pub target: u32,
     pub(crate) required_block: Option<[u32; 3]>,
     pub(crate) routine: RoutineId,
+    /// One for each of `parameters`, if the PTX records the Rust signature.
+    pub(crate) rust_names: Option<Vec<String>>,
     /// The slots of the shared variables that it can reach.
     pub(crate) shared_slots: BTreeSet<usize>,
     /// Whether a thread could tell which other threads share its warp or its block.
@@ -97,6 +100,7 @@ impl Module {
             );
         }
 
+        let rust_names = RustNames::recorded_in(texts);
         let mut kernels = Vec::new();
         for (index, (unit, function)) in decode::definitions(&units)
             .enumerate()
@@ -116,6 +120,7 @@ impl Module {
                 target: units[unit].target,
                 required_block: function.required_block,
                 routine: RoutineId(index),
+                rust_names: rust_names.of(function),
                 cooperates: reached.cooperates || !reached.shared_slots.is_empty(),
                 shared_slots: reached.shared_slots,
             });

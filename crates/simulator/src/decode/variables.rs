@@ -24,15 +24,6 @@ pub struct SharedVariable {
     pub align: u32,
 }
 
-impl SharedVariable {
-    pub fn description(&self) -> String {
-        match self.bytes {
-            Some(_) => format!("the shared `{}`", self.name),
-            None => "dynamic shared memory".to_owned(),
-        }
-    }
-}
-
 impl Variables {
     pub fn new(memory: &Arc<Memory>) -> Self {
         Self {

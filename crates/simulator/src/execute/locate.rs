@@ -227,7 +227,7 @@ impl Turn<'_, '_> {
             variables.memory.nearest(address),
         ) {
             (Some((Space::Shared, window)), _) => (
-                variables.shared[slot].description(),
+                self.grid.launch.name_shared(slot),
                 window.start,
                 window.bytes,
                 false,
@@ -253,7 +253,7 @@ impl Turn<'_, '_> {
             (_, Some(extent)) => (
                 self.grid
                     .launch
-                    .describe(&extent.kind, extent.start, extent.bytes),
+                    .name_global(&extent.kind, extent.start, extent.bytes),
                 extent.start,
                 extent.bytes,
                 extent.is_freed,

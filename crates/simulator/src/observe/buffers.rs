@@ -1,4 +1,4 @@
-//! The memory that threads can share, and what to call it in a finding.
+//! The memory that threads can share, piece by piece.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -68,7 +68,7 @@ impl<'a> Buffers<'a> {
                 self.by_start.entry(start).or_insert_with(|| Buffer {
                     start,
                     bytes,
-                    name: variable.description(),
+                    name: launch.name_shared(slot),
                     allocation: None,
                 })
             }
@@ -78,7 +78,7 @@ impl<'a> Buffers<'a> {
                 self.by_start.entry(start).or_insert_with(|| Buffer {
                     start,
                     bytes,
-                    name: launch.describe(&allocation.kind, start, bytes),
+                    name: launch.name_global(&allocation.kind, start, bytes),
                     allocation: Some(allocation),
                 })
             }

@@ -5,6 +5,7 @@ mod faults;
 mod flow;
 mod loading;
 mod memory;
+mod names;
 mod warps;
 
 use std::collections::HashMap;

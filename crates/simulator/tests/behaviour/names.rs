@@ -1,0 +1,75 @@
+//! What findings call buffers and shared arrays.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use simulator::memory::{Kind, Memory, Pool};
+use simulator::{Launch, Limits, Module};
+
+use crate::line;
+
+const SIGNATURE: &str = "// signature: test(input: &[[f32; 2]], out: *mut f32)";
+
+/// What the thread is said to do when `body` faults. `out` is in `%out`, and is the same buffer as
+/// `input` if they are `aliased`.
+fn action(comment: &str, body: &str, aliased: bool) -> String {
+    let text = format!(
+        "{comment}
+        .version 8.0 .target sm_80 .shared .u32 file_test_SHARED[4], file_test_SHARED_2[4], own[4];
+        .entry test(.param .u64 p0, .param .u64 p1, .param .u64 p2) {{
+            .reg .b64 %out; ld.param.u64 %out, [p2]; {body}
+        }}"
+    );
+    let (memory, pool) = (Arc::<Memory>::default(), Pool::new(1 << 20));
+    let module = Module::load(&[&text], &memory, &pool).unwrap();
+    let [input, out] = [(); 2].map(|()| memory.allocate(8, Kind::Device, &pool).unwrap().start);
+    let arguments = [input, 1, if aliased { input } else { out }].map(u64::to_le_bytes);
+    let launch = Launch {
+        module: &module,
+        kernel: &module.kernels()[0],
+        shape: line(1, 1),
+        arguments: arguments.as_flattened(),
+        textures: &HashMap::new(),
+        heap: &pool,
+        limits: Limits {
+            steps: 100,
+            printed_bytes: 0,
+            dynamic_shared_bytes: None,
+        },
+    };
+    launch.run().unwrap().fault.expect("a fault").site.action
+}
+
+#[test]
+fn a_buffer_has_its_rust_name_where_a_fitting_signature_is_recorded() {
+    for (comment, aliased, name) in [
+        (SIGNATURE, false, "`out`"),
+        (SIGNATURE, true, "`input` and `out`"),
+        ("", false, "argument 3"),
+        ("// signature: test(out: *mut f32)", false, "argument 3"),
+        ("// signature: test(input: &[", false, "argument 3"),
+        ("// signature: other(a: &[u8], b: &u8)", false, "argument 3"),
+    ] {
+        assert_eq!(
+            action(comment, "st.global.u32 [%out+8], 0;", aliased),
+            format!("writes 4 bytes at offset 8 of a buffer ({name}), which has 8 bytes")
+        );
+    }
+}
+
+#[test]
+fn a_shared_array_is_named_by_its_symbol_only_if_somebody_chose_that() {
+    let one = "st.shared.u32 [file_test_SHARED+16], 0;";
+    let two = "st.shared.u32 [file_test_SHARED], 0; st.shared.u32 [file_test_SHARED_2+16], 0;";
+    for (comment, body, name) in [
+        (SIGNATURE, one, "the shared array"),
+        (SIGNATURE, two, "a shared array"),
+        (SIGNATURE, "st.shared.u32 [own+16], 0;", "the shared `own`"),
+        ("", one, "the shared `file_test_SHARED`"),
+    ] {
+        assert_eq!(
+            action(comment, body, false),
+            format!("writes 4 bytes at offset 16 of {name}, which has 16 bytes")
+        );
+    }
+}
