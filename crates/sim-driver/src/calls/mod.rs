@@ -13,6 +13,7 @@ mod context;
 mod copy;
 mod device;
 mod function;
+mod launch;
 mod module;
 mod stream;
 mod texture;

@@ -118,17 +118,9 @@ impl Driver {
         };
         let texture = Texture::new(storage, offset, layout, sampler)
             .ok_or_else(|| Error::invalid("the texture does not fit in its buffer"))?;
-        handle.write(
-            self.images
-                .add(
-                    context,
-                    ImageObject {
-                        resource,
-                        texture: Some(Arc::new(texture)),
-                    },
-                )
-                .0 as u64,
-        )
+        let texture = Some(Arc::new(texture));
+        let added = self.images.add(context, ImageObject { resource, texture });
+        handle.write(added.0 as u64)
     }
 
     pub fn cuTexObjectDestroy(&mut self, handle: u64) -> Result {
@@ -158,17 +150,11 @@ impl Driver {
         // SAFETY: `kind` names the field in use.
         let array = self.arrays.get(unsafe { resource.resource.array })?;
         require(array.descriptor.flags & SURFACE != 0)?;
-        handle.write(
-            self.images
-                .add(
-                    context,
-                    ImageObject {
-                        resource,
-                        texture: None,
-                    },
-                )
-                .0 as u64,
-        )
+        let surface = ImageObject {
+            resource,
+            texture: None,
+        };
+        handle.write(self.images.add(context, surface).0 as u64)
     }
 
     pub fn cuSurfObjectDestroy(&mut self, handle: u64) -> Result {
