@@ -1,5 +1,6 @@
 //! The figures that the page derives from counters.
 
+use indicatif::HumanCount;
 use sim_report::{Counters, LineProfile};
 
 /// One way in which a kernel can be slow.
@@ -30,23 +31,13 @@ pub const MEASURES: [Measure; 5] = [
     Measure {
         heading: "sectors per global request",
         units: [" sector", " sectors"],
-        ratio: |c| {
-            (
-                c.global_load_sectors + c.global_store_sectors,
-                c.global_load_requests + c.global_store_requests,
-            )
-        },
+        ratio: |c| (c.global_sectors(), c.global_requests()),
         waste: |c| c.global_excess_sectors,
     },
     Measure {
         heading: "wavefronts per shared request",
         units: [" wavefront", " wavefronts"],
-        ratio: |c| {
-            (
-                c.shared_load_wavefronts + c.shared_store_wavefronts,
-                c.shared_load_requests + c.shared_store_requests,
-            )
-        },
+        ratio: |c| (c.shared_wavefronts(), c.shared_requests()),
         waste: |c| c.bank_conflicts,
     },
     Measure {
@@ -89,10 +80,7 @@ pub fn rounded(figure: f64) -> String {
 
 /// With commas between the thousands.
 pub fn grouped(count: u64) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
+    HumanCount(count).to_string()
 }
 
 /// The style of a bar that is `part / whole` full.

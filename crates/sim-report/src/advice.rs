@@ -52,14 +52,8 @@ impl Waste {
     /// The turns wasted, and all the turns of this kind.
     fn turns(self, c: &Counters) -> (u64, u64) {
         match self {
-            Self::Sectors => (
-                c.global_excess_sectors,
-                c.global_load_sectors + c.global_store_sectors,
-            ),
-            Self::BankConflicts => (
-                c.bank_conflicts,
-                c.shared_load_wavefronts + c.shared_store_wavefronts,
-            ),
+            Self::Sectors => (c.global_excess_sectors, c.global_sectors()),
+            Self::BankConflicts => (c.bank_conflicts, c.shared_wavefronts()),
             Self::ConstantPasses => (
                 c.constant_passes.saturating_sub(c.constant_requests),
                 c.constant_passes,

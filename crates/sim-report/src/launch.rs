@@ -89,6 +89,25 @@ counters! {
     atomic_collisions,
 }
 
+/// Loads and stores together.
+impl Counters {
+    pub fn global_requests(&self) -> u64 {
+        self.global_load_requests + self.global_store_requests
+    }
+
+    pub fn global_sectors(&self) -> u64 {
+        self.global_load_sectors + self.global_store_sectors
+    }
+
+    pub fn shared_requests(&self) -> u64 {
+        self.shared_load_requests + self.shared_store_requests
+    }
+
+    pub fn shared_wavefronts(&self) -> u64 {
+        self.shared_load_wavefronts + self.shared_store_wavefronts
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LineProfile {
     #[serde(flatten)]
