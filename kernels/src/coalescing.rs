@@ -1,8 +1,8 @@
 //! What does it cost when neighbouring threads are not neighbours in memory?
 //!
 //! Global memory is fetched in *sectors*: 32 bytes, starting at a multiple of 32. When a warp
-//! loads, the addresses of its 32 lanes are *coalesced* into one request for each sector that they
-//! touch, and whatever else is in those sectors comes along unwanted.
+//! loads, the addresses of its 32 lanes are *coalesced* into one request, which fetches each sector
+//! that they touch. Whatever else is in those sectors comes along unwanted.
 //!
 //! ```text
 //! sector     0        1        2        3        4

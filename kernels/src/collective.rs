@@ -59,7 +59,7 @@ pub unsafe fn block_sum<T: Term>(value: T, scratch: SharedArray<T>) -> T {
         // SAFETY: each warp has an element of its own.
         unsafe { scratch.write(warp as usize, sum) };
     }
-    // Or the first warp could read a sum that is not there yet.
+    // Without this, the first warp could read a sum that is not there yet.
     thread::sync_threads();
 
     let mut sum = T::default();
@@ -101,14 +101,15 @@ pub unsafe fn grid_sum<T: Term>(
         let block = thread::block_idx_x() as usize;
         // SAFETY: each block has an element of its own.
         unsafe { partials.add(block).write_volatile(sum) };
-        // Or another block could see that the ticket is taken, and not yet see the sum.
+        // Without this, another block could see that the ticket is taken, and not yet see the sum.
         atomic::device_fence();
         // SAFETY: the counter is only used atomically, and only this thread writes `ticket`.
         unsafe { ticket.write(0, atomic::inc(tickets, blocks - 1)) };
-        // Or this block's reads of the sums could overtake its taking of the ticket.
+        // Without this, this block's reads of the sums could overtake its taking of the ticket.
         atomic::device_fence();
     }
-    // Or a thread could read the ticket before it is written. This also frees the scratch.
+    // Without this, a thread could read the ticket before it is written. This also frees the
+    // scratch.
     thread::sync_threads();
 
     // SAFETY: it was written before the barrier.
@@ -169,7 +170,7 @@ pub unsafe fn block_scan<T: Term>(value: T, scratch: SharedArray<T>) -> Scanned<
         // SAFETY: each warp has an element of its own.
         unsafe { scratch.write(warp as usize, running) };
     }
-    // Or the first warp could read a warp's total that is not there yet.
+    // Without this, the first warp could read a warp's total that is not there yet.
     thread::sync_threads();
 
     if warp == 0 {
@@ -185,7 +186,7 @@ pub unsafe fn block_scan<T: Term>(value: T, scratch: SharedArray<T>) -> Scanned<
             }
         }
     }
-    // Or another warp could read the totals before they have become running totals.
+    // Without this, another warp could read the totals before they have become running totals.
     thread::sync_threads();
 
     // SAFETY: there is an element for each warp, and all writes came before the barrier.

@@ -42,8 +42,9 @@ pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: *mut f32) {
 
     let mut stride = BLOCK / 2;
     while stride > 0 {
-        // Or a thread could read its partner's element before the partner has written it. It stands
-        // outside the `if`, because a barrier waits for the threads with nothing to add as well.
+        // Without this, a thread could read its partner's element before the partner has written
+        // it. It stands outside the `if`, because a barrier waits for the threads with nothing to
+        // add as well.
         thread::sync_threads();
         if t < stride {
             // SAFETY: both are in range, and thread `t + stride` sits this round out.
@@ -68,7 +69,7 @@ pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: *mut f32) {
 /// boundary. `partials` must hold a value for each block, `tickets` must point to 0, and `total` to
 /// one value. Those three must overlap nothing else.
 #[kernel]
-// Room for one block of any size leaves each thread 64 registers, which hold a whole batch.
+// If only one block of 1,024 must fit, each thread can have 64 registers, which hold a whole batch.
 #[launch_bounds(1024, 1)]
 pub unsafe fn dot_tuned(
     a: &[f32],

@@ -10,7 +10,7 @@
 use cuda_ext::{Texture1D, Texture2D};
 use cuda_std::{kernel, thread};
 
-/// In `sources`, marks a cell that is not one. Any other value is the temperature that it keeps.
+/// In `sources`, marks a cell that is not a source. Any other value is a source's temperature.
 pub const FREE: f32 = -1.0;
 
 /// The plate's extent, and how it lies in memory.

@@ -14,7 +14,8 @@ use cuda_std::{kernel, thread};
 #[kernel]
 pub unsafe fn hello_empty() {}
 
-/// Each of the first `threads` threads says where it is, and signs the register with its number.
+/// Each of the first `threads` threads says where it is, and writes its number in `register`. That
+/// is a roll call in device memory, and nothing to do with the hardware's registers.
 ///
 /// # Safety
 ///

@@ -43,7 +43,7 @@ pub unsafe fn histogram_racy(bytes: &[u8], bins: *mut u64) {
 
 /// Global atomics: the load, the addition and the store become one indivisible step.
 ///
-/// No count is lost. But updates to one address take turns, and the whole grid queues for 256.
+/// No count is lost. But updates to one address take turns, and the whole grid has just 256 bins.
 ///
 /// # Safety
 ///
@@ -65,7 +65,8 @@ pub unsafe fn histogram_global(bytes: &[u8], bins: *mut u64) {
 ///
 /// # Safety
 ///
-/// As for [`histogram_global`], with blocks of at least [`BINS`] threads. No block may get 2³² bytes.
+/// As for [`histogram_global`], with blocks of at least [`BINS`] threads. Each block must count
+/// fewer than 2³² bytes.
 #[kernel]
 pub unsafe fn histogram_shared(bytes: &[u8], bins: *mut u64) {
     let counts = shared![u32; BINS];
@@ -74,7 +75,7 @@ pub unsafe fn histogram_shared(bytes: &[u8], bins: *mut u64) {
         // SAFETY: it is in range, and this thread's alone until the barrier.
         unsafe { counts.write(t, 0) };
     }
-    // Or a thread could count into a bin that has not been cleared yet.
+    // Without this, a thread could count into a bin that has not been cleared yet.
     thread::sync_threads();
 
     let (mut i, stride) = grid_stride();
@@ -83,7 +84,7 @@ pub unsafe fn histogram_shared(bytes: &[u8], bins: *mut u64) {
         unsafe { atomic::add(counts.ptr(bytes[i] as usize), 1) };
         i += stride;
     }
-    // Or a thread could hand in a bin that others are still counting into.
+    // Without this, a thread could hand in a bin that others are still counting into.
     thread::sync_threads();
 
     if t < BINS {
@@ -114,7 +115,7 @@ pub unsafe fn histogram_tuned(bytes: &[u8], bins: *mut u64) {
         unsafe { counts.write(cell / COPIES, cell % COPIES, 0) };
         cell += thread::block_dim_x() as usize;
     }
-    // Or a thread could count into a bin that has not been cleared yet.
+    // Without this, a thread could count into a bin that has not been cleared yet.
     thread::sync_threads();
 
     // SAFETY: every byte has a row and every lane a column. Other warps use the same columns, but
@@ -134,7 +135,7 @@ pub unsafe fn histogram_tuned(bytes: &[u8], bins: *mut u64) {
     if let Some(&byte) = bytes.get(16 * sixteens + first) {
         count(byte);
     }
-    // Or a thread could hand in a bin that others are still counting into.
+    // Without this, a thread could hand in a bin that others are still counting into.
     thread::sync_threads();
 
     if t < BINS {

@@ -10,7 +10,8 @@
 //! Blocks are numbered within the grid in the same way. The hardware counts like this too: ids 0 to
 //! 31 are a block's first warp, 32 to 63 its second, and so on, whatever the block's shape.
 //!
-//! In each kernel a thread works out its number, and signs that line of a register.
+//! In each kernel a thread works out its number, and signs that line of `register`: a roll call in
+//! device memory, and nothing to do with the hardware's registers.
 
 use cuda_ext::warp::{lane_id, warp_shuffle_idx, FULL_MASK, WARP_SIZE};
 use cuda_std::{kernel, thread};

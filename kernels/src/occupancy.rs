@@ -15,9 +15,9 @@ pub const FACTOR: u32 = 0x9e37_79b1;
 
 /// Few registers: thread `i` multiplies element `i`.
 ///
-/// It does little but wait for memory, so it needs many warps. Only the block size limits them: a
-/// multiprocessor holds at most 32 blocks, and 32 blocks of one warp fill half of it. Small blocks
-/// that end this soon also leave it waiting for the next to start, which no calculator shows.
+/// It does little but wait for memory, so it needs many warps. Only the block size limits them: an
+/// H200's multiprocessor holds at most 32 blocks, and 32 blocks of one warp fill half of it. Small
+/// blocks that end this soon also leave it waiting for the next to start, which no calculator shows.
 ///
 /// # Safety
 ///

@@ -46,7 +46,8 @@ pub unsafe fn reduce_divergent(values: &[u32], sums: *mut u32) {
 
     let mut stride = 1;
     while stride < BLOCK {
-        // Or a thread could read its partner's element before the partner has written it.
+        // Without this, a thread could read its partner's element before the partner has written
+        // it.
         thread::sync_threads();
         if t.is_multiple_of(2 * stride) {
             // SAFETY: both are in range, and thread `t + stride` sits this round out.
@@ -77,8 +78,8 @@ pub unsafe fn reduce_sequential(values: &[u32], sums: *mut u32) {
 
     let mut stride = BLOCK / 2;
     while stride > 0 {
-        // Or a thread could read its partner's element before the partner has written it. The last
-        // rounds need this too: the lanes of a warp do not have to run in step.
+        // Without this, a thread could read its partner's element before the partner has written
+        // it. The last rounds need this too: the lanes of a warp do not have to run in step.
         thread::sync_threads();
         if t < stride {
             // SAFETY: both are in range, and thread `t + stride` sits this round out.
@@ -110,7 +111,8 @@ pub unsafe fn reduce_dynamic(values: &[u32], sums: *mut u32) {
 
     let mut stride = thread::block_dim_x() as usize / 2;
     while stride > 0 {
-        // Or a thread could read its partner's element before the partner has written it.
+        // Without this, a thread could read its partner's element before the partner has written
+        // it.
         thread::sync_threads();
         if t < stride {
             // SAFETY: both are in range, and thread `t + stride` sits this round out.
@@ -130,7 +132,7 @@ pub unsafe fn reduce_dynamic(values: &[u32], sums: *mut u32) {
 ///
 /// # Safety
 ///
-/// Launch blocks of whole warps. `sums` must hold a value for each, and not overlap `values`.
+/// Launch blocks of whole warps. `sums` must hold a value for each block, and not overlap `values`.
 #[kernel]
 pub unsafe fn reduce_shuffle(values: &[u32], sums: *mut u32) {
     // SAFETY: every thread is here, and the scratch is new.
@@ -178,8 +180,8 @@ pub unsafe fn reduce_grid_stride(values: &[u32], sums: *mut u32) {
 ///
 /// # Safety
 ///
-/// Launch blocks of whole warps. `sums` must hold a value for each, `tickets` must point to 0, and
-/// `total` to one value. No two buffers may overlap.
+/// Launch blocks of whole warps. `sums` must hold a value for each block, `tickets` must point to
+/// 0, and `total` to one value. No two buffers may overlap.
 #[kernel]
 pub unsafe fn reduce_last_block(
     values: &[u32],

@@ -19,7 +19,7 @@ pub const TILE: usize = 32;
 
 /// Thread (x, y) moves the element in row y, column x.
 ///
-/// A warp reads 32 neighbours, which is four sectors, and writes to 32 rows, which is 32.
+/// A warp reads 32 neighbours, which is four sectors, and writes to 32 rows, which is 32 sectors.
 ///
 /// # Safety
 ///

@@ -34,7 +34,7 @@ pub unsafe fn matmul_naive(a: &[f32], b: &[f32], c: *mut f32, sides: Sides) {
 /// x and y change places: thread (x, y) works out row y, column x.
 ///
 /// A warp now lies along a row of C. Its lanes all want one value of A, and 32 neighbouring values
-/// of B, so each load is *coalesced* into one request.
+/// of B, so each load is *coalesced*: the warp's values arrive together, in a few sectors.
 ///
 /// # Safety
 ///

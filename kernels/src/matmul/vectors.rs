@@ -31,7 +31,7 @@ impl Share {
     #[inline(always)]
     pub(super) unsafe fn fetch(a: Input, b: Input, top: usize, left: usize, step: usize) -> Self {
         let [(a_y, a_x), (b_y, b_x)] = Self::places();
-        // SAFETY: every term of either column is a multiple of 4.
+        // SAFETY: both column numbers are sums of multiples of 4.
         unsafe {
             Self {
                 a: a.read_four(top + a_y, step * DEPTH + a_x),

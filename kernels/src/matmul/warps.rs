@@ -67,7 +67,7 @@ pub unsafe fn matmul_warps(a: &[f32], b: &[f32], c: *mut f32, sides: Sides) {
     let mut sums = Patch::default();
     for step in 0..k.div_ceil(DEPTH) {
         // Without this, a thread could read a value that another has yet to write, or overwrite a
-        // spare tile that a slow thread is still reading for the last step.
+        // spare tile that a slow thread is still reading for the previous step.
         thread::sync_threads();
 
         // A thread waits for a load only when it needs the value, and that is after the arithmetic.

@@ -1,4 +1,4 @@
-//! A scan that needs no word between blocks, because there is only one.
+//! A scan that needs no messages between blocks, because there is only one.
 
 use cuda_ext::shared;
 use cuda_std::{kernel, thread};
@@ -26,13 +26,13 @@ pub unsafe fn scan_one_block(values: &[u32], sums: *mut u32) {
 
         let mut distance = 1;
         while distance < BLOCK {
-            // Or a thread could read its neighbour's element before it is written.
+            // Without this, a thread could read its neighbour's element before it is written.
             thread::sync_threads();
             if t >= distance {
                 // SAFETY: it is in range, and nobody writes between these two barriers.
                 sum = sum.wrapping_add(unsafe { cache.read(t - distance) });
             }
-            // Or a thread could overwrite its element before its neighbour has read it.
+            // Without this, a thread could overwrite its element before its neighbour has read it.
             thread::sync_threads();
             // SAFETY: each thread has an element of its own, and nobody is reading.
             unsafe { cache.write(t, sum) };
@@ -43,11 +43,11 @@ pub unsafe fn scan_one_block(values: &[u32], sums: *mut u32) {
             unsafe { *sums.add(i) = carry.wrapping_add(sum) };
         }
 
-        // Or a thread could read the stretch's total before it is written.
+        // Without this, a thread could read the stretch's total before it is written.
         thread::sync_threads();
         // SAFETY: nobody writes between these two barriers.
         carry = carry.wrapping_add(unsafe { cache.read(BLOCK - 1) });
-        // Or the next stretch could overwrite the total before everyone has read it.
+        // Without this, the next stretch could overwrite the total before everyone has read it.
         thread::sync_threads();
         start += BLOCK;
     }

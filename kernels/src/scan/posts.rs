@@ -31,13 +31,14 @@ pub unsafe fn take_tile(tickets: *mut u32) -> usize {
         // SAFETY: the counter is only used atomically, and only this thread writes `ticket`.
         unsafe { ticket.write(0, atomic::add(tickets, 1)) };
     }
-    // Or a thread could read the ticket before it is written.
+    // Without this, a thread could read the ticket before it is written.
     thread::sync_threads();
     // SAFETY: it was written before the barrier.
     unsafe { ticket.read(0) as usize }
 }
 
-/// Tells later tiles this one's `total`, and gives the sum of all earlier tiles. Both are lane 0's.
+/// Tells later tiles this one's `total`, and gives the sum of all earlier tiles. Only lane 0's
+/// `total` is used, and only lane 0 gets the sum.
 ///
 /// # Safety
 ///

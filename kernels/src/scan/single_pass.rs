@@ -35,7 +35,7 @@ pub unsafe fn scan_single_pass(values: &[u32], sums: *mut u32, posts: *mut u64, 
             unsafe { offset.write(0, before) };
         }
     }
-    // Or a thread could read the offset before it is written.
+    // Without this, a thread could read the offset before it is written.
     thread::sync_threads();
     // SAFETY: the offset was written before the barrier, and each thread has a run of its own.
     unsafe { store_run(sums, values.len(), start, run, offset.read(0)) };

@@ -123,7 +123,7 @@ unsafe fn sum_before_warp(own: u32, posts: *mut u64, tile: usize) -> u32 {
         // SAFETY: each warp has an element of its own.
         unsafe { totals.write(warp, total) };
     }
-    // Or the first warp could read a total that is not there yet.
+    // Without this, the first warp could read a total that is not there yet.
     thread::sync_threads();
 
     if warp == 0 {
@@ -139,7 +139,7 @@ unsafe fn sum_before_warp(own: u32, posts: *mut u64, tile: usize) -> u32 {
             }
         }
     }
-    // Or a warp could read its offset before it is written.
+    // Without this, a warp could read its offset before it is written.
     thread::sync_threads();
     // SAFETY: it was written before the barrier.
     unsafe { offsets.read(warp) }

@@ -52,7 +52,7 @@ impl<'a> Fetcher<'a> {
         }
     }
 
-    /// The share of a step. One after the last reads as zeros.
+    /// The share of a step. The step after the last reads as zeros.
     #[inline(always)]
     pub fn fetch(&self, step: usize) -> Share {
         if step < self.unguarded_steps {

@@ -1,12 +1,12 @@
 //! Nearly every instruction is a multiply-add.
 //!
-//! A multiprocessor has a turn for one instruction of a warp at a time, so every load, guard and
+//! A multiprocessor can issue only so many instructions in a cycle, so every load, guard and
 //! address costs a multiply-add. [`matmul_warps`](super::warps::matmul_warps) has the right plan.
 //! This version keeps it, and cuts what is spent on anything else:
 //!
 //! - A thread keeps 16 × 8 sums: 128 multiply-adds for 6 loads from shared memory. See [`tiling`].
 //! - Loads from global memory have no guards, even at the edges. See `fetch.rs`.
-//! - A thread reads the next term while it multiplies the last, even across the barrier.
+//! - A thread reads the next term while it multiplies the one before, even across the barrier.
 
 mod fetch;
 mod stage;
@@ -85,7 +85,7 @@ unsafe fn multiply<const HEIGHT: usize>(
     let mut term = Term::ZERO;
     for step in 0..sides.k.div_ceil(DEPTH) {
         // Without this, a thread could read a value that another has yet to write, or overwrite
-        // the spare while a slow thread is still reading it for the last step.
+        // the spare while a slow thread is still reading it for the previous step.
         thread::sync_threads();
         let next_share = fetcher.fetch(step + 1);
 
