@@ -18,7 +18,8 @@ const DRIVER: &str = if cfg!(windows) {
 
 pub fn run() -> Result<()> {
     // The dev profile optimises the simulator fully, and shares its build with the lessons.
-    let built = Built::by_cargo(&["--package", "sim-lib"])?;
+    // Naming xtask, which has no library, only makes the dependencies' features the lessons' too.
+    let built = Built::by_cargo(&["--package", "sim-lib", "--package", "xtask", "--lib"])?;
     // A folder of its own, so that putting it on the library path brings in nothing else.
     let library = copy_as_driver(&built, &crate::target_directory()?.join("sim-lib"))?;
     println!("{}", library.display());
