@@ -53,7 +53,10 @@ pub struct PhotoFile<'a> {
 
 impl<'a> PhotoFile<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
-        let bytes = file::bytes(path, LARGEST_FILE).map_err(Error::Input)?;
+        let bytes = file::bytes_if_any(path, LARGEST_FILE).map_err(Error::Input)?;
+        if bytes.is_empty() {
+            return Err(refusal(path, "it is empty"));
+        }
         Ok(Self { path, bytes })
     }
 
