@@ -27,7 +27,7 @@ pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
 
     let mut half = BLOCK / 2;
     while half > 0 {
-        // Or a thread could meet its opponent before the opponent's last match is over.
+        // Without this, a thread could meet its opponent before the opponent's last match is over.
         thread::sync_threads();
         if t < half {
             // SAFETY: both are in range, and nobody writes the upper half in this round.

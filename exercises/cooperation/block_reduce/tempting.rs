@@ -27,7 +27,7 @@ pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
 
     let mut half = BLOCK / 2;
     while half > 0 {
-        // Or a thread could meet its opponent before the opponent's last match is over.
+        // Without this, a thread could meet its opponent before the opponent's last match is over.
         if half >= 32 {
             thread::sync_threads();
         }

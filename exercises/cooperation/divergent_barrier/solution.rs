@@ -20,7 +20,7 @@ pub unsafe fn potluck(dishes: &[u32], hungry: &[u32], plates: *mut u32) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     // SAFETY: `t` is in range, and each thread has an element of its own.
     unsafe { table.write(t, dishes[i]) };
-    // Or a guest could reach for a dish that is not on the table yet.
+    // Without this, a guest could reach for a dish that is not on the table yet.
     thread::sync_threads();
 
     let mut plate = 0;

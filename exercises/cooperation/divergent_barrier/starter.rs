@@ -33,7 +33,7 @@ pub unsafe fn potluck(dishes: &[u32], hungry: &[u32], plates: *mut u32) {
 
     let mut plate = 0;
     if hungry[i] != 0 {
-        // Or a guest could reach for a dish that is not on the table yet.
+        // Without this, a guest could reach for a dish that is not on the table yet.
         thread::sync_threads();
         // SAFETY: both are in range.
         plate = unsafe { table.read(t) + table.read(guests - 1 - t) };

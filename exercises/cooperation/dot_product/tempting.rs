@@ -41,7 +41,7 @@ pub unsafe fn pick_and_mix(weights: &[f32], prices: &[f32], subtotals: *mut f32)
         // SAFETY: each warp has an element of its own.
         unsafe { warp_sums.write(t / WARP_SIZE as usize, sum) };
     }
-    // Or thread 0 could read a warp's sum before it is there.
+    // Without this, thread 0 could read a warp's sum before it is there.
     thread::sync_threads();
 
     if t == 0 {

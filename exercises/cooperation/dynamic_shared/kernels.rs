@@ -22,7 +22,7 @@ pub unsafe fn riffle(decks: *mut u32, cards: usize) {
         unsafe { hand.write(card, *decks.add(first + card)) };
         card += threads;
     }
-    // Or a thread could deal a card that another has yet to pick up.
+    // Without this, a thread could deal a card that another has yet to pick up.
     thread::sync_threads();
 
     let mut place = t;

@@ -24,14 +24,14 @@ pub unsafe fn birthday_twins(birthdays: &[u32], pupils: usize, twins: *mut u32) 
         // SAFETY: it is in range, and this thread's alone until the barrier.
         unsafe { calendar.write(day, 0) };
     }
-    // Or a thread could count into a day that is then cleared.
+    // Without this, a thread could count into a day that is then cleared.
     thread::sync_threads();
 
     for i in (first + t..first + pupils).step_by(BLOCK) {
         // SAFETY: every birthday is in range, and between the barriers all updates are atomic.
         unsafe { atomic::add(calendar.ptr(birthdays[i] as usize), 1) };
     }
-    // Or a thread could look up a day before everyone born on it has been counted.
+    // Without this, a thread could look up a day before everyone born on it has been counted.
     thread::sync_threads();
 
     for i in (first + t..first + pupils).step_by(BLOCK) {

@@ -23,7 +23,7 @@ pub unsafe fn birthday_twins(birthdays: &[u32], pupils: usize, twins: *mut u32) 
         // SAFETY: it is in range, and this thread's alone until the barrier.
         unsafe { calendar.write(day, 0) };
     }
-    // Or a thread could count into a day that is then cleared.
+    // Without this, a thread could count into a day that is then cleared.
     thread::sync_threads();
 
     for i in (first + t..first + pupils).step_by(BLOCK) {

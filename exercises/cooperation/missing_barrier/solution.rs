@@ -25,11 +25,12 @@ pub unsafe fn twinkle(before: &[u32], after: *mut u32, ticks: u32) {
     for _ in 0..ticks {
         // SAFETY: each thread has an element of its own, and nobody is reading.
         unsafe { wreath.write(t, colour) };
-        // Or a thread could read a neighbour's colour before it is there.
+        // Without this, a thread could read a neighbour's colour before it is there.
         thread::sync_threads();
         // SAFETY: both are in range, and nobody is writing.
         colour = unsafe { wreath.read(left) ^ wreath.read(right) };
-        // Or a quick thread could show its next colour while a neighbour has yet to read this one.
+        // Without this, a quick thread could show its next colour while a neighbour has yet to read
+        // this one.
         thread::sync_threads();
     }
     // SAFETY: `i` is in range, and no other thread has the same one.

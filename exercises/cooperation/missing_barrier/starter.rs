@@ -32,7 +32,7 @@ pub unsafe fn twinkle(before: &[u32], after: *mut u32, ticks: u32) {
     for _ in 0..ticks {
         // SAFETY: each thread has an element of its own.
         unsafe { wreath.write(t, colour) };
-        // Or a thread could read a neighbour's colour before it is there.
+        // Without this, a thread could read a neighbour's colour before it is there.
         thread::sync_threads();
         // SAFETY: both are in range.
         colour = unsafe { wreath.read(left) ^ wreath.read(right) };

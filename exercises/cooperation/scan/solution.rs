@@ -24,13 +24,13 @@ pub unsafe fn shelve(widths: &[u32], starts: *mut u32) {
     while reach < books {
         // SAFETY: each thread has an element of its own, and nobody is reading.
         unsafe { sums.write(t, sum) };
-        // Or a thread could read a sum before it is written.
+        // Without this, a thread could read a sum before it is written.
         thread::sync_threads();
         if t >= reach {
             // SAFETY: it is in range, and nobody is writing.
             sum += unsafe { sums.read(t - reach) };
         }
-        // Or the next round could overwrite a sum that a slower thread has yet to read.
+        // Without this, the next round could overwrite a sum that a slower thread has yet to read.
         thread::sync_threads();
         reach *= 2;
     }

@@ -24,7 +24,7 @@ pub unsafe fn shelve(widths: &[u32], starts: *mut u32) {
     while reach < books {
         // SAFETY: none. A slower thread may still be reading this.
         unsafe { sums.write(t, sum) };
-        // Or a thread could read a sum before it is written.
+        // Without this, a thread could read a sum before it is written.
         thread::sync_threads();
         if t >= reach {
             // SAFETY: it is in range, and nobody is writing.

@@ -21,7 +21,7 @@ pub unsafe fn photo_finish(times: &[u32], places: *mut u32) {
     let time = times[i];
     // SAFETY: `t` is in range, and each thread has an element of its own.
     unsafe { board.write(t, time) };
-    // Or a thread could read a rival's time before the rival has posted it.
+    // Without this, a thread could read a rival's time before the rival has posted it.
     thread::sync_threads();
 
     let mut place = 1;

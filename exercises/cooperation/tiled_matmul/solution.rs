@@ -44,14 +44,14 @@ pub unsafe fn bakery(
             order_tile.write(y, x, order);
             recipe_tile.write(y, x, recipe);
         }
-        // Or a thread could use a value that another has yet to fetch.
+        // Without this, a thread could use a value that another has yet to fetch.
         thread::sync_threads();
 
         for cake in 0..TILE {
             // SAFETY: the indices are below `TILE`, and nobody is writing.
             need += unsafe { order_tile.read(y, cake) * recipe_tile.read(cake, x) };
         }
-        // Or a quick thread could replace a value that a slow one has yet to use.
+        // Without this, a quick thread could replace a value that a slow one has yet to use.
         thread::sync_threads();
     }
     if cafe < cafes && ingredient < ingredients {

@@ -44,7 +44,7 @@ pub unsafe fn bakery(
             order_tile.write(y, x, order);
             recipe_tile.write(y, x, recipe);
         }
-        // Or a thread could use a value that another has yet to fetch.
+        // Without this, a thread could use a value that another has yet to fetch.
         thread::sync_threads();
 
         for cake in 0..TILE {

@@ -28,7 +28,7 @@ pub unsafe fn minesweeper(mines: &[u32], clues: *mut u32) {
             row.write(squares + 1, 0);
         }
     }
-    // Or a thread could read a neighbour before it is written.
+    // Without this, a thread could read a neighbour before it is written.
     thread::sync_threads();
 
     // SAFETY: all are in range, nobody writes `row` now, and no other thread has this `i`.

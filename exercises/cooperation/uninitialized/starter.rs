@@ -28,7 +28,7 @@ pub unsafe fn minesweeper(mines: &[u32], clues: *mut u32) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     // SAFETY: it is in range, and each thread has an element of its own.
     unsafe { row.write(t + 1, mines[i]) };
-    // Or a thread could read a neighbour before it is written.
+    // Without this, a thread could read a neighbour before it is written.
     thread::sync_threads();
 
     // SAFETY: all are in range, nobody writes `row` now, and no other thread has this `i`.

@@ -39,7 +39,7 @@ pub unsafe fn barking(dogs: &[u32], heard: *mut u32) {
         // SAFETY: it is in range, and no other thread has the same one.
         unsafe { tile.write(slot, count) };
     }
-    // Or a thread could read a slot that another has yet to fill.
+    // Without this, a thread could read a slot that another has yet to fill.
     thread::sync_threads();
 
     if house < dogs.len() {

@@ -25,7 +25,7 @@ pub unsafe fn split_tracks(recording: &[f32], tracks: *mut f32, moments: usize, 
         // SAFETY: x and y are below `TILE`, and no other thread has both.
         unsafe { tile.write(y, x, recording[moment * singers + singer]) };
     }
-    // Or a thread could send out a sample that another has yet to bring in.
+    // Without this, a thread could send out a sample that another has yet to bring in.
     thread::sync_threads();
 
     // In a track, moments are neighbours, so now x picks the moment.
