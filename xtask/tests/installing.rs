@@ -39,7 +39,11 @@ fn assert_verifies(root: &Path, lesson: &str) {
 }
 
 fn assert_findings_quote_the_source(root: &Path) {
-    let printed = warplab(root, "histogram --variant racy --size 1000 --check", 1);
+    let mut command = Command::new(root.join("bin/warplab"));
+    command.args("histogram --variant racy --size 1000 --check".split(' '));
+    let output = command.env_clear().current_dir(root).output().unwrap();
+    let printed = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{printed}");
     let (_, place) = printed
         .split_once("kernels/src/histogram.rs:")
         .expect(&printed);
