@@ -35,6 +35,7 @@ pub fn run() -> Result<()> {
     })?;
     step("clippy for the GPU", || Ok(build_ptx::kernels().clippy()?))?;
     step("clippy for the exercises", exercises::lint)?;
+    step("documentation", build_documentation)?;
     step("tests", || cargo("test --workspace --no-fail-fast"))?;
     step("the exercises", || cargo("xtask learn --verify"))?;
     eprintln!("All checks passed.");
@@ -44,6 +45,12 @@ pub fn run() -> Result<()> {
 fn step(name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
     eprintln!("==> {name}");
     check()
+}
+
+fn build_documentation() -> Result<()> {
+    let mut cargo = programs::cargo_command();
+    cargo.args(["doc", "--workspace", "--no-deps"]);
+    execute(cargo.env("RUSTDOCFLAGS", "-Dwarnings"))
 }
 
 fn python(arguments: &[&str]) -> Result<()> {

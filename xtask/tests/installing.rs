@@ -86,7 +86,7 @@ fn the_archive_works_where_it_is_unpacked() {
 }
 
 #[test]
-#[ignore = "takes minutes: cargo compiles the workspace's crates afresh when they come from git"]
+#[ignore = "cargo compiles the workspace's crates afresh when they come from git"]
 fn an_installed_warplab_outlives_its_source() {
     let scratch = TempDir::with_prefix("my tools ").unwrap();
     let name = format!("warplab-install-test-{}", std::process::id());
