@@ -48,9 +48,9 @@ fn step(name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
 }
 
 fn build_documentation() -> Result<()> {
-    let mut cargo = programs::cargo_command();
+    let mut cargo = crate::programs::cargo_command();
     cargo.args(["doc", "--workspace", "--no-deps"]);
-    execute(cargo.env("RUSTDOCFLAGS", "-Dwarnings"))
+    crate::execute(cargo.env("RUSTDOCFLAGS", "-Dwarnings"))
 }
 
 fn python(arguments: &[&str]) -> Result<()> {
