@@ -14,6 +14,9 @@ use cuda_std::{kernel, thread};
 use crate::batches::batched_sum;
 use crate::collective::{grid_sum, MOST_WARPS};
 
+// All lanes reach each shuffle together, so cards older than Volta can run these too.
+cuda_ext::compute_capability!(6, 0);
+
 /// Threads in a block.
 pub const BLOCK: usize = 256;
 

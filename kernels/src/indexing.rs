@@ -16,6 +16,9 @@
 use cuda_ext::warp::{lane_id, warp_shuffle_idx, FULL_MASK, WARP_SIZE};
 use cuda_std::{kernel, thread};
 
+// All lanes reach each shuffle together, so cards older than Volta can run these too.
+cuda_ext::compute_capability!(6, 0);
+
 /// A line of the register: the block's x, y and z; the thread's x, y and z; its lane; and the
 /// number of the first thread in its warp.
 pub type Line = [u32; 8];

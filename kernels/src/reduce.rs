@@ -18,6 +18,9 @@ use crate::batches::batched_sum;
 use crate::collective::{block_sum, grid_sum, Term, MOST_WARPS};
 use crate::words::Word4;
 
+// All lanes reach each shuffle together, so cards older than Volta can run these too.
+cuda_ext::compute_capability!(6, 0);
+
 /// Threads in a block, for the kernels whose shared array has a fixed size.
 pub const BLOCK: usize = 256;
 /// Threads in a block of the last two kernels. The larger the blocks, the fewer tickets and sums.

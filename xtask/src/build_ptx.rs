@@ -19,13 +19,19 @@ pub struct Options {
     /// Compile nothing, and fail if the lessons' PTX is out of date
     #[arg(long, conflicts_with = "file")]
     check: bool,
+    /// Compile all the lessons' kernels, changed or not, as after a change to the builder
+    #[arg(long, conflicts_with_all = ["file", "check"])]
+    all: bool,
 }
 
 pub fn run(options: Options) -> Result<()> {
     if options.check {
         return check();
     }
-    let mut builder = options.file.map_or_else(kernels, PtxBuilder::new);
+    let mut builder = options
+        .file
+        .map_or_else(kernels, PtxBuilder::new)
+        .all(options.all);
     if let Some(output) = options.output {
         builder = builder.copy_to(output);
     }

@@ -25,6 +25,9 @@ pub fn expand(mut kernel: ItemFn) -> TokenStream {
         let FnArg::Typed(parameter) = input else {
             continue;
         };
+        if let Some(refusal) = refuse_exclusive_reference(parameter) {
+            return refusal.to_compile_error();
+        }
         described.push(describe(parameter));
         match split_slice(parameter, position) {
             Some((halves, rejoin)) => {
@@ -43,6 +46,28 @@ pub fn expand(mut kernel: ItemFn) -> TokenStream {
     kernel.block.stmts.splice(0..0, prologue);
     // The parameters that splitting adds are not the author's.
     quote!(#[allow(clippy::too_many_arguments)] #kernel)
+}
+
+/// Every thread gets the same arguments, so none of them can be a `&mut`.
+fn refuse_exclusive_reference(parameter: &PatType) -> Option<Error> {
+    let Type::Reference(reference) = ungrouped(&parameter.ty) else {
+        return None;
+    };
+    reference.mutability?;
+    let (target, length) = match ungrouped(&reference.elem) {
+        Type::Slice(slice) => (
+            &*slice.elem,
+            ", and pass the length as a `usize` if it is needed",
+        ),
+        other => (other, ""),
+    };
+    let advice = format!(
+        "a kernel cannot take `&mut`, since all its threads would hold it at once: write \
+         `{}: *mut {}`{length}",
+        parameter.pat.to_token_stream(),
+        target.to_token_stream(),
+    );
+    Some(Error::new_spanned(&parameter.ty, advice))
 }
 
 /// Two string constants: the parameter's name, and its type with aliases resolved.
@@ -83,10 +108,6 @@ fn split_slice(parameter: &PatType, position: usize) -> Option<([FnArg; 2], Stmt
     let Type::Slice(slice) = ungrouped(&reference.elem) else {
         return None;
     };
-    // `#[kernel]` refuses `&mut [T]`, which is not `Copy`.
-    if reference.mutability.is_some() {
-        return None;
-    }
     let element = &slice.elem;
     let start = format_ident!("start_{position}", span = Span::mixed_site());
     let len = format_ident!("len_{position}", span = Span::mixed_site());

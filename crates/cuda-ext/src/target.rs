@@ -1,13 +1,17 @@
 //! Telling the PTX builder which GPUs a module is for.
 
-/// Declares that this module's kernels need a GPU of at least the given compute capability.
+/// Declares the oldest compute capability that this module's kernels are written for.
 ///
-/// Write it once, at the top of the module. The module's PTX then targets that architecture, and
-/// older cards refuse to load it.
+/// Write it once, at the top of the module. The module's PTX then targets that architecture, or a
+/// newer one if its instructions need that, and older cards refuse to load it.
 ///
 /// ```
 /// cuda_ext::compute_capability!(8, 0); // for `cp.async`
 /// ```
+///
+/// A module with warp functions targets 7.0, where each thread is scheduled by itself. Declaring
+/// 6.0 keeps Pascal's cards, and promises that all lanes of a mask reach each warp function
+/// together, at the same call.
 #[macro_export]
 macro_rules! compute_capability {
     ($major:literal, $minor:literal) => {

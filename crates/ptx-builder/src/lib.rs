@@ -8,12 +8,11 @@
 //! PtxBuilder::new("kernels").arch(Arch::Sm70).copy_to("kernels/ptx").build()?;
 //! # Ok::<(), ptx_builder::Error>(())
 //! ```
-//!
-//! Everything that shapes the PTX is in `recipe` and `llvm`, whose text is part of every stamp.
 
 mod cache;
 mod error;
 mod llvm;
+mod output;
 mod parallel;
 mod recipe;
 mod toolchain;
@@ -22,7 +21,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ptx_stamp::{KernelCrate, Source, Toolkit};
-use replace_file::replace_file;
 
 pub use error::{Error, Result};
 use parallel::in_parallel;
@@ -35,6 +33,7 @@ pub struct PtxBuilder {
     input: PathBuf,
     arch: Arch,
     output: Option<PathBuf>,
+    all: bool,
 }
 
 impl PtxBuilder {
@@ -44,6 +43,7 @@ impl PtxBuilder {
             input: path.as_ref().to_owned(),
             arch: Arch::default(),
             output: None,
+            all: false,
         }
     }
 
@@ -57,6 +57,13 @@ impl PtxBuilder {
     /// `.ptx` file, by default beside it.
     pub fn copy_to(mut self, path: impl AsRef<Path>) -> Self {
         self.output = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Has a crate's modules compiled even if their sources have not changed, as they must be after
+    /// a change to the builder itself.
+    pub fn all(mut self, all: bool) -> Self {
+        self.all = all;
         self
     }
 
@@ -118,14 +125,15 @@ impl PtxBuilder {
             .output
             .clone()
             .unwrap_or_else(|| self.input.with_extension("ptx"));
-        // This also keeps a slip of the hand from overwriting the source.
         if !has_extension(&output, "ptx") {
             let output = output.display();
             return Err(Error::Input(format!(
                 "the output must be a .ptx file, not {output}"
             )));
         }
-        save(&output, &Recipe::new(toolkit)?.make_ptx(&unit, self.arch)?)?;
+        output::require_replaceable(&output)?;
+        let ptx = Recipe::new(toolkit)?.make_ptx(&unit, self.arch)?;
+        output::save(&output, "", &unit, &ptx)?;
         Ok(vec![output])
     }
 
@@ -145,9 +153,10 @@ impl PtxBuilder {
         let mut stale = Vec::new();
         for module in &kernels.modules {
             let path = module.ptx_path(&directory);
-            let first_line = format!("{} for {}", module.stamp, self.arch);
-            if ptx_stamp::first_line(&path) != first_line {
-                stale.push((Unit::module(&self.input, module), first_line, path));
+            let stamp = format!("{} for {}\n", module.stamp, self.arch);
+            if self.all || !module.is_fresh(&directory, &stamp) {
+                output::require_replaceable(&path)?;
+                stale.push((Unit::module(&self.input, module), stamp, path));
             }
         }
         if stale.is_empty() {
@@ -155,16 +164,11 @@ impl PtxBuilder {
         }
         let recipe = Recipe::new(toolkit)?;
         recipe.prepare(stale.iter().map(|(unit, ..)| unit))?;
-        in_parallel(&stale, |(unit, first_line, path)| {
-            let ptx = recipe.make_ptx(unit, self.arch)?;
-            save(path, &format!("{first_line}\n{ptx}"))?;
+        in_parallel(&stale, |(unit, stamp, path)| {
+            output::save(path, stamp, unit, &recipe.make_ptx(unit, self.arch)?)?;
             Ok(path.clone())
         })
     }
-}
-
-fn save(path: &Path, ptx: &str) -> Result<()> {
-    replace_file(path, ptx.as_bytes()).map_err(Error::input)
 }
 
 /// Whatever its case, since some editors save `KERNEL.RS`.

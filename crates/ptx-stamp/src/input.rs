@@ -5,15 +5,18 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 const MOST_MIB: u64 = 4;
-const MOST_BYTES: u64 = MOST_MIB << 20;
 
 /// The contents of an ordinary file of at most 4 MiB. An error's message names the path.
 pub fn read_input(path: &Path) -> io::Result<Vec<u8>> {
+    read_at_most(path, MOST_MIB)
+}
+
+pub(crate) fn read_at_most(path: &Path, mib: u64) -> io::Result<Vec<u8>> {
     let read = || {
         let mut bytes = Vec::new();
-        if open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+        if open(path)?.take((mib << 20) + 1).read_to_end(&mut bytes)? as u64 > mib << 20 {
             return Err(io::Error::other(format!(
-                "it is larger than the limit of {MOST_MIB} MiB"
+                "it is larger than the limit of {mib} MiB"
             )));
         }
         Ok(bytes)
@@ -21,10 +24,14 @@ pub fn read_input(path: &Path) -> io::Result<Vec<u8>> {
     read().map_err(|error| cannot_read(path, error))
 }
 
-/// The first line of a PTX file, where its stamp is. Empty if there is no such file.
-pub fn first_line(path: &Path) -> String {
-    let line = |file: File| BufReader::new(file.take(MOST_BYTES)).lines().next()?.ok();
-    open(path).ok().and_then(line).unwrap_or_default()
+/// The comments that a PTX file opens with. Empty if there is no such file.
+pub fn header(path: &Path) -> String {
+    let Ok(file) = open(path) else {
+        return String::new();
+    };
+    let lines = BufReader::new(file.take(MOST_MIB << 20)).lines();
+    let comments = lines.map_while(|line| line.ok().filter(|line| line.starts_with("//")));
+    comments.map(|line| line + "\n").collect()
 }
 
 pub(crate) fn cannot_read(path: &Path, error: io::Error) -> io::Error {

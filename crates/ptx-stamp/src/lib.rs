@@ -1,20 +1,24 @@
-//! Tells whether committed PTX still matches its sources, without any kernel toolchain.
+//! Tells whether PTX still matches its sources, without any kernel toolchain.
 //!
-//! The first line of each PTX file is a stamp: a hash of the module's files, the helper modules it
-//! uses, and the [`Toolkit`]. Nothing else counts, so work on one lesson never disturbs another's
-//! PTX. Comparing outputs would not do, as they may differ between machines.
+//! All PTX that the builder writes has a [`Record`] of each file that rustc read. A kernel crate's
+//! PTX also opens with a stamp, which is the hash of the kernel library, the [`Toolkit`]. Nothing
+//! else counts, so work on one lesson never disturbs another's PTX.
 
 mod input;
 mod modules;
+mod record;
 mod scan;
 mod source;
 
 use std::io;
 use std::path::Path;
 
-pub use input::{first_line, read_input};
+pub use input::{header, read_input};
 pub use modules::{KernelCrate, Module};
+pub use record::{Record, outdated};
 pub use source::{Source, Toolkit};
+
+const STAMP_PREFIX: &str = "// stamp: ";
 
 /// For a build script: fails the build, naming the command to type, unless `<kernels>/ptx` is up
 /// to date. Also has cargo run the script again whenever that may have changed.

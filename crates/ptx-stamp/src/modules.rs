@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::scan::{self, Mentions};
-use crate::{Source, Toolkit, first_line};
-
-const STAMP_PREFIX: &str = "// stamp: ";
+use crate::{Record, STAMP_PREFIX, Source, Toolkit, header};
 
 /// A crate whose `src/lib.rs` is an index of modules.
 #[derive(Debug)]
@@ -65,7 +63,7 @@ impl KernelCrate {
         let outdated = self
             .modules
             .iter()
-            .filter(|module| !first_line(&module.ptx_path(directory)).starts_with(&module.stamp));
+            .filter(|module| !module.is_fresh(directory, &module.stamp));
         let leftovers = self.leftovers(directory);
         let leftovers = leftovers.iter().filter_map(|path| path.file_stem());
         outdated
@@ -86,7 +84,7 @@ impl KernelCrate {
                     .iter()
                     .any(|module| module.ptx_path(directory) == *path)
             })
-            .filter(|path| first_line(path).starts_with(STAMP_PREFIX))
+            .filter(|path| header(path).starts_with(STAMP_PREFIX))
             .collect();
         leftovers.sort();
         leftovers
@@ -97,6 +95,14 @@ impl Module {
     /// Where its PTX lies in `directory`.
     pub fn ptx_path(&self, directory: &Path) -> PathBuf {
         directory.join(format!("{}.ptx", self.name))
+    }
+
+    /// Whether its PTX in `directory` starts with `stamp`, and is of its sources as they are now.
+    pub fn is_fresh(&self, directory: &Path, stamp: &str) -> bool {
+        let ptx = self.ptx_path(directory);
+        let header = header(&ptx);
+        let records = Record::all(&ptx, &header);
+        header.starts_with(stamp) && !records.is_empty() && records.iter().all(Record::is_unchanged)
     }
 
     fn gather(name: &str, index: &BTreeMap<&str, Entry>, toolkit: &Toolkit) -> Self {
@@ -115,7 +121,7 @@ impl Module {
             name: name.to_owned(),
             helpers: helpers.map(|helper| helper.to_string()).collect(),
             uses_nalgebra: entries().any(|entry| entry.mentions.nalgebra),
-            stamp: format!("{STAMP_PREFIX}{}", toolkit.hash_with(&sources)),
+            stamp: format!("{STAMP_PREFIX}{}", toolkit.hash_with(&[])),
             sources,
         }
     }

@@ -31,8 +31,12 @@ impl Source {
         }
         Ok(Self {
             path: path.to_owned(),
-            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
+            text: Self::normalised(&text),
         })
+    }
+
+    pub(crate) fn normalised(text: &str) -> String {
+        text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
     }
 
     /// Reads the file `root/path`, or every Rust file below it if it is a directory.
@@ -54,7 +58,7 @@ impl Source {
     }
 }
 
-/// The inputs that all modules share: the extension crate and the builder's recipe.
+/// The inputs that all modules share: the extension crate, and the versions of the other crates.
 #[derive(Debug)]
 pub struct Toolkit {
     /// The files, with paths relative to the `crates` directory.
@@ -62,15 +66,13 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    const PARTS: [&str; 8] = [
+    const PARTS: [&str; 6] = [
         "cuda-ext/Cargo.toml",
         "cuda-ext/src",
         "cuda-ext-macros/Cargo.toml",
         "cuda-ext-macros/src",
         "ptx-builder/device/manifest.toml",
         "ptx-builder/device/versions.lock",
-        "ptx-builder/src/llvm",
-        "ptx-builder/src/recipe",
     ];
 
     /// Reads the toolkit from the checkout that this crate was compiled in.
@@ -82,20 +84,20 @@ impl Toolkit {
         Ok(Self { sources })
     }
 
-    /// The hash of the toolkit together with `sources`, as 16 hexadecimal digits.
-    pub fn hash_with(&self, sources: &[Source]) -> String {
+    /// The hash of the toolkit together with `texts`, as 16 hexadecimal digits.
+    pub fn hash_with(&self, texts: &[&str]) -> String {
         let mut hasher = fnv::FnvHasher::default();
-        for source in self.sources.iter().chain(sources) {
-            for field in [&source.path, &source.text] {
-                hasher.write(field.as_bytes());
-                // This byte occurs in no UTF-8 text, so fields cannot run together.
-                hasher.write(&[0xff]);
-            }
+        let files = self.sources.iter();
+        let fields = files.flat_map(|source| [source.path.as_str(), &source.text]);
+        for field in fields.chain(texts.iter().copied()) {
+            hasher.write(field.as_bytes());
+            // This byte occurs in no UTF-8 text, so fields cannot run together.
+            hasher.write(&[0xff]);
         }
         format!("{:016x}", hasher.finish())
     }
 
-    pub(crate) fn paths() -> [PathBuf; 8] {
+    pub(crate) fn paths() -> [PathBuf; 6] {
         Self::PARTS.map(|part| Self::directory().join(part))
     }
 

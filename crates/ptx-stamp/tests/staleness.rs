@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ptx_stamp::{KernelCrate, Toolkit};
+use ptx_stamp::{KernelCrate, Record, Toolkit};
 use tempfile::TempDir;
 
 const INDEX: &str = "pub mod dot; pub mod scan; mod sums; mod warp;";
@@ -24,7 +24,14 @@ impl Kernels {
         );
         kernels.write("src/warp.rs", "fn sum() {}");
         for module in kernels.read(&Toolkit::read().unwrap()).modules {
-            kernels.write(&format!("ptx/{}.ptx", module.name), &module.stamp);
+            let root = kernels.0.path();
+            fs::create_dir_all(root.join("ptx")).unwrap();
+            let comments = module.sources.iter().map(|source| {
+                let record = Record::of_file(&root.join("src").join(&source.path)).unwrap();
+                record.comment(&root.join("ptx")).unwrap() + "\n"
+            });
+            let header = format!("{}\n{}", module.stamp, comments.collect::<String>());
+            kernels.write(&format!("ptx/{}.ptx", module.name), &header);
         }
         kernels
     }
@@ -52,7 +59,7 @@ fn an_edit_makes_stale_the_modules_that_use_it_and_no_others() {
         ("src/dot.rs", "unclosed {", &["dot"]),
         ("src/dot.rs", &from_windows, &[]),
         ("src/warp.rs", "fn sum() { }", &["dot"]),
-        ("src/scan/two.rs", "", &["scan"]),
+        ("src/scan/unused.rs", "", &[]),
         ("src/scan/.#one.rs", "", &[]),
         ("src/lib.rs", "mod warp; mod sums; pub mod dot;", &["scan"]),
         ("ptx/scan.ptx", "<<<<<<< HEAD", &["scan"]),

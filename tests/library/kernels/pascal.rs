@@ -4,6 +4,8 @@ use cuda_ext::warp::{self, FULL_MASK};
 use cuda_ext::{atomic, constant, fast, shared, time, Float4, SharedArray, Texture1D, Texture2D};
 use cuda_std::{kernel, thread};
 
+cuda_ext::compute_capability!(6, 0);
+
 /// Writes `values` as this thread's row of `out`, which must have a row for each thread.
 unsafe fn put<T, const N: usize>(out: *mut T, values: [T; N]) {
     unsafe { *out.cast::<[T; N]>().add(thread::index_1d() as usize) = values };

@@ -89,7 +89,6 @@ api! {
     GlobalGetValueType(Ref) -> Ref;
     Int8TypeInContext(Ref) -> Ref;
     ArrayType2(Ref, u64) -> Ref;
-    GetUndef(Ref) -> Ref;
     ConstInt(Ref, u64, Bool) -> Ref;
     ConstStringInContext2(Ref, *const u8, usize, Bool) -> Ref;
     ConstAddrSpaceCast(Ref, Ref) -> Ref;
@@ -154,6 +153,38 @@ api! {
     BuildStore(Ref, Ref, Ref) -> Ref;
     DisposeBuilder(Ref);
     InstructionEraseFromParent(Ref);
+
+    IsAInstruction(Ref) -> Ref;
+    IsAConstantExpr(Ref) -> Ref;
+    IsAArgument(Ref) -> Ref;
+    IsUndef(Ref) -> Bool;
+    IsGlobalConstant(Ref) -> Bool;
+    GetConstOpcode(Ref) -> c_int;
+    GetParam(Ref, c_uint) -> Ref;
+    GetParamParent(Ref) -> Ref;
+    GetFunctionCallConv(Ref) -> c_uint;
+    GetNextUse(Ref) -> Ref;
+    GetUser(Ref) -> Ref;
+    GetPointerAddressSpace(Ref) -> c_uint;
+    GetBasicBlockTerminator(Ref) -> Ref;
+    GetNumSuccessors(Ref) -> c_uint;
+    GetSuccessor(Ref, c_uint) -> Ref;
+    GetInstructionParent(Ref) -> Ref;
+    GetInlineAsmAsmString(Ref, *mut usize) -> *const u8;
+    CloneModule(Ref) -> Ref;
+
+    GetVolatile(Ref) -> Bool;
+    GetOrdering(Ref) -> c_int;
+    GetCmpXchgSuccessOrdering(Ref) -> c_int;
+    GetCmpXchgFailureOrdering(Ref) -> c_int;
+    GetAtomicRMWBinOp(Ref) -> c_int;
+    GetAtomicSyncScopeID(Ref) -> c_uint;
+    GetTypeKind(Ref) -> c_int;
+    PrintTypeToString(Ref) -> *mut c_char;
+    PointerTypeInContext(Ref, c_uint) -> Ref;
+    FunctionType(Ref, *const Ref, c_uint, Bool) -> Ref;
+    BuildPointerCast(Ref, Ref, Ref, Text) -> Ref;
+    BuildCall2(Ref, Ref, Ref, *const Ref, c_uint, Text) -> Ref;
 
     InstructionGetDebugLoc(Ref) -> Ref;
     InstructionSetDebugLoc(Ref, Ref);

@@ -15,8 +15,7 @@ impl Module<'_> {
     /// Splits each copy of a constant length into pieces of `width(bytes, alignment)` bytes, if that
     /// gives one. It must be 4, 8 or 16, and divide both numbers.
     pub fn split_copies(&mut self, width: impl Fn(u64, u64) -> Option<u64>) {
-        let functions = self.functions().into_iter();
-        let instructions = functions.flat_map(|function| function.instructions());
+        let instructions = self.instructions().into_iter();
         for copy in instructions.filter_map(|instruction| instruction.as_call()) {
             if let Some(bytes) = copied_bytes(copy)
                 && let Some(width) = width(bytes, alignment(copy, TO).min(alignment(copy, FROM)))

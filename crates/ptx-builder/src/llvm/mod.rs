@@ -3,10 +3,14 @@
 //! A [`Context`] owns everything made in it, and the other types borrow it. The one way to destroy
 //! a value before that is to delete it or to run passes, which need the [`Module`] exclusively.
 
+mod access;
 mod api;
 mod copies;
+mod flow;
 mod instruction;
 mod module;
+mod opcode;
+mod origin;
 mod value;
 
 use std::cell::RefCell;
@@ -15,10 +19,19 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::{process, ptr, slice};
 
+pub use access::{Atomic, Operation, Ordering};
 use api::{Api, Ref};
-pub use instruction::{Call, Callee, Line};
+pub use instruction::{Call, Callee, Instruction, Line};
 pub use module::{Machine, Module};
+pub use origin::Origin;
 pub use value::{Function, Global, Linkage};
+
+/// LLVM's numbers for the GPU's address spaces.
+pub mod space {
+    pub const GLOBAL: u32 = 1;
+    pub const SHARED: u32 = 3;
+    pub const CONSTANT: u32 = 4;
+}
 
 const MAJOR_VERSION: u32 = 22;
 

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::ptr::null_mut;
 
 use super::api::Ref;
+use super::instruction::Instruction;
 use super::value::{Function, Global, Value};
 use super::{Context, Result, c_string, copy_bytes, list, non_null, take_message};
 
@@ -62,19 +63,35 @@ impl<'c> Module<'c> {
         context.check(status).map(|()| Self { context, raw })
     }
 
-    /// Links in LLVM assembly.
-    pub fn link_text(&mut self, text: &str) -> Result<()> {
-        let Self { context, raw } = *self;
-        let (mut other, mut message) = (null_mut(), null_mut());
-        // SAFETY: the parser takes over the buffer and leaves a message if it fails. Linking
-        // consumes the new module.
+    /// Reads LLVM assembly.
+    pub fn parse_text(context: &'c Context, text: &str) -> Result<Self> {
+        let (mut raw, mut message) = (null_mut(), null_mut());
+        // SAFETY: the parser takes over the buffer, and leaves a message if it fails.
         unsafe {
             let buffer = buffer(context, text.as_bytes());
-            if (context.api.ParseIRInContext)(context.raw, buffer, &mut other, &mut message) != 0 {
-                return Err(std::ffi::CStr::from_ptr(message).to_string_lossy().into());
+            if (context.api.ParseIRInContext)(context.raw, buffer, &mut raw, &mut message) != 0 {
+                return Err(take_message(context.api, message));
             }
-            context.check((context.api.LinkModules2)(raw, other))
         }
+        Ok(Self { context, raw })
+    }
+
+    pub fn context(&self) -> &'c Context {
+        self.context
+    }
+
+    /// A copy that can be changed without changing this one.
+    pub fn duplicate(&self) -> Self {
+        // SAFETY: the module is live, and the context frees the copy too.
+        let raw = unsafe { (self.context.api.CloneModule)(self.raw) };
+        Self { raw, ..*self }
+    }
+
+    /// Links in all of another module of the same context.
+    pub fn absorb(&mut self, other: Self) -> Result<()> {
+        // SAFETY: linking consumes `other`, as this function does.
+        let status = unsafe { (self.context.api.LinkModules2)(self.raw, other.raw) };
+        self.context.check(status)
     }
 
     /// Links in `bitcode`. A function of [`Linkage::OnDemand`](super::Linkage) is read only if used.
@@ -190,6 +207,12 @@ impl<'c> Module<'c> {
         all.into_iter()
             .map(|raw| Function(Value { module: self, raw }))
             .collect()
+    }
+
+    /// The instructions of all functions.
+    pub fn instructions(&self) -> Vec<Instruction<'_>> {
+        let functions = self.functions().into_iter();
+        functions.flat_map(Function::instructions).collect()
     }
 
     pub fn globals(&self) -> Vec<Global<'_>> {

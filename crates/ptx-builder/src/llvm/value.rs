@@ -10,6 +10,9 @@ use super::{Module, c_string, copy_bytes, list, non_null};
 /// The attribute index that stands for a function as a whole.
 pub(super) const WHOLE_FUNCTION: u32 = u32::MAX;
 
+/// The calling convention of an entry point.
+const PTX_KERNEL: u32 = 71;
+
 /// Calls LLVM on behalf of a value.
 macro_rules! call {
     ($value:expr, $function:ident($($argument:expr),*)) => {{
@@ -84,6 +87,26 @@ impl<'m> Value<'m> {
         }
     }
 
+    pub(super) fn users(self) -> Vec<Self> {
+        let first = call!(self, GetFirstUse(self.raw));
+        // SAFETY: the list is one of uses.
+        let uses = unsafe { list(first, self.module.context.api.GetNextUse) };
+        let user = |each| self.sibling(call!(self, GetUser(each)));
+        uses.into_iter().map(user).collect()
+    }
+
+    /// Panics if it has no such operand.
+    pub(super) fn operand(self, index: usize) -> Self {
+        self.operands()[index]
+    }
+
+    /// Those of an instruction or of a constant expression.
+    pub(super) fn operands(self) -> Vec<Self> {
+        let indices = 0..call!(self, GetNumOperands(self.raw)) as u32;
+        let operand = |index| self.sibling(call!(self, GetOperand(self.raw, index)));
+        indices.map(operand).collect()
+    }
+
     pub(super) fn attribute_kind(self, name: &str) -> u32 {
         call!(self, GetEnumAttributeKindForName(name.as_ptr(), name.len()))
     }
@@ -127,8 +150,11 @@ impl<'m> Function<'m> {
     }
 
     pub fn make_kernel(self) {
-        const PTX_KERNEL: u32 = 71;
         call!(self, SetFunctionCallConv(self.raw, PTX_KERNEL));
+    }
+
+    pub fn is_kernel(self) -> bool {
+        call!(self, GetFunctionCallConv(self.raw)) == PTX_KERNEL
     }
 
     /// Has all its users call the function `name` instead, which must take the same arguments.
@@ -265,9 +291,22 @@ impl<'m> Global<'m> {
         moved
     }
 
-    pub fn discard_initial_value(self) {
-        let undefined = call!(self, GetUndef(call!(self, GlobalGetValueType(self.raw))));
-        call!(self, SetInitializer(self.raw, undefined));
+    /// Whether it is given a value, as opposed to being left uninitialised.
+    pub fn has_initial_value(self) -> bool {
+        non_null(call!(self, GetInitializer(self.raw)))
+            .is_some_and(|value| call!(self, IsUndef(value)) == 0)
+    }
+
+    pub fn space(self) -> u32 {
+        call!(self, GetPointerAddressSpace(call!(self, TypeOf(self.raw))))
+    }
+
+    pub fn is_constant(self) -> bool {
+        call!(self, IsGlobalConstant(self.raw)) != 0
+    }
+
+    pub fn make_mutable(self) {
+        call!(self, SetGlobalConstant(self.raw, 0));
     }
 
     /// Keeps the optimiser from assuming that it still has its initial value.

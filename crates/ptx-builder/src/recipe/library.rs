@@ -18,6 +18,14 @@ use crate::{Error, Result};
 const ENTRY_PREFIX: &str = "library-";
 const BITCODE: &str = "library.bc";
 
+/// The parts of the builder that shape a cache entry. The cache outlives a build of the builder.
+const METHOD: [&str; 4] = [
+    include_str!("library.rs"),
+    include_str!("cuda_std.rs"),
+    include_str!("link/atomics.rs"),
+    include_str!("link/substitutes.rs"),
+];
+
 /// A finished cache entry.
 pub struct Library(PathBuf);
 
@@ -26,7 +34,8 @@ impl Library {
     pub fn get(recipe: &Recipe, with_nalgebra: bool) -> Result<Self> {
         let cache = &recipe.toolchain.cache;
         let feature = if with_nalgebra { "nalgebra" } else { "" };
-        let name = format!("{ENTRY_PREFIX}{}{feature}", recipe.toolkit.hash_with(&[]));
+        let key = recipe.toolkit.hash_with(&[&METHOD, RUSTC_FLAGS].concat());
+        let name = format!("{ENTRY_PREFIX}{key}{feature}");
         // These take the cache's lock themselves, so they come first.
         let rust_src = recipe.toolchain.rust_src()?;
         let libdevice = recipe.toolchain.libdevice()?;

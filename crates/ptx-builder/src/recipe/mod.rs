@@ -11,10 +11,11 @@ mod rustc;
 mod tidy;
 mod unit;
 
-use ptx_stamp::Toolkit;
+use ptx_stamp::{Record, Toolkit};
 
 pub use arch::Arch;
 use library::Library;
+use rustc::Compiled;
 pub use unit::Unit;
 
 use crate::llvm::Llvm;
@@ -40,8 +41,11 @@ const RUSTC_FLAGS: &[&str] = &[
     "-Zmutable-noalias=no",
 ];
 
-/// Options for LLVM. Each brings its output closer to nvcc's.
+/// Options for LLVM. All but the first bring its output closer to nvcc's.
 const LLVM_OPTIONS: &[&str] = &[
+    // These two drop the wrap of a narrow index that is sign-extended, so that an access that has
+    // passed its bounds check lands elsewhere.
+    "-opt-disable=slsr,separate-const-offset-from-gep",
     // Shared-memory addresses fit in one register.
     "-nvptx-short-ptr",
     // libdevice's `sqrtf` rounds correctly.
@@ -61,6 +65,13 @@ const LLVM_OPTIONS: &[&str] = &[
 
 /// What the paths of all source files but the user's start with, in place of this machine's paths.
 const LIBRARY_PATH: &str = "<library>";
+
+/// A unit as the GPU's driver takes it, and the facts for the comments that it opens with.
+pub struct Ptx {
+    pub code: String,
+    pub sources: Vec<Record>,
+    pub signatures: Vec<String>,
+}
 
 /// The tools, ready to compile any number of units, from any number of threads.
 pub struct Recipe {
@@ -86,19 +97,23 @@ impl Recipe {
     }
 
     /// Compiles `unit` for `arch`, or for a newer architecture if the unit asks for one.
-    pub fn make_ptx(&self, unit: &Unit, arch: Arch) -> Result<String> {
+    pub fn make_ptx(&self, unit: &Unit, arch: Arch) -> Result<Ptx> {
         let library = Library::get(self, unit.uses_nalgebra)?;
         eprintln!("   Compiling {}", unit.label);
-        let bitcode = rustc::compile(&self.toolchain, &library, unit)?;
+        let Compiled { bitcode, sources } = rustc::compile(&self.toolchain, &library, unit)?;
         let linked = link::link(self.llvm, unit, &bitcode, &library.bitcode()?, arch)?;
         let ptx = arch::raise_for_assembly(linked.ptx);
-        let ptx = tidy::tidy(&ptx, &unit.label, &linked.signatures);
+        let ptx = tidy::tidy(&ptx);
         let ptx = prologue::read_size_first(&ptx);
         defects::check(&ptx).map_err(|diagnostics| Error::Compile {
             input: unit.label.clone(),
             diagnostics,
         })?;
-        Ok(ptx)
+        Ok(Ptx {
+            code: ptx,
+            sources,
+            signatures: linked.signatures,
+        })
     }
 
     /// Runs clippy on `unit`.

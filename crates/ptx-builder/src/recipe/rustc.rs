@@ -4,7 +4,10 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 use std::{env, fs};
+
+use ptx_stamp::Record;
 
 use super::library::{Library, write_sources};
 use super::unit::{Root, Unit};
@@ -12,30 +15,81 @@ use super::{RUSTC_FLAGS, TARGET};
 use crate::toolchain::Toolchain;
 use crate::{Error, Result};
 
-/// Compiles `unit` to unoptimised LLVM bitcode.
-pub fn compile(toolchain: &Toolchain, library: &Library, unit: &Unit) -> Result<Vec<u8>> {
-    let mut rustc = Command::new(toolchain.program("rustc"));
-    // Fuller debug information would mark the PTX `debug`, and the driver would not optimise it.
-    rustc.args(["--emit=llvm-bc", "-Cdebuginfo=line-directives-only"]);
-    run(rustc, library, unit)
+/// What rustc made of a unit.
+pub struct Compiled {
+    /// Unoptimised LLVM bitcode.
+    pub bitcode: Vec<u8>,
+    /// The user's files that it read, the unit's own first.
+    pub sources: Vec<Record>,
+}
+
+pub fn compile(toolchain: &Toolchain, library: &Library, unit: &Unit) -> Result<Compiled> {
+    loop {
+        let started = SystemTime::now();
+        let mut rustc = Command::new(toolchain.program("rustc"));
+        // Fuller debug information would mark the PTX `debug`, and the driver would not optimise it.
+        rustc.arg("-Cdebuginfo=line-directives-only");
+        let [bitcode, dependencies] = run(rustc, library, unit, ["llvm-bc", "dep-info"])?;
+        let sources = sources_read(unit, &String::from_utf8_lossy(&dependencies));
+        let sources = sources.map_err(Error::input)?;
+        // A file that was saved meanwhile may not be what rustc saw.
+        let meanwhile = started..SystemTime::now();
+        let saved = |source: &Record| source.path.metadata().and_then(|data| data.modified()).ok();
+        if !sources
+            .iter()
+            .filter_map(saved)
+            .any(|time| meanwhile.contains(&time))
+        {
+            return Ok(Compiled { bitcode, sources });
+        }
+    }
+}
+
+/// Reads rustc's list of dependencies, which has a Makefile's empty rule for each file.
+fn sources_read(unit: &Unit, dependencies: &str) -> io::Result<Vec<Record>> {
+    let rules = dependencies.lines().filter(|line| !line.starts_with("# "));
+    let paths = rules.filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " ")));
+    let (made_up_root, copies) = match &unit.root {
+        Root::Files(files) => (Some(&files[0].path), &files[1..]),
+        Root::Text(_) => (None, &[][..]),
+    };
+    let mut paths: Vec<_> = paths.filter(|path| Some(path) != made_up_root).collect();
+    paths.sort_by_key(|path| (Path::new(path) != Path::new(&unit.label), path.clone()));
+    let record = |path: &String| match copies.iter().find(|copy| copy.path == *path) {
+        Some(copy) => Ok(Record::of_contents(
+            &unit.base.join(path),
+            copy.text.as_bytes(),
+        )),
+        None => Record::of_file(&unit.base.join(path)),
+    };
+    paths.iter().map(record).collect()
 }
 
 /// Runs clippy on `unit`, with the workspace's lints and with warnings denied.
 pub fn lint(toolchain: &Toolchain, library: &Library, unit: &Unit) -> Result<()> {
     let mut clippy = Command::new(toolchain.program("clippy-driver"));
-    clippy.args(["--emit=metadata", "-Dwarnings"]);
     clippy.args([
+        "-Dwarnings",
         "-Wunsafe_op_in_unsafe_fn",
         "-Wclippy::undocumented_unsafe_blocks",
     ]);
-    run(clippy, library, unit).map(drop)
+    run(clippy, library, unit, ["metadata"]).map(drop)
 }
 
-/// Returns the file that the compiler emitted.
-fn run(mut compiler: Command, library: &Library, unit: &Unit) -> Result<Vec<u8>> {
+/// Returns the contents of the file that the compiler emitted for each of `kinds`.
+fn run<const N: usize>(
+    mut compiler: Command,
+    library: &Library,
+    unit: &Unit,
+    kinds: [&str; N],
+) -> Result<[Vec<u8>; N]> {
     let scratch = tempfile::tempdir().map_err(Error::at(&env::temp_dir()))?;
     let scratch = scratch.path();
-    let emitted = scratch.join("emitted");
+    for kind in kinds {
+        let mut emit = OsString::from(format!("--emit={kind}="));
+        emit.push(scratch.join(kind));
+        compiler.arg(emit);
+    }
     compiler
         .env("RUSTC_BOOTSTRAP", "1")
         .args([
@@ -48,8 +102,8 @@ fn run(mut compiler: Command, library: &Library, unit: &Unit) -> Result<Vec<u8>>
         .args(["--edition", unit.edition])
         .args(RUSTC_FLAGS)
         .args(library.rustc_arguments(unit.crate_name())?)
-        .arg("-o")
-        .arg(&emitted);
+        .arg("--out-dir")
+        .arg(scratch);
     if io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) {
         compiler.arg("--color=always");
     }
@@ -66,7 +120,11 @@ fn run(mut compiler: Command, library: &Library, unit: &Unit) -> Result<Vec<u8>>
         });
     }
     eprint!("{diagnostics}");
-    fs::read(&emitted).map_err(Error::at(&emitted))
+    let mut emitted = [const { Vec::new() }; N];
+    for (contents, kind) in emitted.iter_mut().zip(kinds) {
+        *contents = fs::read(scratch.join(kind)).map_err(Error::at(scratch))?;
+    }
+    Ok(emitted)
 }
 
 /// Names the crate root in such a way that every path rustc reports is the one the user knows.

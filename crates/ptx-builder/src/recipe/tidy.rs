@@ -5,18 +5,9 @@ use std::fmt::Write;
 
 use super::LIBRARY_PATH;
 
-/// Adds the header, and drops unused labels, LLVM's remarks and lines that are not the user's.
-pub fn tidy(ptx: &str, source: &str, signatures: &[String]) -> String {
-    // NVIDIA's assembler takes only ASCII, even in comments, and no `\"` in a string.
-    let mut tidied = format!(
-        "// Compiled from {} by `cargo xtask build-ptx`.\n//\n",
-        source.escape_default()
-    );
-    for signature in signatures {
-        let signature = signature.replace(|c: char| !c.is_ascii(), "_");
-        let _ = writeln!(tidied, "// signature: {signature}");
-    }
-
+/// Drops unused labels, LLVM's remarks and lines that are not the user's.
+pub fn tidy(ptx: &str) -> String {
+    let mut tidied = String::new();
     let files: HashMap<_, _> = ptx
         .lines()
         .filter_map(|line| line.trim().strip_prefix(".file")?.trim().split_once(' '))
@@ -39,7 +30,7 @@ pub fn tidy(ptx: &str, source: &str, signatures: &[String]) -> String {
             }
             [".file" | ".section", ..] => continue,
             [label] if label.starts_with("$L__tmp") || label.starts_with("$L__func_") => continue,
-            [] if tidied.ends_with("\n\n") || in_body => continue,
+            [] if tidied.is_empty() || tidied.ends_with("\n\n") || in_body => continue,
             ["{"] if line == "{" => in_body = true,
             ["}"] if line == "}" => (in_body, next_location, location) = (false, None, None),
             [label] if label.ends_with(':') => {}

@@ -1,9 +1,8 @@
 //! One run of rustc: a module, the helpers it uses, and a crate root made up for them.
 //!
-//! Compiling modules apart keeps a rebuild short however many there are, and proves that a stamp
-//! covers every file its PTX came from: rustc is shown no others.
+//! Compiling modules apart keeps a rebuild short however many there are.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ptx_stamp::{Module, Source, Toolkit};
 
@@ -27,6 +26,8 @@ pub struct Unit {
     pub edition: &'static str,
     pub uses_nalgebra: bool,
     pub root: Root,
+    /// What the paths that rustc is given are relative to, among the user's own files.
+    pub base: PathBuf,
 }
 
 /// Where rustc finds the crate root.
@@ -71,6 +72,7 @@ impl Unit {
             edition: "2021",
             uses_nalgebra: module.uses_nalgebra,
             root: Root::Files(files.collect()),
+            base: directory.with_file_name(""),
         }
     }
 
@@ -85,6 +87,7 @@ impl Unit {
                 "{PREAMBLE}#[path = {:?}]\npub mod file;\n",
                 source.path
             )),
+            base: PathBuf::new(),
         }
     }
 
@@ -103,6 +106,7 @@ impl Unit {
             edition: "2024",
             uses_nalgebra: false,
             root: Root::Files(files),
+            base: PathBuf::new(),
         }
     }
 

@@ -1,12 +1,8 @@
 //! Puts each static that `#[address_space]` marked into that kind of memory.
 
 use super::names;
+use crate::llvm::space::{CONSTANT, GLOBAL, SHARED};
 use crate::llvm::{Linkage, Module, Result};
-
-// LLVM's numbers for the address spaces.
-const GLOBAL: u32 = 1;
-const SHARED: u32 = 3;
-const CONSTANT: u32 = 4;
 
 pub fn place_statics(module: &Module) -> Result<()> {
     for global in module.globals() {
@@ -23,17 +19,25 @@ pub fn place_statics(module: &Module) -> Result<()> {
             .and_then(|space| space.parse().ok())
         {
             None => {}
+            Some(SHARED) if global.has_initial_value() => {
+                return Err(format!(
+                    "the shared static `{}` has an initial value, but shared memory starts \
+                     uninitialised in every block. Declare it with `cuda_ext::shared![TYPE; LENGTH]` \
+                     or as `MaybeUninit::uninit()`, have the block's threads write the values, and \
+                     call `thread::sync_threads()` before reading them",
+                    names::last_word(&name)
+                ));
+            }
             Some(SHARED) => {
-                // Each block gets its own, which nothing can fill beforehand or look up.
                 let moved = global.move_to(SHARED);
-                moved.discard_initial_value();
                 // A read must stay a read even if no thread writes first, or all write the same.
                 moved.set_contents_unknown();
+                // Each block gets its own, which the host cannot look up.
                 moved.set_linkage(Linkage::Internal);
             }
             Some(space @ (GLOBAL | CONSTANT)) => global.move_to(space).set_contents_unknown(),
             Some(_) => {
-                let name = names::demangle(&name);
+                let name = names::last_word(&name);
                 return Err(format!(
                     "the static `{name}` cannot be in local memory; use `let`"
                 ));

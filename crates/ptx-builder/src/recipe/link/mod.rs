@@ -8,10 +8,14 @@ mod loops;
 mod memory;
 mod names;
 mod notes;
+mod orderings;
 mod panics;
+mod read_only;
+mod scheduling;
 mod semantics;
 mod substitutes;
 
+use std::cell::Cell;
 use std::path::Path;
 use std::{env, fs};
 
@@ -49,9 +53,11 @@ pub fn link(
     let context = llvm.context();
     let mut module = Module::parse(&context, bitcode).map_err(failed("read"))?;
     let notes = Notes::read(&module, unit).map_err(failed("read"))?;
-    let machine = machine(&context, notes.arch.max(arch)).map_err(failed("read"))?;
+    let arch = notes.arch.max(arch);
+    let machine = machine_for(&context, arch).map_err(failed("read"))?;
     module.set_machine(&machine);
 
+    let needed = Cell::new(arch);
     let mut count = 0;
     let mut stage = |name, work: &dyn Fn(&mut Module) -> Result<()>| {
         count += 1;
@@ -63,16 +69,23 @@ pub fn link(
         substitutes::redirect(module);
         notes.apply(module, &machine)
     })?;
-    stage("library", &|module| add_library(module, library, &notes))?;
+    stage("library", &|module| add_library(module, library))?;
     stage("memory", &|module| memory::place_statics(module))?;
     stage("semantics", &|module| {
         semantics::adopt_cuda_rules(module);
         panics::inline_panics(module);
         module.verify()
     })?;
+    stage("writes", &|module| {
+        read_only::check_writes(module, &machine, &notes)
+    })?;
     stage("loops", &loops::straighten)?;
     stage("optimise", &|module| {
         module.run_passes("default<O3>", &machine)
+    })?;
+    stage("atomics", &|module| {
+        needed.set(scheduling::oldest_arch(module, notes.runs_in_lock_step));
+        orderings::complete(module, &machine)
     })?;
     stage("copies", &|module| {
         copies::widen(module);
@@ -84,6 +97,7 @@ pub fn link(
         names::make_plain(module);
         Ok(())
     })?;
+    let machine = machine_for(&context, arch.max(needed.get())).map_err(failed("emit"))?;
     let ptx = module.emit(&machine).map_err(failed("emit"))?;
     Ok(Linked {
         ptx,
@@ -96,9 +110,9 @@ pub fn merge_library(llvm: &'static Llvm, parts: &[Vec<u8>]) -> Result<Vec<u8>> 
     let context = llvm.context();
     let (first, rest) = parts.split_first().ok_or("the library is empty")?;
     let mut library = Module::parse(&context, first)?;
-    library.set_machine(&machine(&context, Arch::default())?);
+    library.set_machine(&machine_for(&context, Arch::default())?);
     rest.iter().try_for_each(|part| library.link(part))?;
-    library.link_text(&atomics::definitions())?;
+    library.absorb(Module::parse_text(&context, &atomics::definitions())?)?;
     library.delete_globals(|global| global.name().starts_with("llvm."));
     substitutes::redirect(&library);
     let functions = library.functions().into_iter().map(|function| *function);
@@ -109,12 +123,12 @@ pub fn merge_library(llvm: &'static Llvm, parts: &[Vec<u8>]) -> Result<Vec<u8>> 
     Ok(library.to_bitcode())
 }
 
-fn machine(context: &Context, arch: Arch) -> Result<Machine<'_>> {
+fn machine_for(context: &Context, arch: Arch) -> Result<Machine<'_>> {
     Machine::new(context, &arch.to_string(), arch.ptx_version())
 }
 
 /// Links in the library, and hides all of it from the driver.
-fn add_library(module: &mut Module, library: &[u8], notes: &Notes) -> Result<()> {
+fn add_library(module: &mut Module, library: &[u8]) -> Result<()> {
     // What `Notes::apply` left exported are the statics that the host may look up.
     let exported = module
         .globals()
@@ -123,7 +137,7 @@ fn add_library(module: &mut Module, library: &[u8], notes: &Notes) -> Result<()>
     let for_host: Vec<_> = exported.map(|global| global.name()).collect();
     module.link(library)?;
     for function in module.functions() {
-        if function.is_defined() && !notes.is_kernel(&function.name()) {
+        if function.is_defined() && !function.is_kernel() {
             function.set_linkage(Linkage::Internal);
         }
     }

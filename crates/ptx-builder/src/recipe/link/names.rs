@@ -9,6 +9,12 @@ pub fn demangle(name: &str) -> String {
     format!("{:#}", rustc_demangle::demangle(name))
 }
 
+/// What the source calls a symbol: its path without the modules.
+pub fn last_word(name: &str) -> String {
+    let path = demangle(name);
+    path.rsplit("::").next().unwrap_or(&path).to_owned()
+}
+
 pub fn make_plain(module: &Module) {
     let functions = module.functions().into_iter().map(|function| *function);
     let symbols = functions.chain(module.globals().into_iter().map(|global| *global));

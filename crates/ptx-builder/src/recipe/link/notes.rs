@@ -9,6 +9,8 @@ pub struct Notes {
     kernels: Vec<Kernel>,
     /// The newest architecture that the module or one of its helpers asks for.
     pub arch: Arch,
+    /// Whether the module itself says that it is written for Pascal.
+    pub runs_in_lock_step: bool,
 }
 
 struct Kernel {
@@ -51,12 +53,18 @@ impl Notes {
         if kernels.is_empty() {
             return Err("it has no `#[kernel]` function".into());
         }
-        let mut arch = Arch::default();
-        for (_, note) in notes("cuda_ext.capability.") {
+        let (mut arch, mut runs_in_lock_step) = (Arch::default(), false);
+        for (path, note) in notes("cuda_ext.capability.") {
             let [major, minor] = numbers(note);
-            arch = arch.max(Arch::from_capability(major, minor)?);
+            let declared = Arch::from_capability(major, minor)?;
+            arch = arch.max(declared);
+            runs_in_lock_step |= declared < Arch::Sm70 && path == unit.module_path;
         }
-        Ok(Self { kernels, arch })
+        Ok(Self {
+            kernels,
+            arch,
+            runs_in_lock_step,
+        })
     }
 
     /// Makes the kernels entry points, and removes all that they do not use, the notes included.
@@ -110,8 +118,12 @@ impl Notes {
         module.run_passes("globaldce", machine)
     }
 
-    pub fn is_kernel(&self, name: &str) -> bool {
-        self.kernels.iter().any(|kernel| kernel.name == name)
+    /// The `name: type` of the parameter that a kernel's compiled parameter `index` is part of.
+    pub fn parameter(&self, kernel: &str, index: usize) -> Option<&str> {
+        let kernel = self.kernels.iter().find(|each| each.name == kernel)?;
+        let mut halves = (kernel.parameters.iter())
+            .flat_map(|each| std::iter::repeat_n(each.as_str(), 1 + usize::from(is_slice(each))));
+        halves.nth(index)
     }
 
     pub fn signatures(&self) -> Vec<String> {
