@@ -31,6 +31,39 @@ cast! {
     __cuda_ext_f64_as_u64(f64) -> u64 = "llvm.nvvm.d2ull.rz" -> u64, |x, n| zero_if(x.is_nan(), n);
 }
 
+// PTX has no `cvt` to 128 bits, so these convert each half. Every step is exact.
+
+#[unsafe(export_name = "__cuda_ext_f64_as_u128")]
+fn f64_as_u128(value: f64) -> u128 {
+    const HALF: f64 = (1u128 << 64) as f64;
+    if value >= HALF * HALF {
+        return u128::MAX;
+    }
+    let high = (value / HALF) as u64;
+    let low = (value - high as f64 * HALF) as u64;
+    u128::from(high) << 64 | u128::from(low)
+}
+
+#[unsafe(export_name = "__cuda_ext_f64_as_i128")]
+fn f64_as_i128(value: f64) -> i128 {
+    let magnitude = f64_as_u128(value.abs());
+    if value < 0.0 {
+        0i128.saturating_sub_unsigned(magnitude)
+    } else {
+        0i128.saturating_add_unsigned(magnitude)
+    }
+}
+
+#[unsafe(export_name = "__cuda_ext_f32_as_u128")]
+fn f32_as_u128(value: f32) -> u128 {
+    f64_as_u128(value.into())
+}
+
+#[unsafe(export_name = "__cuda_ext_f32_as_i128")]
+fn f32_as_i128(value: f32) -> i128 {
+    f64_as_i128(value.into())
+}
+
 fn zero_if<T: Default>(condition: bool, value: T) -> T {
     if condition { T::default() } else { value }
 }

@@ -36,6 +36,50 @@ impl<'m> Instruction<'m> {
         }
     }
 
+    /// If it is `%` on two `f32`s or two `f64`s, their width.
+    pub fn float_remainder_bits(self) -> Option<u32> {
+        const REMAINDER: i32 = 19;
+        const FLOAT: i32 = 2;
+        const DOUBLE: i32 = 3;
+        let Self(this) = self;
+        let kind = call!(this, GetTypeKind(call!(this, TypeOf(this.raw))));
+        match (call!(this, GetInstructionOpcode(this.raw)), kind) {
+            (REMAINDER, FLOAT) => Some(32),
+            (REMAINDER, DOUBLE) => Some(64),
+            _ => None,
+        }
+    }
+
+    /// Gives its users the result of calling the function `name` on its operands, and stays behind
+    /// unused.
+    pub fn redirect_to(self, name: &CStr) {
+        let Self(this) = self;
+        let count = call!(this, GetNumOperands(this.raw)) as u32;
+        let operands: Vec<_> = (0..count)
+            .map(|index| call!(this, GetOperand(this.raw, index)))
+            .collect();
+        let type_of = |&value: &Ref| call!(this, TypeOf(value));
+        let types: Vec<_> = operands.iter().map(type_of).collect();
+        let ty = call!(
+            this,
+            FunctionType(type_of(&this.raw), types.as_ptr(), count, 0)
+        );
+        let callee = non_null(call!(
+            this,
+            GetNamedFunction(this.module.raw, name.as_ptr())
+        ))
+        .unwrap_or_else(|| call!(this, AddFunction(this.module.raw, name.as_ptr(), ty)));
+
+        let builder = call!(this, CreateBuilderInContext(this.module.context.raw));
+        call!(this, PositionBuilderBefore(builder, this.raw));
+        let result = call!(
+            this,
+            BuildCall2(builder, ty, callee, operands.as_ptr(), count, c"".as_ptr())
+        );
+        call!(this, DisposeBuilder(builder));
+        call!(this, ReplaceAllUsesWith(this.raw, result));
+    }
+
     /// The instruction as a call, if it is one.
     pub fn as_call(self) -> Option<Call<'m>> {
         let Self(this) = self;

@@ -22,11 +22,19 @@ const REWRITTEN: &[&str] = &[
     "core::result::unwrap_failed",
 ];
 
-/// Sends every call that has a substitute to it.
+/// Sends every call and every instruction that has a substitute to it.
 pub fn redirect(module: &Module) {
     for function in module.functions() {
         if let Some(substitute) = substitute(&names::demangle(&function.name())) {
             function.redirect_to(&substitute);
+        }
+        for instruction in function.instructions() {
+            // LLVM would compute `x - trunc(x / y) * y`, which rounds. Rust's `%` is exact.
+            match instruction.float_remainder_bits() {
+                Some(32) => instruction.redirect_to(c"__nv_fmodf"),
+                Some(64) => instruction.redirect_to(c"__nv_fmod"),
+                _ => {}
+            }
         }
     }
 }
@@ -47,7 +55,7 @@ fn substitute(path: &str) -> Option<String> {
     };
     let has_cast = matches!(
         (sign, bits, float),
-        (_, "32" | "64", "f32" | "f64") | ('u', "8" | "16", "f32")
+        (_, "32" | "64" | "128", "f32" | "f64") | ('u', "8" | "16", "f32")
     );
     has_cast.then(|| format!("__cuda_ext_{float}_as_{sign}{bits}"))
 }
