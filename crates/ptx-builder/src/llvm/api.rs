@@ -173,6 +173,14 @@ api! {
     GetInlineAsmAsmString(Ref, *mut usize) -> *const u8;
     CloneModule(Ref) -> Ref;
 
+    GetModuleDataLayout(Ref) -> Ref;
+    ABISizeOfType(Ref, Ref) -> u64;
+    GetGEPSourceElementType(Ref) -> Ref;
+    GetIsDisjoint(Ref) -> Bool;
+    Int64TypeInContext(Ref) -> Ref;
+    BuildBinOp(Ref, c_int, Ref, Ref, Text) -> Ref;
+    BuildGEP2(Ref, Ref, Ref, *const Ref, c_uint, Text) -> Ref;
+
     GetVolatile(Ref) -> Bool;
     GetOrdering(Ref) -> c_int;
     GetCmpXchgSuccessOrdering(Ref) -> c_int;

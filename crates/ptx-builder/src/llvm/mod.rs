@@ -9,6 +9,7 @@ mod copies;
 mod flow;
 mod instruction;
 mod module;
+mod offsets;
 mod opcode;
 mod origin;
 mod value;

@@ -2,6 +2,7 @@
 //!
 //! With `WARPLAB_DUMP_IR` set to a directory, the LLVM assembly after each stage is written there.
 
+mod addresses;
 mod atomics;
 mod copies;
 mod loops;
@@ -91,6 +92,7 @@ pub fn link(
         copies::widen(module);
         module.verify()
     })?;
+    stage("addresses", &|module| addresses::share(module, &machine))?;
     stage("lines", &|module| point_at_user_lines(module, &machine))?;
     stage("names", &|module| {
         require_definitions(module)?;
