@@ -61,6 +61,15 @@ fn assert_has(text: &str, parts: &[&str]) {
 }
 
 #[test]
+fn a_report_does_not_replace_another_kind_of_file() {
+    let student = Student::new();
+    fs::create_dir(student.path("reports")).unwrap();
+    student.write("reports/add-ten.html", "My notes on this exercise\n");
+    assert_has(&student.run("check", 2), &["not an HTML page"]);
+    assert!(student.read("reports/add-ten.html").starts_with("My notes"));
+}
+
+#[test]
 fn each_kind_of_failure_says_what_is_wrong_and_gives_no_mark() {
     let student = Student::new();
     assert_has(

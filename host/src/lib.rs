@@ -15,6 +15,7 @@ mod lesson;
 pub mod lessons;
 pub mod parse;
 mod pictures;
+mod redirect;
 mod report;
 mod run;
 mod signals;

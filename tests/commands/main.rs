@@ -16,6 +16,8 @@ mod help;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod julia;
+#[cfg(unix)]
+mod keeping_files;
 mod lessons;
 mod mistakes;
 mod profiling;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use replace_file::replace_file;
+use replace_file::{Kind, replace_file};
 
 use crate::programs::{Built, output_of};
 use crate::sim_lib;
@@ -33,22 +33,23 @@ pub struct Options {
 }
 
 pub fn run(Options { profile }: Options) -> Result<()> {
-    // So that its absence is met before a build of several minutes.
-    output_of(Command::new("tar").arg("--version"))?;
-    let packages = ["--package=host", "--package=sim-lib"];
-    let built = Built::by_cargo(&[&packages[..], &["--profile", &profile]].concat())?;
-
     let mut name = format!("warplab-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     if profile != "release" {
         name = format!("{name}-{profile}");
     }
+    let archive = crate::target_directory()?.join(format!("dist/{name}.tar.gz"));
+    // So that neither failure comes after a build of several minutes.
+    Kind::Gzip.may_replace(&archive)?;
+    output_of(Command::new("tar").arg("--version"))?;
+
+    let packages = ["--package=host", "--package=sim-lib"];
+    let built = Built::by_cargo(&[&packages[..], &["--profile", &profile]].concat())?;
     let scratch = tempfile::tempdir()?;
     lay_out(&built, &scratch.path().join(&name))?;
 
     let mut tar = Command::new("tar");
     tar.args(["--numeric-owner", "-czf", "-", "-C"]);
     let bytes = output_of(tar.arg(scratch.path()).arg(&name))?;
-    let archive = crate::target_directory()?.join(format!("dist/{name}.tar.gz"));
     replace_file(&archive, &bytes)?;
     println!("{}", archive.display());
     Ok(())

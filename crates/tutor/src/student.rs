@@ -5,7 +5,7 @@ use std::hash::Hasher;
 
 use anyhow::Result;
 use console::style;
-use replace_file::replace_file;
+use replace_file::{Kind, replace_file};
 
 use crate::desk::Desk;
 use crate::{Course, Exercise, judge, show};
@@ -63,6 +63,8 @@ impl Student {
 
     /// Judges the student's file, shows the verdict, and tells whether it passed.
     pub fn check(&self, exercise: &Exercise) -> Result<bool> {
+        let report = self.desk.report(exercise);
+        Kind::Html.may_replace(&report)?;
         let (answer, scratch) = (self.desk.answer(exercise), tempfile::tempdir()?);
         let verdict = judge::judge(self.course, exercise, &answer, &self.device, scratch.path())?;
         let has_passed = verdict.reason().is_none();
@@ -81,7 +83,6 @@ impl Student {
             let (label, kernels) = (answer.display().to_string(), verdict.launches);
             let runs = [html_report::Run { label, kernels }];
             let page = html_report::page(&exercise.name(), &runs, &source);
-            let report = self.desk.report(exercise);
             replace_file(&report, page.as_bytes())?;
             println!("To see what each line did, open {}", report.display());
         } else if has_passed {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::ArgMatches;
 use console::style;
 use driver::{Choice, Observation};
+use replace_file::Plan;
 
 use super::{stderr, stdout};
 use crate::lab::Output;
@@ -33,8 +34,8 @@ impl Inspection {
     }
 
     /// The file for `--report`, checked before any work is done.
-    pub fn page_file(&self) -> Result<Option<Output>> {
-        let open = |path| Output::new(path, "report.html", "--report");
+    pub fn page_file(&self, plan: &mut Plan) -> Result<Option<Output>> {
+        let open = |path| Output::like("report.html", plan, path, "--report");
         self.page.as_deref().map(open).transpose()
     }
 

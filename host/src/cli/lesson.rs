@@ -4,18 +4,20 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use driver::Kind;
+use replace_file::Plan;
 
 use super::inspection::{self, Inspection};
 use super::{arguments, stderr, stdout};
 use crate::lab::{Card, Output, Setup};
 use crate::report::{json, page, text};
-use crate::{Entry, Result, Shape, Size};
+use crate::{Entry, Result, Shape, Size, redirect};
 
 pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
     let inspection = Inspection::asked_by(options);
     let choice = inspection.device(arguments::device(options))?;
-    let page_file = inspection.page_file()?;
-    let output = output(lesson, options)?;
+    let mut plan = Plan::reading(inputs(options));
+    let page_file = inspection.page_file(&mut plan)?;
+    let output = output(lesson, options, &mut plan)?;
     let size = options.get_one::<Shape>("size").copied();
     if size.is_some() && matches!(lesson.size, Size::None) {
         stderr::warn(format!("{} has no size, so --size is ignored", lesson.name));
@@ -38,7 +40,7 @@ pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
     let report;
     if options.get_flag("json") {
         stderr::note(format!("warplab: {}", card.choice));
-        report = stdout::diverted_to_stderr(|| (lesson.run)(options, setup))?;
+        report = redirect::to_stderr(|| (lesson.run)(options, setup))?;
         let (check, profile) = (inspection.check, inspection.profile);
         stdout::print(json::lesson(lesson, &card, &report, check, profile))?;
     } else {
@@ -50,7 +52,16 @@ pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
     inspection::conclude(&report, page_file, || page::lesson(lesson, &report))
 }
 
-fn output(lesson: &Entry, options: &ArgMatches) -> Result<Option<Output>> {
+/// Every path among a lesson's own options.
+fn inputs(options: &ArgMatches) -> impl Iterator<Item = &PathBuf> {
+    let names = options.ids().map(|id| id.as_str());
+    names
+        .filter(|name| !["output", "report"].contains(name))
+        .filter_map(|name| options.try_get_many(name).ok()?)
+        .flatten()
+}
+
+fn output(lesson: &Entry, options: &ArgMatches, plan: &mut Plan) -> Result<Option<Output>> {
     let given = options.get_one::<PathBuf>("output");
     if given.is_some() && lesson.output.is_none() {
         stderr::warn(format!(
@@ -60,7 +71,7 @@ fn output(lesson: &Entry, options: &ArgMatches) -> Result<Option<Output>> {
     }
     let open = |default| {
         let path = given.map_or(Path::new(default), PathBuf::as_path);
-        Output::new(path, default, "this lesson")
+        Output::like(default, plan, path, "this lesson")
     };
     lesson.output.map(open).transpose()
 }

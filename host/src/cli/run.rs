@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use driver::{Kind, Observation};
+use replace_file::Plan;
 
 use super::inspection::{self, Inspection};
 use super::stderr::{self, warn};
@@ -14,7 +15,7 @@ use crate::run::{
     Arguments, Extent, HELP, Kernel, Launch, Outcome, Program, Saves, Sources, execute, refusal,
     show,
 };
-use crate::{Result, parse};
+use crate::{Result, parse, redirect};
 
 pub fn command() -> Command {
     let option = |name: &'static str, value: &'static str, help: &'static str| {
@@ -66,13 +67,11 @@ pub fn run(options: &ArgMatches) -> Result<()> {
         .map_err(|problem| refusal(&kernel, &problem))?;
     let launch = launch(options, &kernel, &arguments)?;
 
-    let page_file = inspection.page_file()?;
-    let in_use: Vec<_> = [path.as_path()]
-        .into_iter()
-        .chain(inspection.page.as_deref())
-        .collect();
-    let saves = Saves::plan(&texts(options, "output"), &arguments.buffers, &in_use)?;
     let sources = Sources::of(&program);
+    let data = arguments.buffers.iter().flat_map(|buffer| &buffer.file);
+    let mut plan = Plan::reading(data.chain([path]).chain(sources.files()));
+    let page_file = inspection.page_file(&mut plan)?;
+    let saves = Saves::plan(&texts(options, "output"), &arguments.buffers, &mut plan)?;
     if let Some(source) = sources.newer_than_ptx() {
         warn(format!(
             "{} has changed since {} was built",
@@ -98,7 +97,7 @@ pub fn run(options: &ArgMatches) -> Result<()> {
     let work = || stderr::note_if_slow(&slow, || execute(&launch, &card));
     let ended = if as_json {
         stderr::note(format!("warplab: {}", card.choice));
-        stdout::diverted_to_stderr(work)
+        redirect::to_stderr(work)
     } else {
         stdout::print(show::heading(&launch, &card))?;
         work()

@@ -1,6 +1,6 @@
 //! A buffer as the command line describes it: `ramp:100`, `file:data.csv`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::number::{Element, Scalar};
 use super::spreadsheet;
@@ -28,6 +28,8 @@ pub struct Buffer {
     pub is_mutable: bool,
     /// Something that the user should know about how it was read.
     pub note: Option<String>,
+    /// The file that it was read from.
+    pub file: Option<PathBuf>,
     contents: Contents,
 }
 
@@ -54,6 +56,7 @@ impl Buffer {
             width: None,
             is_mutable: false,
             note: None,
+            file: matches!(kind, "file" | "raw").then(|| details.into()),
             contents: Contents::Unwritten,
         };
         if details.is_empty() {

@@ -1,11 +1,12 @@
 //! `--output [NAME=]FILE`: checked before the launch, and written after one that went right.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
+
+use replace_file::{Kind, Plan};
 
 use super::buffer::Buffer;
 use super::execute::{Fetched, Outcome};
 use super::show::{MOST_TEXT_NUMBERS, UNWRITTEN_MARK};
-use crate::file;
 use crate::lab::Output;
 use crate::typed::excerpt;
 use crate::{Error, Result, format};
@@ -21,9 +22,7 @@ struct Save {
 }
 
 impl Saves {
-    /// `in_use` are the files that must not be replaced.
-    pub fn plan(typed: &[&str], buffers: &[Buffer], in_use: &[&Path]) -> Result<Self> {
-        let mut in_use: Vec<PathBuf> = in_use.iter().map(|path| identity(path)).collect();
+    pub fn plan(typed: &[&str], buffers: &[Buffer], plan: &mut Plan) -> Result<Self> {
         let mut saves = Vec::new();
         for text in typed {
             let refuse = |cause| Error::Input(format!("--output {}: {cause}", excerpt(text)));
@@ -37,12 +36,8 @@ impl Saves {
                 return Err(refuse("the file's name is missing".to_owned()));
             }
             let buffer = choose(name, path, buffers).map_err(refuse)?;
-            let file = Output::new(path, "", "--output")?;
-            let separator = separator(path, &buffers[buffer]).map_err(refuse)?;
-            if in_use.contains(&identity(path)) {
-                return Err(refuse("this command already uses that file".to_owned()));
-            }
-            in_use.push(identity(path));
+            let (kind, separator) = encoding(path, &buffers[buffer]).map_err(refuse)?;
+            let file = Output::new(plan, path, kind)?;
             saves.push(Save {
                 buffer,
                 file,
@@ -94,12 +89,14 @@ fn choose(
     }
 }
 
-fn separator(path: &Path, buffer: &Buffer) -> std::result::Result<Option<char>, String> {
-    let separator = match &*file::extension(path) {
-        "bin" | "raw" => return Ok(None),
-        "txt" | "" => ' ',
-        "csv" => ',',
-        "tsv" => '\t',
+/// The kind of file that `path` asks for, and what parts the numbers of a row in it.
+fn encoding(path: &Path, buffer: &Buffer) -> std::result::Result<(Kind, Option<char>), String> {
+    let (kind, separator) = match Kind::named_by(path) {
+        Some(Kind::Binary) => return Ok((Kind::Binary, None)),
+        Some(Kind::Csv) => (Kind::Csv, ','),
+        Some(Kind::Tsv) => (Kind::Tsv, '\t'),
+        Some(Kind::Numbers) => (Kind::Numbers, ' '),
+        None if path.extension().is_none() => (Kind::Numbers, ' '),
         _ => {
             return Err(
                 "name it .txt, .csv or .tsv for text, or .bin or .raw for binary".to_owned(),
@@ -112,7 +109,7 @@ fn separator(path: &Path, buffer: &Buffer) -> std::result::Result<Option<char>, 
             "text is limited to {most} numbers: name it .bin for binary"
         ));
     }
-    Ok(Some(separator))
+    Ok((kind, Some(separator)))
 }
 
 /// A line for each row, or for each element if there are no rows.
@@ -130,9 +127,4 @@ fn as_text(fetched: &Fetched, separator: char) -> String {
         }
     }
     text
-}
-
-/// The same for two names of one file.
-fn identity(path: &Path) -> PathBuf {
-    (path.canonicalize().or_else(|_| path::absolute(path))).unwrap_or_else(|_| path.to_owned())
 }

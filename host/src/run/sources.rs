@@ -32,6 +32,10 @@ impl<'a> Sources<'a> {
         }
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.found.values()
+    }
+
     /// A source file that was saved after the PTX was built, if there is one.
     pub fn newer_than_ptx(&self) -> Option<&Path> {
         // The lessons' PTX is judged by its stamp when `warplab` is built.
