@@ -61,6 +61,18 @@ fn assert_has(text: &str, parts: &[&str]) {
 }
 
 #[test]
+fn an_answer_that_writes_the_poison_has_written() {
+    let student = Student::new();
+    student.write(
+        "add-ten.rs",
+        SOLUTION.replace("values[i] + 10", "0xcdcd_cdcd"),
+    );
+    let text = student.run("check", 1);
+    assert_has(&text, &["got 3452816845"]);
+    assert!(!text.contains("never written"), "{text}");
+}
+
+#[test]
 fn a_report_does_not_replace_another_kind_of_file() {
     let student = Student::new();
     fs::create_dir(student.path("reports")).unwrap();

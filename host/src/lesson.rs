@@ -3,6 +3,7 @@
 use clap::{ArgMatches, Args, Command, ValueEnum};
 
 use crate::lab::Setup;
+use crate::poison::with_other_poison;
 use crate::report::Report;
 use crate::{Counter, Error, Lab, Result, Size};
 
@@ -106,12 +107,25 @@ fn run<L: Lesson>(options: &ArgMatches, setup: Setup) -> Result<Report> {
         Some(name) => *name == variant_name(variant),
         None => !L::FAULTY.contains(variant),
     };
-    let variants = L::Variant::value_variants()
-        .iter()
-        .copied()
-        .filter(is_wanted)
+    let all = L::Variant::value_variants().iter().copied();
+    let variants = all.clone().filter(is_wanted).collect();
+    let run_in_lab = |setup: Setup, variants| {
+        let mut lab = Lab::new(setup, variants, L::COUNTERS);
+        let ended = lesson.run(&mut lab);
+        lab.into_report(ended)
+    };
+    let rerun = setup.for_second_opinion();
+    let mut report = run_in_lab(setup, variants)?;
+
+    let in_doubt: Vec<_> = all
+        .filter(|variant| report.is_in_doubt(&variant_name(variant)))
         .collect();
-    let mut lab = Lab::new(setup, variants, L::COUNTERS);
-    let ended = lesson.run(&mut lab);
-    lab.into_report(ended)
+    if !in_doubt.is_empty() {
+        match with_other_poison(|| run_in_lab(rerun, in_doubt)) {
+            Ok(second) => report.take_second_opinion(&second),
+            // A fault that ended the first run has also left the device unusable.
+            Err(error) => report.interruption = report.interruption.or(Some(error)),
+        }
+    }
+    Ok(report)
 }

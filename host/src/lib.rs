@@ -15,7 +15,6 @@ mod lesson;
 pub mod lessons;
 pub mod parse;
 mod pictures;
-mod redirect;
 mod report;
 mod run;
 mod signals;
@@ -32,4 +31,4 @@ pub use report::{Counter, Run};
 pub use size::{Shape, Size};
 pub use verification::{input, poison, verify};
 
-use verification::cores;
+use verification::{cores, redirect};

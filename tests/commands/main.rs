@@ -26,4 +26,5 @@ mod scenes;
 mod stencils;
 mod support;
 mod tiles;
+mod unwritten;
 mod usage;

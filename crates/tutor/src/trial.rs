@@ -12,6 +12,7 @@ use cust::error::CudaError;
 use cust::prelude::{Module, Stream, StreamFlags};
 use driver::{Kind, Observation};
 use sim_report::Counters;
+use verification::poison::with_other_poison;
 use verification::verify;
 
 use crate::verdict::{Budget, Failure, Verdict};
@@ -49,21 +50,37 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Tries one input. `attempt` launches the answer and compares its output with the CPU's.
+    /// Tries one input. `attempt` launches the answer and compares its output with the CPU's. It
+    /// is called again if an output looks as if it was never written.
     ///
     /// The student is shown `description`, so it should give the size and the launch shape.
     pub fn case(
         &self,
         description: impl Display,
-        attempt: impl FnOnce() -> launch::Result<verify::Verdict>,
+        mut attempt: impl FnMut() -> launch::Result<verify::Verdict>,
     ) -> Result {
         let case = description.to_string();
-        let outcome = attempt().and_then(|outcome| {
+        let mut finished_attempt = || -> launch::Result<_> {
+            let outcome = attempt()?;
             CurrentContext::synchronize()?;
             Ok(outcome)
-        });
+        };
+        let mut outcome = finished_attempt();
+        let mut launches = driver::take_reports();
+        if let Ok(first) = &mut outcome
+            && first.is_in_doubt()
+        {
+            match with_other_poison(finished_attempt) {
+                Ok(second) => {
+                    first.take_second_opinion(&second);
+                    // Its findings and its costs are the first attempt's over again.
+                    driver::take_reports();
+                }
+                Err(error) => (outcome, launches) = (Err(error), driver::take_reports()),
+            }
+        }
         let mut verdict = self.verdict.borrow_mut();
-        verdict.launches = driver::take_reports();
+        verdict.launches = launches;
 
         let failure = match outcome {
             Err(error) => Failure::Run {

@@ -3,26 +3,19 @@
 use std::fmt::{self, Debug, Display};
 
 use bytemuck::Pod;
-use indicatif::HumanCount;
 
-use crate::poison::is_poison;
+use crate::comparison::Comparison;
 
 /// Whether an output was right, and if not, where it first went wrong.
 #[derive(Debug)]
 #[must_use]
-pub struct Verdict(Option<Problem>);
+pub struct Verdict(Vec<Check>);
 
 #[derive(Debug)]
-enum Problem {
-    Mismatch {
-        first: usize,
-        row_length: Option<usize>,
-        values: String,
-        wrong: usize,
-        unwritten: usize,
-        total: usize,
-    },
-    Other(String),
+enum Check {
+    Elements(Comparison),
+    /// A condition, with what to say if it did not hold.
+    Condition(Option<String>),
 }
 
 /// A value passes within `absolute + relative * |expected|` of the expected one.
@@ -54,7 +47,7 @@ where
 pub fn by_rule<A: Pod + Debug, E: Copy + Debug>(
     actual: &[A],
     expected: &[E],
-    mut passes: impl FnMut(usize, A, E) -> bool,
+    passes: impl FnMut(usize, A, E) -> bool,
 ) -> Verdict {
     let total = expected.len();
     if actual.len() != total {
@@ -63,101 +56,98 @@ pub fn by_rule<A: Pod + Debug, E: Copy + Debug>(
             format!("there are {} outputs, not {total}", actual.len()),
         );
     }
-    let (mut first, mut wrong, mut unwritten) = (None, 0, 0);
-    for i in (0..total).filter(|&i| !passes(i, actual[i], expected[i])) {
-        first.get_or_insert(i);
-        wrong += 1;
-        unwritten += usize::from(is_poison(&actual[i]));
-    }
-    Verdict(first.map(|first| {
-        let values = if is_poison(&actual[first]) {
-            format!("expected {:?}, but it was never written", expected[first])
-        } else {
-            format!("expected {:?}, got {:?}", expected[first], actual[first])
-        };
-        Problem::Mismatch {
-            first,
-            row_length: None,
-            values,
-            wrong,
-            unwritten,
-            total,
-        }
-    }))
+    let comparison = Comparison::of(actual, expected, passes);
+    Verdict(vec![Check::Elements(comparison)])
+}
+
+/// Every element must have been written, with any value.
+pub fn written<T: Pod + Debug>(actual: &[T]) -> Verdict {
+    by_rule(actual, actual, |_, _, _| true)
 }
 
 /// A condition of the lesson's own, and what to say if it does not hold.
 pub fn that(holds: bool, otherwise: impl Into<String>) -> Verdict {
-    Verdict((!holds).then(|| Problem::Other(otherwise.into())))
+    Verdict(vec![Check::Condition((!holds).then(|| otherwise.into()))])
 }
 
 impl Verdict {
     pub fn is_right(&self) -> bool {
-        self.0.is_none()
+        self.problem().is_none()
+    }
+
+    /// Whether some output looks like the poison, so that only a
+    /// [second opinion](Self::take_second_opinion) can tell if it was written.
+    pub fn is_in_doubt(&self) -> bool {
+        self.comparisons().any(Comparison::is_in_doubt)
+    }
+
+    /// Finds the elements that were never written, given the verdict on the same work done
+    /// [`with_other_poison`](crate::poison::with_other_poison).
+    pub fn take_second_opinion(&mut self, second: &Self) {
+        for (comparison, second) in self.comparisons_mut().zip(second.comparisons()) {
+            comparison.find_unwritten(second);
+        }
+    }
+
+    /// Whether a second opinion has shown that some output was never written.
+    pub fn has_unwritten(&self) -> bool {
+        self.comparisons().any(Comparison::has_unwritten)
     }
 
     /// Has a mismatch reported by row and column.
     pub fn in_rows_of(mut self, width: u32) -> Self {
-        if let Some(Problem::Mismatch { row_length, .. }) = &mut self.0 {
-            *row_length = Some(width as usize);
+        for comparison in self.comparisons_mut() {
+            comparison.row_length = Some(width as usize);
         }
         self
     }
 
     /// Right only if both are.
-    pub fn and(self, other: Self) -> Self {
-        Self(self.0.or(other.0))
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    fn problem(&self) -> Option<String> {
+        self.0.iter().find_map(|check| match check {
+            Check::Elements(comparison) => comparison.problem(),
+            Check::Condition(problem) => problem.clone(),
+        })
+    }
+
+    fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
+        self.0.iter().filter_map(|check| match check {
+            Check::Elements(comparison) => Some(comparison),
+            Check::Condition(_) => None,
+        })
+    }
+
+    fn comparisons_mut(&mut self) -> impl Iterator<Item = &mut Comparison> {
+        self.0.iter_mut().filter_map(|check| match check {
+            Check::Elements(comparison) => Some(comparison),
+            Check::Condition(_) => None,
+        })
     }
 }
 
 impl Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            None => formatter.write_str("verified"),
-            Some(Problem::Other(problem)) => formatter.write_str(problem),
-            Some(Problem::Mismatch {
-                first,
-                row_length,
-                values,
-                wrong,
-                unwritten,
-                total,
-            }) => {
-                let (wrong, total) = (HumanCount(*wrong as u64), HumanCount(*total as u64));
-                match total.0 {
-                    1 => write!(formatter, "The one output, element {first}, is wrong")?,
-                    _ => write!(
-                        formatter,
-                        "{wrong} of {total} outputs are wrong. The first mismatch is element {first}"
-                    )?,
-                }
-                if let Some(length) = row_length {
-                    write!(
-                        formatter,
-                        " (row {}, column {})",
-                        first / length,
-                        first % length
-                    )?;
-                }
-                write!(formatter, ": {values}.")?;
-                match unwritten {
-                    0 => Ok(()),
-                    1 if total.0 == 1 => Ok(()),
-                    1 => write!(formatter, " 1 output was never written."),
-                    _ => write!(
-                        formatter,
-                        " {} outputs were never written.",
-                        HumanCount(*unwritten as u64)
-                    ),
-                }
-            }
-        }
+        formatter.write_str(self.problem().as_deref().unwrap_or("verified"))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::{Tolerance, close, exact};
+    use crate::poison::with_poison;
+
+    /// The verdict on a kernel that writes the elements which are `Some`.
+    fn judged(writes: &[Option<u8>], expected: &[u8]) -> super::Verdict {
+        let output = |fill| -> Vec<u8> { writes.iter().map(|each| each.unwrap_or(fill)).collect() };
+        let mut verdict = exact(&output(0xcd), expected);
+        verdict.take_second_opinion(&with_poison(0, || exact(&output(0), expected)));
+        verdict
+    }
 
     const LOOSE: Tolerance = Tolerance {
         relative: 0.01,
@@ -166,13 +156,31 @@ mod tests {
 
     #[test]
     fn a_failure_gives_the_first_mismatch_and_the_unwritten_count() {
-        let actual = [1, 2, 3, 9, 0xcdcd_cdcd_u32, 0xcdcd_cdcd];
+        let actual = [Some(1), Some(2), Some(3), Some(9), None, None];
         assert_eq!(
-            exact(&actual, &[1, 2, 3, 4, 5, 6])
+            judged(&actual, &[1, 2, 3, 4, 5, 6])
                 .in_rows_of(2)
                 .to_string(),
             "3 of 6 outputs are wrong. The first mismatch is element 3 (row 1, column 1): \
              expected 4, got 9. 2 outputs were never written."
+        );
+    }
+
+    #[test]
+    fn a_written_element_may_equal_either_poison() {
+        assert!(judged(&[Some(205), Some(0)], &[205, 0]).is_right());
+        assert_eq!(
+            judged(&[Some(205), Some(0)], &[1, 2]).to_string(),
+            "2 of 2 outputs are wrong. The first mismatch is element 0: expected 1, got 205."
+        );
+    }
+
+    #[test]
+    fn an_unwritten_element_fails_even_if_the_poison_was_expected() {
+        assert_eq!(
+            judged(&[None, Some(7)], &[205, 8]).to_string(),
+            "2 of 2 outputs are wrong. The first mismatch is element 0: it was never written. \
+             1 output was never written."
         );
     }
 

@@ -4,7 +4,7 @@ use cust::prelude::DeviceBuffer;
 use launch::launch;
 use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use verification::input::below;
-use verification::poison::{is_poison, poisoned};
+use verification::poison::poisoned;
 use verification::verify;
 
 pub const EXERCISE: Exercise = Exercise {
@@ -35,15 +35,9 @@ fn judge(trial: &Trial) -> Result {
             }
 
             let subtotals = subtotals.as_host_vec()?;
-            if let Some(block) = subtotals.iter().position(is_poison) {
-                return Ok(verify::that(
-                    false,
-                    format!("Block {block} never wrote its subtotal."),
-                ));
-            }
             let total: f32 = subtotals.iter().sum();
             let complaint = format!("The subtotals {subtotals:?} make {total}, not {expected}.");
-            Ok(verify::that(total == expected, complaint))
+            Ok(verify::written(&subtotals).and(verify::that(total == expected, complaint)))
         })?;
     }
     trial.at_most(400, "global load requests", |counters| {

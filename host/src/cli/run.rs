@@ -12,8 +12,8 @@ use super::{arguments, stdout};
 use crate::lab::Card;
 use crate::report::{Report, json, page};
 use crate::run::{
-    Arguments, Extent, HELP, Kernel, Launch, Outcome, Program, Saves, Sources, execute, refusal,
-    show,
+    Arguments, Extent, HELP, Kernel, Launch, Outcome, Program, Saves, Sources, execute,
+    find_unwritten, refusal, show,
 };
 use crate::{Result, parse, redirect};
 
@@ -102,10 +102,22 @@ pub fn run(options: &ArgMatches) -> Result<()> {
         stdout::print(show::heading(&launch, &card))?;
         work()
     };
-    let (outcome, report) = gather(ended, &launch, &sources)?;
+    let (mut outcome, mut report) = gather(ended, &launch, &sources)?;
+    if let Some(finished) = &mut outcome {
+        if let Err(error) = stderr::note_if_slow(&slow, || find_unwritten(finished, &launch, &card))
+        {
+            (outcome, report.interruption) = (None, Some(error));
+        } else {
+            let complete = finished
+                .require_defined()
+                .and(saves.require_written(finished));
+            report.interruption = complete.err();
+        }
+    }
 
     let mut saved = Vec::new();
     match &outcome {
+        Some(_) if report.interruption.is_some() => {}
         Some(outcome) if report.findings().is_empty() => saved = saves.write(outcome)?,
         _ if !saves.is_empty() => warn("the kernel is faulty, so --output wrote nothing"),
         _ => {}

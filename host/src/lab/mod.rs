@@ -40,6 +40,19 @@ pub(crate) struct Setup<'a> {
     pub measure: Option<&'a mut dyn FnMut(TimedKernel)>,
 }
 
+impl<'a> Setup<'a> {
+    /// The same request, for verdicts alone: it writes no file, and feeds no benchmark.
+    pub fn for_second_opinion(&self) -> Self {
+        Self {
+            variant: self.variant.clone(),
+            output: None,
+            times_host: false,
+            measure: None,
+            ..*self
+        }
+    }
+}
+
 /// Everything a lesson needs that is not CUDA. `V` is the lesson's variant type.
 pub struct Lab<'a, V> {
     setup: Setup<'a>,
@@ -239,9 +252,11 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
         });
     }
 
-    /// Writes the lesson's output file, whole or not at all.
+    /// Writes the lesson's output file, whole or not at all. A result with gaps is not saved.
     pub fn save(&mut self, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
-        if let Some(output) = &self.setup.output {
+        if let Some(output) = &self.setup.output
+            && !self.report.may_have_gaps()
+        {
             self.progress.begin_chore("drawing");
             output.write(&contents()?)?;
             self.report.saved = Some(output.to_string());

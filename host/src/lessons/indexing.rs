@@ -5,7 +5,7 @@ use cust::prelude::{Module, Stream, StreamFlags};
 use kernels::indexing::Line;
 use launch::launch;
 
-use crate::poison::{is_poison, poisoned};
+use crate::poison::poisoned;
 use crate::{Lab, Lesson, Result, Size, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/indexing.ptx");
@@ -78,8 +78,9 @@ impl Lesson for Indexing {
             })?;
 
             let lines = register.as_host_vec()?;
-            let verdict = verify::exact(&lines, &register_on_cpu(grid, block, n));
-            let signed = lines.iter().filter(|&line| !is_poison(line)).count();
+            let expected = register_on_cpu(grid, block, n);
+            let verdict = verify::exact(&lines, &expected);
+            let signed = lines.iter().zip(&expected).filter(|(a, b)| a == b).count();
             let run = lab.record(variant, time, verdict).answer(signed);
             run.column("grid", format!("{grid:?}"))
                 .column("block", format!("{block:?}"));

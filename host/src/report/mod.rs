@@ -27,7 +27,7 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     pub remarks: Vec<String>,
     pub saved: Option<String>,
-    /// What stopped the lesson early, unless a finding already says so.
+    /// What stopped the command short of its end, unless a finding already says so.
     pub interruption: Option<Error>,
 }
 
@@ -127,6 +127,31 @@ impl Report {
             .into_iter()
             .flat_map(|kernel| kernel.findings)
             .collect()
+    }
+
+    /// Whether an output of this variant looks as if it was never written.
+    pub fn is_in_doubt(&self, variant: &str) -> bool {
+        (self.runs.iter()).any(|run| run.variant == variant && run.verdict.is_in_doubt())
+    }
+
+    /// Finds what was never written, given a `second` report made with the other poison. Numbers
+    /// that may have come from such elements are withdrawn.
+    pub fn take_second_opinion(&mut self, second: &Self) {
+        let mut seconds = second.runs.iter().peekable();
+        for run in &mut self.runs {
+            if let Some(second) = seconds.next_if(|second| second.variant == run.variant) {
+                run.verdict.take_second_opinion(&second.verdict);
+            }
+            if run.verdict.has_unwritten() {
+                run.answer = None;
+                run.facts.clear();
+            }
+        }
+    }
+
+    /// Whether a wrong result may have elements that were never written.
+    pub fn may_have_gaps(&self) -> bool {
+        (self.runs.iter()).any(|run| !run.verdict.is_right() && run.verdict.is_in_doubt())
     }
 
     fn went_right(&self) -> bool {

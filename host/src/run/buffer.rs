@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::number::{Element, Scalar};
 use super::spreadsheet;
 use crate::file;
-use crate::poison::POISON;
 use crate::typed::excerpt;
 use crate::{format, input, parse};
 
@@ -88,8 +87,8 @@ impl Buffer {
         self.is_mutable || self.starts_unwritten()
     }
 
-    /// What the kernel will find in it.
-    pub fn initial_bytes(&self) -> Vec<u8> {
+    /// What the kernel will find in it. An `out` buffer has `filler` in every byte.
+    pub fn initial_bytes(&self, filler: u8) -> Vec<u8> {
         let (scalar, count) = (self.element.scalar, self.numbers());
         match self.contents {
             Contents::Fill(0) => vec![0; self.bytes()],
@@ -104,7 +103,7 @@ impl Buffer {
                 let words = input::words(count, seed).into_iter();
                 scalar.pack(words.map(|word| scalar.of_whole((word >> 24).into())))
             }
-            Contents::Unwritten => vec![POISON; self.bytes()],
+            Contents::Unwritten => vec![filler; self.bytes()],
             Contents::Given(ref bytes) => bytes.clone(),
         }
     }

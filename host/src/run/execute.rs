@@ -13,10 +13,11 @@ use driver::Kind;
 use super::arguments::{Arguments, Slot};
 use super::buffer::Buffer;
 use super::kernel::Kernel;
+use super::outcome::{Fetched, Outcome};
 use super::shape::Extent;
 use crate::lab::{Card, memory, timing};
-use crate::poison::POISON;
-use crate::{Error, Result, Time, format};
+use crate::poison::{OTHER_POISON, POISON};
+use crate::{Error, Result, format};
 
 /// A GPU takes a moment over a grid that would keep the simulator busy for hours.
 const MOST_SIMULATED_THREADS: usize = 1 << 30;
@@ -29,20 +30,29 @@ pub struct Launch<'a> {
     pub arguments: &'a Arguments,
 }
 
-/// What a kernel that ran to its end left behind.
-pub struct Outcome<'a> {
-    pub time: Time,
-    pub buffers: Vec<Fetched<'a>>,
+/// What the `out` buffers hold when a launch begins.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Filler {
+    Poison,
+    OtherPoison,
 }
 
-/// A buffer after the launch.
-pub struct Fetched<'a> {
-    pub buffer: &'a Buffer,
-    pub bytes: Vec<u8>,
-    pub is_changed: bool,
+impl Filler {
+    /// Each buffer has a poison of its own, so that a copy from one to another counts as a write.
+    pub fn byte(self, buffer: usize) -> u8 {
+        match self {
+            Self::Poison => POISON ^ (buffer % 64) as u8,
+            Self::OtherPoison => OTHER_POISON,
+        }
+    }
 }
 
 pub fn execute<'a>(launch: &Launch<'a>, card: &Card) -> Result<Outcome<'a>> {
+    execute_with(Filler::Poison, launch, card)
+}
+
+/// Every launch starts afresh: from the arguments as given, and the module's initial variables.
+pub fn execute_with<'a>(filler: Filler, launch: &Launch<'a>, card: &Card) -> Result<Outcome<'a>> {
     let module = load(launch.kernel, card)?;
     let function = module.get_function(&launch.kernel.function.name)?;
     check_shape(launch, &function, card)?;
@@ -54,7 +64,9 @@ pub fn execute<'a>(launch: &Launch<'a>, card: &Card) -> Result<Outcome<'a>> {
         .fold(0, usize::saturating_add);
     memory::require(card.kind, bytes, "smaller buffers")?;
 
-    let initial: Vec<Vec<u8>> = buffers.iter().map(Buffer::initial_bytes).collect();
+    let initial: Vec<Vec<u8>> = (buffers.iter().enumerate())
+        .map(|(index, buffer)| buffer.initial_bytes(filler.byte(index)))
+        .collect();
     let on_device = initial
         .iter()
         .map(|bytes| Ok(DeviceBuffer::from_slice(bytes)?));
@@ -96,6 +108,7 @@ pub fn execute<'a>(launch: &Launch<'a>, card: &Card) -> Result<Outcome<'a>> {
             buffer,
             bytes,
             is_changed,
+            states: Vec::new(),
         });
     }
     Ok(Outcome {
@@ -174,38 +187,4 @@ fn with_addresses(slot: &Slot, buffers: &[DeviceBuffer<u8>]) -> Vec<u8> {
         bytes[offset..][..address.len()].copy_from_slice(&address);
     }
     bytes
-}
-
-impl Fetched<'_> {
-    pub fn is_output(&self) -> bool {
-        self.is_changed || self.buffer.is_output()
-    }
-
-    /// The number at `index` as text, or `None` if the kernel did not write it.
-    pub fn number(&self, index: usize) -> Option<String> {
-        let scalar = self.buffer.element.scalar;
-        let bytes = &self.bytes[index * scalar.bytes()..][..scalar.bytes()];
-        (!self.is_unwritten(bytes)).then(|| scalar.text(bytes))
-    }
-
-    /// The indices of the elements with a number that the kernel did not write.
-    pub fn unwritten(&self) -> impl Iterator<Item = usize> {
-        let element = self.buffer.element;
-        let searched = if self.buffer.starts_unwritten() {
-            &self.bytes[..]
-        } else {
-            &[]
-        };
-        (searched.chunks(element.bytes()).enumerate())
-            .filter(move |(_, bytes)| {
-                bytes
-                    .chunks(element.scalar.bytes())
-                    .any(|number| self.is_unwritten(number))
-            })
-            .map(|(index, _)| index)
-    }
-
-    fn is_unwritten(&self, number: &[u8]) -> bool {
-        self.buffer.starts_unwritten() && number.iter().all(|&byte| byte == POISON)
-    }
 }

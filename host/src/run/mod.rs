@@ -1,27 +1,31 @@
 //! `warplab run`: one launch of anyone's kernel, with arguments described on the command line.
 //!
 //! [`Program`] reads the PTX and finds a [`Kernel`] in it. [`Arguments`] matches what was typed
-//! with that kernel's parameters, and [`execute`] launches it. The other modules read and show
-//! numbers.
+//! with that kernel's parameters, and [`execute`] launches it. [`find_unwritten`] then tells which
+//! numbers are results. The other modules read and show numbers.
 
 mod arguments;
 mod buffer;
 mod execute;
 mod kernel;
 mod number;
+mod outcome;
 mod program;
 mod save;
 mod shape;
 pub mod show;
 mod sources;
 mod spreadsheet;
+mod unwritten;
 mod usage;
 
 pub use arguments::Arguments;
-pub use execute::{Launch, Outcome, execute};
+pub use execute::{Launch, execute};
 pub use kernel::Kernel;
+pub use outcome::Outcome;
 pub use program::Program;
 pub use save::Saves;
 pub use shape::Extent;
 pub use sources::Sources;
+pub use unwritten::find_unwritten;
 pub use usage::{HELP, refusal};

@@ -5,8 +5,8 @@ use std::path::{self, Path};
 use replace_file::{Kind, Plan};
 
 use super::buffer::Buffer;
-use super::execute::{Fetched, Outcome};
-use super::show::{MOST_TEXT_NUMBERS, UNWRITTEN_MARK};
+use super::outcome::{Fetched, Outcome, State};
+use super::show::MOST_TEXT_NUMBERS;
 use crate::lab::Output;
 use crate::typed::excerpt;
 use crate::{Error, Result, format};
@@ -49,6 +49,21 @@ impl Saves {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Fails if a buffer that is to be saved has elements that are no numbers.
+    pub fn require_written(&self, outcome: &Outcome) -> Result<()> {
+        let mut buffers = self.0.iter().map(|save| &outcome.buffers[save.buffer]);
+        let Some(fetched) = buffers.find(|fetched| fetched.has(State::Unwritten)) else {
+            return Ok(());
+        };
+        Err(Error::Wrong(format!(
+            "nothing was saved, as part of `{}` was never written: {} of its {} elements. If that \
+             part is meant to stay unused, give `zeros` in place of `out`",
+            fetched.buffer.name,
+            format::count(fetched.elements(State::Unwritten).count()),
+            format::count(fetched.buffer.length)
+        )))
     }
 
     /// Writes the files, and gives the name of each with the index of its buffer.
@@ -117,8 +132,8 @@ fn as_text(fetched: &Fetched, separator: char) -> String {
     let buffer = fetched.buffer;
     let per_line = buffer.width.unwrap_or(1) * buffer.element.lanes;
     let mut text = String::new();
-    for index in 0..buffer.numbers() {
-        text += fetched.number(index).as_deref().unwrap_or(UNWRITTEN_MARK);
+    for (index, number) in fetched.numbers().enumerate() {
+        text += &buffer.element.scalar.text(number);
         let ends_line = (index + 1).is_multiple_of(per_line);
         text.push(if ends_line { '\n' } else { separator });
         // `1,2` alone could be read back as one and a fifth.

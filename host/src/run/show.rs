@@ -3,13 +3,14 @@
 use console::style;
 use serde_json::{Value, json};
 
-use super::execute::{Fetched, Launch, Outcome};
+use super::execute::Launch;
+use super::outcome::{Fetched, Outcome, State};
 use crate::format;
 use crate::lab::Card;
-use crate::poison::POISON;
 use crate::report::text::wrap;
 
-pub const UNWRITTEN_MARK: &str = "_";
+const UNWRITTEN_MARK: &str = "_";
+const UNDEFINED_MARK: &str = "?";
 /// The most numbers of one buffer that are printed or saved as text.
 pub const MOST_TEXT_NUMBERS: usize = 1 << 24;
 const MOST_JSON_NUMBERS: usize = 1 << 20;
@@ -51,7 +52,13 @@ pub fn text(
             Some(file) => format!("Wrote {}", style(file).bold()),
             None => table(fetched, in_full && buffer.numbers() <= MOST_TEXT_NUMBERS),
         });
-        lines.extend(unwritten(fetched));
+        lines.extend(note(
+            fetched,
+            State::Unwritten,
+            "Never written",
+            UNWRITTEN_MARK,
+        ));
+        lines.extend(note(fetched, State::Undefined, "Undefined", UNDEFINED_MARK));
         paragraphs.push(lines.join("\n"));
     }
     if paragraphs.is_empty() && !outcome.buffers.is_empty() {
@@ -84,7 +91,8 @@ pub fn json(launch: &Launch, card: &Card, outcome: Option<&Outcome>, saved: &Sav
             "name": buffer.name,
             "type": buffer.element.to_string(),
             "length": buffer.length,
-            "unwritten": buffer.starts_unwritten().then(|| fetched.unwritten().count()),
+            "unwritten": buffer.starts_unwritten().then(|| fetched.elements(State::Unwritten).count()),
+            "undefined": fetched.elements(State::Undefined).count(),
             "file": file,
             "abridged": file.is_none() && buffer.numbers() > MOST_JSON_NUMBERS,
             "values": file.is_none().then(|| values.collect::<Value>()),
@@ -118,9 +126,11 @@ fn table(fetched: &Fetched, in_full: bool) -> String {
     let buffer = fetched.buffer;
     let (count, lanes) = (buffer.numbers(), buffer.element.lanes);
     let cell = |index| {
-        fetched
-            .number(index)
-            .unwrap_or_else(|| UNWRITTEN_MARK.to_owned())
+        let mark = || match fetched.state(index) {
+            State::Unwritten => UNWRITTEN_MARK.to_owned(),
+            _ => UNDEFINED_MARK.to_owned(),
+        };
+        fetched.number(index).unwrap_or_else(mark)
     };
     let sample = kept(count, SAMPLE, false).flatten();
     let widest = sample.map(|index| cell(index).len()).max().unwrap_or(1);
@@ -187,26 +197,19 @@ fn kept(count: usize, each_end: usize, in_full: bool) -> impl Iterator<Item = Op
         .chain((tail..count).map(Some))
 }
 
-fn unwritten(fetched: &Fetched) -> Option<String> {
-    let mut indices = fetched.unwritten();
+/// Says how many elements are in this `state`, if any are.
+fn note(fetched: &Fetched, state: State, title: &str, mark: &str) -> Option<String> {
+    let mut indices = fetched.elements(state);
     let first = indices.next()?;
     let buffer = fetched.buffer;
     let place = match buffer.width {
         Some(width) => format!("row {}, column {}", first / width, first % width),
         None => format!("[{first}]"),
     };
-    let mut note = format!(
-        "Never written ({UNWRITTEN_MARK}): {} of {}, first at {place}.",
+    let note = format!(
+        "{title} ({mark}): {} of {}, first at {place}.",
         format::count(1 + indices.count()),
         format::count(buffer.length)
     );
-    if buffer.element.scalar.bytes() <= 2 {
-        let scalar = buffer.element.scalar;
-        let value = scalar.text(&vec![POISON; scalar.bytes()]);
-        note += &format!(" A written {value} looks the same.");
-    }
-    if !fetched.is_changed {
-        note += " If the kernel adds to this buffer, start it with `zeros`.";
-    }
     Some(style(wrap(&note)).yellow().to_string())
 }

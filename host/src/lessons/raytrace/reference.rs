@@ -242,8 +242,8 @@ mod tests {
             }
         });
         assert!(!shifted_tile.is_right());
-        let unwritten = verdict(&|picture| picture[7000] = [f32::from_bits(0xcdcd_cdcd); 3]);
-        assert!(unwritten.to_string().contains("1 output was never written"));
+        let poisoned = verdict(&|picture| picture[7000] = [f32::from_bits(0xcdcd_cdcd); 3]);
+        assert!(!poisoned.is_right());
     }
 
     #[test]

@@ -1,0 +1,125 @@
+//! One output beside the expected one: which elements are wrong, and which were never written.
+
+use std::fmt::Debug;
+
+use bytemuck::Pod;
+use indicatif::HumanCount;
+
+use crate::poison::looks_like_poison;
+
+#[derive(Debug, Default)]
+pub struct Comparison {
+    pub row_length: Option<usize>,
+    total: usize,
+    wrong: usize,
+    unwritten: usize,
+    first: Option<Mismatch>,
+    /// One for each element; or none at all, if no element looks like the poison.
+    looks: Vec<Look>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Look {
+    Written,
+    Poison { passes: bool },
+}
+
+#[derive(Debug)]
+struct Mismatch {
+    index: usize,
+    /// Absent if the poison passed for it.
+    expected: Option<String>,
+    /// Absent if the element was never written.
+    actual: Option<String>,
+}
+
+impl Comparison {
+    pub fn of<A: Pod + Debug, E: Copy + Debug>(
+        actual: &[A],
+        expected: &[E],
+        mut passes: impl FnMut(usize, A, E) -> bool,
+    ) -> Self {
+        let total = expected.len();
+        let mut comparison = Self {
+            total,
+            ..Self::default()
+        };
+        let looks_like_poison = looks_like_poison();
+        for (index, (actual, expected)) in actual.iter().zip(expected).enumerate() {
+            let passes = passes(index, *actual, *expected);
+            if !passes {
+                comparison.wrong += 1;
+                comparison.first.get_or_insert_with(|| Mismatch {
+                    index,
+                    expected: Some(format!("{expected:?}")),
+                    actual: Some(format!("{actual:?}")),
+                });
+            }
+            if looks_like_poison(actual) {
+                comparison.looks.resize(total, Look::Written);
+                comparison.looks[index] = Look::Poison { passes };
+            }
+        }
+        comparison
+    }
+
+    pub fn is_in_doubt(&self) -> bool {
+        !self.looks.is_empty()
+    }
+
+    pub fn has_unwritten(&self) -> bool {
+        self.unwritten > 0
+    }
+
+    /// An element was never written if it kept one poison here, and another in the `second`.
+    pub fn find_unwritten(&mut self, second: &Self) {
+        let looks = std::mem::take(&mut self.looks);
+        for (index, pair) in looks.iter().zip(&second.looks).enumerate() {
+            let (Look::Poison { passes }, Look::Poison { .. }) = pair else {
+                continue;
+            };
+            self.unwritten += 1;
+            self.wrong += usize::from(*passes);
+            match &mut self.first {
+                Some(first) if first.index < index => {}
+                Some(first) if first.index == index => first.actual = None,
+                first => {
+                    *first = Some(Mismatch {
+                        index,
+                        expected: None,
+                        actual: None,
+                    });
+                }
+            }
+        }
+    }
+
+    /// What is wrong, if anything is.
+    pub fn problem(&self) -> Option<String> {
+        let first = self.first.as_ref()?;
+        let (index, count) = (first.index, |count: usize| HumanCount(count as u64));
+        let mut text = match self.total {
+            1 => format!("The one output, element {index}, is wrong"),
+            total => format!(
+                "{} of {} outputs are wrong. The first mismatch is element {index}",
+                count(self.wrong),
+                count(total)
+            ),
+        };
+        if let Some(length) = self.row_length {
+            text += &format!(" (row {}, column {})", index / length, index % length);
+        }
+        text += &match (&first.expected, &first.actual) {
+            (Some(expected), Some(actual)) => format!(": expected {expected}, got {actual}."),
+            (Some(expected), None) => format!(": expected {expected}, but it was never written."),
+            (None, _) => ": it was never written.".to_owned(),
+        };
+        match self.unwritten {
+            0 => {}
+            1 if self.total == 1 => {}
+            1 => text += " 1 output was never written.",
+            many => text += &format!(" {} outputs were never written.", count(many)),
+        }
+        Some(text)
+    }
+}
