@@ -136,12 +136,21 @@ fn unclear_text_files_are_refused() {
 
 #[test]
 fn saved_outputs_can_be_read_back() {
-    for (name, kind) in [("c.txt", "file"), ("c.bin", "raw")] {
+    for (name, kind) in [("c.txt", "file"), ("c.csv", "file"), ("c.bin", "raw")] {
         let saved = echo("list:0.1,-2,1e30,4", &format!("--output {name}")).exits(0);
         let echoed = echo(&format!("{kind}:{name}"), "--json")
             .with_file(name, &fs::read(saved.file(name)).unwrap());
         assert_eq!(values(echoed), json!([0.1, -2, 1e30, 4]));
     }
+}
+
+#[test]
+fn a_saved_table_is_never_taken_for_decimal_commas() {
+    let line = format!("{ADD} --arg ramp:4 --arg zeros:4 --arg out:2x2 --arg 4 --arg 1");
+    let saved = run(&format!("{line} --output c.csv")).exits(0);
+    let table = fs::read(saved.file("c.csv")).unwrap();
+    let echoed = echo("file:c.csv", "--json").with_file("c.csv", &table);
+    assert_eq!(values(echoed), json!([0, 1, 2, 3]));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::number::{Element, Scalar};
-use super::spreadsheet;
+use super::table;
 use crate::file;
 use crate::typed::excerpt;
 use crate::{format, input, parse};
@@ -154,15 +154,16 @@ impl Buffer {
         let text = file::text(&file::bytes(path, MOST_TEXT_BYTES)?).ok_or_else(|| {
             format!("{name} is not text. If it holds bare binary numbers, write `raw:{name}`")
         })?;
-        let sheet = spreadsheet::read(&text, self.element.scalar)
+        let is_spreadsheet = ["csv", "tsv"].contains(&&*file::extension(path));
+        let table = table::read(&text, self.element.scalar, is_spreadsheet)
             .map_err(|cause| format!("{name}: {cause}"))?;
         let lanes = self.element.lanes;
-        self.width = (sheet.width)
+        self.width = (table.width)
             .filter(|width| width % lanes == 0 && *width > lanes)
             .map(|width| width / lanes);
         self.note =
-            (sheet.heading).map(|heading| format!("{name}: `{heading}` is taken for a heading"));
-        self.take(sheet.bytes, &name.to_string())
+            (table.heading).map(|heading| format!("{name}: `{heading}` is taken for a heading"));
+        self.take(table.bytes, &name.to_string())
     }
 
     fn take_raw(&mut self, path: &Path) -> Result<(), String> {

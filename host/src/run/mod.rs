@@ -15,7 +15,7 @@ mod save;
 mod shape;
 pub mod show;
 mod sources;
-mod spreadsheet;
+mod table;
 mod unwritten;
 mod usage;
 

@@ -159,10 +159,16 @@ fn whole(text: &str) -> Option<i128> {
     if let Some((base, power)) = text.split_once('^') {
         return Some(i128::from(base.parse::<u32>().ok()?).saturating_pow(power.parse().ok()?));
     }
-    text.parse().ok().or_else(|| {
-        let value: f64 = text.parse().ok()?;
-        (value.fract() == 0.0).then_some(value as i128)
-    })
+    // An `f64` would round a long number.
+    let bare =
+        (text.split_once('.')).filter(|(_, fraction)| fraction.bytes().all(|byte| byte == b'0'));
+    bare.map_or(text, |(whole, _)| whole)
+        .parse()
+        .ok()
+        .or_else(|| {
+            let value: f64 = text.parse().ok()?;
+            (value.fract() == 0.0).then_some(value as i128)
+        })
 }
 
 impl Element {

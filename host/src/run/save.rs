@@ -5,8 +5,10 @@ use std::path::{self, Path};
 use replace_file::{Kind, Plan};
 
 use super::buffer::Buffer;
+use super::number::Scalar;
 use super::outcome::{Fetched, Outcome, State};
 use super::show::MOST_TEXT_NUMBERS;
+use super::table;
 use crate::lab::Output;
 use crate::typed::excerpt;
 use crate::{Error, Result, format};
@@ -136,10 +138,9 @@ fn as_text(fetched: &Fetched, separator: char) -> String {
         text += &buffer.element.scalar.text(number);
         let ends_line = (index + 1).is_multiple_of(per_line);
         text.push(if ends_line { '\n' } else { separator });
-        // `1,2` alone could be read back as one and a fifth.
-        if !ends_line && separator == ',' && per_line == 2 {
-            text.push(' ');
-        }
+    }
+    if separator == ',' && table::unclear_commas(text.lines(), Scalar::F64).is_some() {
+        return text.replace(',', ", ");
     }
     text
 }
