@@ -61,7 +61,8 @@ pub fn read(text: &str, scalar: Scalar, is_spreadsheet: bool) -> Result<Table, S
     };
     marks.check(delimiter)?;
 
-    let first = rows.first().ok_or("it holds no numbers")?.numbers;
+    let first = rows.first().filter(|_| !bytes.is_empty());
+    let first = first.ok_or("it holds no numbers")?.numbers;
     let is_even = rows.iter().all(|row| row.numbers == first);
     Ok(Table {
         bytes,

@@ -130,6 +130,7 @@ fn a_missing_cell_or_a_second_reading_is_refused_with_its_line() {
             "line 2: the first column has no heading",
         ),
         ("x,y\n", "no numbers"),
+        ("\u{feff}\n", "no numbers"),
     ] {
         let refusal = read(text, Scalar::F64, true).map(|table| numbers(&table));
         assert!(
