@@ -107,6 +107,11 @@ pub fn expression(tokens: &mut Tokens<'_>, level: usize) -> Result<Operand> {
             return tokens
                 .fail("a constant expression mixes an integer with a floating-point number");
         };
+        // Whether PTX takes such a value as signed depends on how it was written.
+        if ">/".contains(operator) && (*a < 0 || b < 0) {
+            return tokens
+                .fail("`>>` and `/` on a constant whose top bit is set are not supported");
+        }
         left = Operand::Integer(match operator {
             '|' => a | b,
             '^' => a ^ b,

@@ -10,6 +10,7 @@ mod decode;
 mod execute;
 mod lanes;
 mod launch;
+mod legal;
 pub mod memory;
 mod module;
 mod names;

@@ -7,6 +7,7 @@ use ptx_parser::{Function, Version};
 
 use crate::card;
 use crate::decode::{self, SharedVariable, Symbols, Uses, Variables};
+use crate::legal::Dialect;
 use crate::memory::{Allocation, Memory, Pool};
 use crate::names::RustNames;
 use crate::program::{Program, RoutineId};
@@ -87,7 +88,13 @@ impl Module {
         };
         let mut uses = Vec::new();
         for (unit, function) in decode::definitions(&units) {
-            let (routine, used) = decode::function(function, unit, &symbols, &mut variables)?;
+            let (routine, used) = decode::function(
+                function,
+                unit,
+                dialect(&units[unit]),
+                &symbols,
+                &mut variables,
+            )?;
             program.routines.push(routine);
             uses.push(used);
         }
@@ -153,8 +160,18 @@ fn parse(text: &str) -> Result<ptx_parser::Module, LoadError> {
         Err(LoadError::VersionTooNew(module.version))
     } else if module.target > 10 * major + minor {
         Err(LoadError::TargetTooNew(module.target))
+    } else if let Some(cause) = dialect(&module).objection() {
+        let line = text.lines().position(|line| line.contains(".target"));
+        Err(LoadError::malformed(line.unwrap_or(0) as u32 + 1, cause))
     } else {
         Ok(module)
+    }
+}
+
+fn dialect(module: &ptx_parser::Module) -> Dialect {
+    Dialect {
+        target: module.target,
+        version: module.version,
     }
 }
 

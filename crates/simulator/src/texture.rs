@@ -139,7 +139,7 @@ impl Texture {
             return self.sample(&[x, 0.0]);
         }
         let mut corner = [0; 3];
-        let mut fractions = [0.0; 3];
+        let mut fractions = [0; 3];
         let interpolates = self.sampler.interpolates && self.gives_floats();
         for (axis, &coordinate) in coordinates.iter().enumerate() {
             let scale = if self.sampler.normalized {
@@ -155,35 +155,30 @@ impl Texture {
             if interpolates {
                 // The hardware keeps 8 bits of the fraction between two texel centres.
                 let fixed = ((position - 0.5) * 256.0 + 0.5).floor() as i64;
-                (corner[axis], fractions[axis]) = (fixed >> 8, (fixed & 255) as f64 / 256.0);
+                (corner[axis], fractions[axis]) = (fixed >> 8, fixed & 255);
             } else {
                 corner[axis] = position.floor() as i64;
             }
         }
-        if fractions == [0.0; 3] {
+        if fractions == [0; 3] {
             return self.fetch(corner);
         }
 
+        // Unsigned integers are blended as 16-bit fractions.
+        let steps = matches!(self.layout.channel, Type::U8 | Type::U16).then_some(65535.0);
         let mut sum = [0.0; 4];
         for neighbour in 0..1_i64 << coordinates.len() {
             let step = |axis: usize| neighbour >> axis & 1;
-            let weight: f64 = (0..3)
-                .map(|axis| {
-                    if step(axis) == 1 {
-                        fractions[axis]
-                    } else {
-                        1.0 - fractions[axis]
-                    }
-                })
-                .product();
+            let weight = weight(fractions, std::array::from_fn(step)) as f64 / 256.0;
             if weight > 0.0 {
                 let texel = self.fetch(std::array::from_fn(|axis| corner[axis] + step(axis)));
                 for (total, bits) in sum.iter_mut().zip(texel) {
-                    *total += weight * f64::from(f32::from_bits(bits));
+                    let value = f64::from(f32::from_bits(bits));
+                    *total += weight * steps.map_or(value, |steps| (value * steps).round());
                 }
             }
         }
-        sum.map(|total| (total as f32).to_bits())
+        sum.map(|total| (steps.map_or(total, |steps| total.round() / steps) as f32).to_bits())
     }
 
     fn gives_floats(&self) -> bool {
@@ -206,4 +201,28 @@ impl Texture {
             _ => extend(channel, bits) as u32,
         }
     }
+}
+
+/// The share, in 256ths, of the texel that is `steps` from the corner of a blend.
+///
+/// The hardware splits the whole along z, then x, then y, and rounds at each split.
+fn weight(fractions: [i64; 3], steps: [i64; 3]) -> i64 {
+    let split = |whole: i64, axis: usize, half: i64| {
+        let far = (whole * fractions[axis] + half) >> 8;
+        if steps[axis] == 1 { far } else { whole - far }
+    };
+    split(split(split(256, 2, 0), 0, 128), 1, 127 + steps[0])
+}
+
+/// The weights are an H100's.
+#[test]
+fn a_blend_rounds_its_weights_as_the_hardware_does() {
+    let weights = |fractions| {
+        std::array::from_fn(|texel| {
+            weight(fractions, [0, 1, 2].map(|axis| texel as i64 >> axis & 1))
+        })
+    };
+    assert_eq!(weights([121, 131, 193]), [16, 15, 17, 15, 50, 44, 52, 47]);
+    assert_eq!(weights([243, 8, 36]), [11, 202, 0, 7, 2, 33, 0, 1]);
+    assert_eq!(weights([192, 214, 137]), [5, 15, 25, 74, 6, 17, 28, 86]);
 }

@@ -78,10 +78,12 @@ fn numbers(opcode: &mut Opcode<'_>) -> Option<Definition> {
         (Some(target), Some(source)) => {
             let convert = move |bits: u64| {
                 let value = source.value(before.input(source, bits));
-                after.result(
-                    target,
-                    target.round(to_whole.map_or(value, |to_whole| to_whole(value)), round),
-                )
+                let value = to_whole.map_or(value, |to_whole| to_whole(value));
+                let mut rounded = target.round(value, round);
+                if after.flushes {
+                    rounded = target.flush_rounded(rounded, || target.round(2.0 * value, round));
+                }
+                after.result(target, rounded)
             };
             if to.bits() > target.bits() {
                 Definition::new(to, &[from; 2], move |[high, low, ..]| {

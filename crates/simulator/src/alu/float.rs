@@ -33,7 +33,7 @@ pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
         "neg" => (1, Box::new(move |[a, ..]| a ^ sign)),
         "min" | "max" => (2, extremum(opcode, format)),
         _ if opcode.take("approx") => approximate(name, format, finish.flushes)?,
-        _ => rounded(opcode, format)?,
+        _ => rounded(opcode, format, finish.flushes)?,
     };
     let element = move |inputs: [u64; 3]| {
         finish.result(
@@ -98,8 +98,19 @@ impl Finish {
     }
 }
 
-fn rounded(opcode: &mut Opcode<'_>, format: Format) -> Option<(usize, Scalar)> {
+fn rounded(opcode: &mut Opcode<'_>, format: Format, flushes: bool) -> Option<(usize, Scalar)> {
     let round = opcode.choose(&ROUNDINGS).unwrap_or(NEAREST);
+    let calculate = move |operation, [a, b, c]: [u64; 3]| {
+        let result = format.calculate(operation, [a, b, c], round);
+        // A sum as small as that is exact.
+        if !flushes || matches!(operation, Arithmetic::Add | Arithmetic::Subtract) {
+            return result;
+        }
+        let twice = |bits| format.nearest(2.0 * format.value(bits));
+        format.flush_rounded(result, || {
+            format.calculate(operation, [twice(a), b, twice(c)], round)
+        })
+    };
     let (count, operation) = match opcode.name {
         "add" => (2, Arithmetic::Add),
         "sub" => (2, Arithmetic::Subtract),
@@ -113,7 +124,7 @@ fn rounded(opcode: &mut Opcode<'_>, format: Format) -> Option<(usize, Scalar)> {
             let one = format.nearest(1.0);
             return Some((
                 1,
-                Box::new(move |[a, ..]| format.calculate(Arithmetic::Divide, [one, a, 0], round)),
+                Box::new(move |[a, ..]| calculate(Arithmetic::Divide, [one, a, 0])),
             ));
         }
         "sqrt" => return Some((1, Box::new(move |[a, ..]| format.square_root(a, round)))),
@@ -121,7 +132,7 @@ fn rounded(opcode: &mut Opcode<'_>, format: Format) -> Option<(usize, Scalar)> {
     };
     Some((
         count,
-        Box::new(move |operands| format.calculate(operation, operands, round)),
+        Box::new(move |operands| calculate(operation, operands)),
     ))
 }
 
@@ -159,10 +170,7 @@ fn approximate(name: &str, format: Format, flushes: bool) -> Option<(usize, Scal
     };
     Some((
         1,
-        Box::new(move |[a, ..]| match format.value(a) {
-            nan if nan.is_nan() => format.nearest(f64::NAN),
-            _ => format.nearest(function(format.value(a & kept))) & kept,
-        }),
+        Box::new(move |[a, ..]| format.nearest(function(format.value(a & kept))) & kept),
     ))
 }
 

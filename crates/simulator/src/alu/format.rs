@@ -98,6 +98,20 @@ impl Format {
         }
     }
 
+    /// A result under `.ftz`, given a way to find what twice the exact result rounds to.
+    ///
+    /// The hardware rounds to full precision before it looks at the exponent. So it also flushes a
+    /// result that only the coarser steps of subnormal numbers carry up to the least normal one.
+    pub(super) fn flush_rounded(self, bits: u64, doubled: impl FnOnce() -> u64) -> u64 {
+        let least_normal = 1 << self.infinity().trailing_zeros();
+        let magnitude = |bits: u64| bits & (self.sign_bit() - 1);
+        if magnitude(bits) == least_normal && magnitude(doubled()) < 2 * least_normal {
+            bits & self.sign_bit()
+        } else {
+            self.flush(bits)
+        }
+    }
+
     /// The GPU has one NaN for results narrower than f64.
     pub fn canonical(self, bits: u64) -> u64 {
         let is_nan = bits & (self.sign_bit() - 1) > self.infinity();

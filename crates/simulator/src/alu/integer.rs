@@ -91,8 +91,13 @@ fn with_carry(opcode: &mut Opcode<'_>, ty: Type, writes_carry: bool) -> Option<D
         "add" | "addc" => Definition::flagged(ty, &[ty; 2], flag, move |[a, b, carry, _]| {
             split(unsigned(a) + unsigned(b) + i128::from(carry & 1))
         }),
-        "sub" | "subc" => Definition::flagged(ty, &[ty; 2], flag, move |[a, b, borrow, _]| {
-            split(unsigned(a) - unsigned(b) - i128::from(borrow & 1))
+        // The hardware adds the complement, so its flag means "no borrow", where the manual's means
+        // "borrow". That shows in a chain which mixes subtraction with addition.
+        "sub" => Definition::flagged(ty, &[ty; 2], flag, move |[a, b, ..]| {
+            split(unsigned(a) + unsigned(!b) + 1)
+        }),
+        "subc" => Definition::flagged(ty, &[ty; 2], flag, move |[a, b, carry, _]| {
+            split(unsigned(a) + unsigned(!b) + i128::from(carry & 1))
         }),
         "mad" | "madc" => {
             let shift = opcode.choose(&[("lo", 0), ("hi", ty.bits())])?;

@@ -2,6 +2,7 @@
 
 use ptx_parser::Type;
 
+#[derive(Clone)]
 pub struct Opcode<'a> {
     /// The word before the first dot.
     pub name: &'a str,

@@ -1,8 +1,9 @@
 //! Instructions that reach memory: [loads, stores and copies](https://docs.nvidia.com/cuda/parallel-thread-execution/#data-movement-and-conversion-instructions),
 //! atomics and [texture fetches](https://docs.nvidia.com/cuda/parallel-thread-execution/#texture-instructions-tex).
 
-use ptx_parser::{Operand, Space, Type};
+use ptx_parser::{Operand, Space, Type, Version};
 
+use super::symbols::Symbol;
 use super::{Decoder, Result, kernel_parameters};
 use crate::alu::{Opcode, atomic_update};
 use crate::memory::address::space_named;
@@ -90,12 +91,11 @@ impl<'a> Decoder<'a> {
         let [address, values] = operands else {
             return self.wrong_operands();
         };
-        Ok(Op::Store(Box::new(self.transfer(
-            opcode,
-            address,
-            values,
-            Self::source,
-        )?)))
+        let store = self.transfer(opcode, address, values, Self::source)?;
+        if store.address.space == Some(Space::Param) {
+            return self.malformed("a kernel cannot write to its parameters");
+        }
+        Ok(Op::Store(Box::new(store)))
     }
 
     fn transfer(
@@ -110,14 +110,33 @@ impl<'a> Decoder<'a> {
         if opcode.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1) != elements(values).len() {
             return self.wrong_operands();
         }
+        let space = opcode.take_with(space_named);
+        let ordering = take_ordering(opcode).unwrap_or(Ordering::Weak);
+        self.need(opcode.is_used_up().then_some(()))?;
+        let mut sizes = elements(values).iter().filter_map(|value| match value {
+            Operand::Name(name) => match self.find(name)? {
+                Symbol::Register(_, ty) => Some(ty.bits()),
+                _ => None,
+            },
+            _ => None,
+        });
+        if sizes
+            .next()
+            .is_some_and(|first| sizes.any(|size| size != first))
+        {
+            return self.malformed("the registers of a vector differ in size");
+        }
+        if element.bytes() as usize * elements(values).len() > 16 {
+            return self.malformed("a vector has at most 16 bytes");
+        }
         Ok(Transfer {
-            address: self.address(address, opcode.take_with(space_named))?,
+            address: self.address(address, space)?,
             element,
             registers: elements(values)
                 .iter()
                 .map(|value| register(self, value, element))
                 .collect::<Result<_>>()?,
-            ordering: take_ordering(opcode).unwrap_or(Ordering::Weak),
+            ordering,
         })
     }
 
@@ -129,6 +148,12 @@ impl<'a> Decoder<'a> {
         let ty = self.need(opcode.ty().filter(|ty| ty.bits() >= 16))?;
         let (update, count) = self.need(atomic_update(opcode, ty))?;
         let space = opcode.take_with(space_named);
+        if !matches!(space, None | Some(Space::Global | Space::Shared)) {
+            let opcode = self.opcode;
+            return self.malformed(format!(
+                "PTX has no `{opcode:.100}`: atomics work only on global and shared memory"
+            ));
+        }
         let ordering = take_ordering(opcode).unwrap_or(Ordering::Relaxed);
         self.need(opcode.is_used_up().then_some(()))?;
         let (result, address, values) = match (opcode.name, operands) {
@@ -186,6 +211,10 @@ impl<'a> Decoder<'a> {
                     [] => whole,
                     [count] => match self.source(count, Type::Pred) {
                         Ok(ignore) if !matches!(count, Operand::Integer(_)) => {
+                            if self.dialect.version < (Version { major: 7, minor: 5 }) {
+                                return self
+                                    .malformed("a predicate there needs `.version 7.5` or later");
+                            }
                             self.compute_scratch("selp.b32", &[Register::ZERO, whole, ignore])?
                         }
                         _ => self.source(count, Type::U32)?,

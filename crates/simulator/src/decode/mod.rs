@@ -23,6 +23,7 @@ use self::symbols::Symbol;
 pub use self::symbols::{Symbols, definitions};
 pub use self::variables::{SharedVariable, Variables};
 use crate::alu::Opcode;
+use crate::legal::Dialect;
 use crate::memory::address;
 use crate::program::{Guard, Instruction, Op, Origin, Pc, Place, Routine, Slot};
 use crate::registers::Register;
@@ -72,6 +73,7 @@ pub fn kernel_parameters(kernel: &Function) -> Result<Vec<Parameter>> {
 pub fn function<'a>(
     function: &'a Function,
     unit: usize,
+    dialect: Dialect,
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
 ) -> Result<(Routine, Uses)> {
@@ -80,6 +82,7 @@ pub fn function<'a>(
         function,
         body,
         unit,
+        dialect,
         symbols,
         variables,
         scopes: Scopes::new(body)?,
@@ -165,6 +168,7 @@ struct Decoder<'a> {
     function: &'a Function,
     body: &'a [Statement],
     unit: usize,
+    dialect: Dialect,
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
     scopes: Scopes<'a>,
@@ -241,7 +245,12 @@ impl<'a> Decoder<'a> {
                 Statement::Label { .. } | Statement::BranchTargets { .. } => {
                     label_pcs.insert(index, self.code.len());
                 }
-                Statement::Instruction(instruction) => self.instruction(instruction)?,
+                Statement::Instruction(instruction) => {
+                    self.instruction(instruction)?;
+                    if let Some(cause) = self.dialect.objection_to(instruction) {
+                        return self.malformed(cause);
+                    }
+                }
             }
             if self.rows.count > MAX_ROWS {
                 return self.unsupported(format!("more than {MAX_ROWS} registers in one function"));
@@ -345,7 +354,15 @@ impl<'a> Decoder<'a> {
                 vec![self.control(opcode, operands)?]
             }
             // Hints about time and caches, which the simulator has no use for.
-            "nanosleep" | "prefetch" | "prefetchu" | "pmevent" => return Ok(()),
+            "nanosleep" | "prefetch" | "prefetchu" | "pmevent" => {
+                return match (opcode.name, operands) {
+                    ("nanosleep" | "pmevent", [number]) => self.source(number, Type::U32).map(drop),
+                    (_, [address]) => self
+                        .address(address, opcode.take_with(address::space_named))
+                        .map(drop),
+                    _ => self.wrong_operands(),
+                };
+            }
             _ => {
                 let ops = self.compute(operands)?;
                 self.emit_guarded(ops, guard);

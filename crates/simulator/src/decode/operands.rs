@@ -1,11 +1,12 @@
 //! Operands become registers: literals get rows of their own, and the rest is first computed into
 //! a scratch register.
 
-use ptx_parser::{Class, Operand, Space, Type};
+use ptx_parser::{Operand, Space, Type};
 
 use super::symbols::Symbol;
 use super::{Decoder, Result};
 use crate::alu::{Format, extend};
+use crate::legal::operands::{literal_fits, register_fits, variable_fits};
 use crate::memory::address;
 use crate::program::{Address, Op};
 use crate::registers::{Register, RowId};
@@ -62,9 +63,7 @@ impl<'a> Decoder<'a> {
         let Symbol::Register(register, own) = self.symbol(name)? else {
             return self.malformed(format!("`{name}` is not a register"));
         };
-        if own.bits() < ty.bits()
-            || (own.class() == Class::Predicate) != (ty.class() == Class::Predicate)
-        {
+        if !register_fits(self.opcode, own, ty) {
             return self.malformed(format!(
                 "`{name}` is a .{} register, and `{:.100}` needs a .{} there",
                 own.name(),
@@ -124,11 +123,24 @@ impl<'a> Decoder<'a> {
             }
             _ => {
                 return literal_bits(operand, ty)
+                    .filter(|_| literal_fits(self.opcode, operand, ty))
                     .map(|bits| self.rows.literal(bits))
                     .map_or_else(|| self.wrong_operands(), Ok);
             }
         };
-        match self.find(name) {
+        let symbol = self.find(name);
+        let space = match symbol {
+            Some(Symbol::Variable { space, .. }) => Some(space),
+            Some(Symbol::Stack { .. }) => Some(Space::Local),
+            _ => None,
+        };
+        if offset == 0 && space.is_some_and(|space| !variable_fits(self.opcode, space, ty)) {
+            return self.malformed(format!(
+                "`{:.100}` cannot take the address of `{name}`: use an integer `mov` first",
+                self.opcode
+            ));
+        }
+        match symbol {
             Some(Symbol::Register(..)) if offset == 0 => self.register(name, ty),
             Some(Symbol::Register(..)) => self.wrong_operands(),
             _ if ty == Type::Pred => self.register(name, ty),
@@ -144,7 +156,7 @@ impl<'a> Decoder<'a> {
                     .literal(u64::from(start).wrapping_add_signed(offset));
                 self.compute_scratch("add.u64", &[STACK_BASE, start])
             }
-            None => self.special(name),
+            None => self.special(name, ty),
         }
     }
 
@@ -167,6 +179,16 @@ impl<'a> Decoder<'a> {
         let (own_space, base, start) = match base {
             None => (space, Register::ZERO, 0),
             Some(name) => match self.symbol(name)? {
+                Symbol::Register(_, ty)
+                    if ty.is_float()
+                        || ty == Type::Pred
+                        || ty.bits() == 32 && matches!(space, None | Some(Space::Global)) =>
+                {
+                    let ty = ty.name();
+                    return self.malformed(format!(
+                        "`{name}` is a .{ty}, which cannot hold this address"
+                    ));
+                }
                 // A device function's parameters are on the stack.
                 Symbol::Register(register, _)
                     if space == Some(Space::Param) && !self.function.is_kernel =>

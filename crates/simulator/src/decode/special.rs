@@ -1,12 +1,25 @@
 //! The names of the [special registers](https://docs.nvidia.com/cuda/parallel-thread-execution/#special-registers).
 
+use ptx_parser::Type;
+
 use super::{Decoder, Result};
 use crate::card;
+use crate::legal::operands::special_register_fits;
 use crate::program::Special;
 use crate::registers::Register;
 
 impl<'a> Decoder<'a> {
-    pub(super) fn special(&mut self, name: &'a str) -> Result<Register> {
+    pub(super) fn special(&mut self, name: &'a str, ty: Type) -> Result<Register> {
+        let register = self.special_named(name)?;
+        if !special_register_fits(self.opcode, name, ty) {
+            return self.malformed(format!(
+                "`{name}` must first be read with an integer `mov` of its size"
+            ));
+        }
+        Ok(register)
+    }
+
+    fn special_named(&mut self, name: &'a str) -> Result<Register> {
         let (stem, axis) = match name.split_once('.') {
             Some((stem, axis)) => (
                 stem,

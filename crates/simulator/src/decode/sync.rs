@@ -121,7 +121,7 @@ impl<'a> Decoder<'a> {
                     ("any", CollectiveKind::MatchAny),
                     ("all", CollectiveKind::MatchAll),
                 ];
-                (self.need(opcode.choose(&modes))?, Some(B32), vec![ty])
+                (self.need(opcode.choose(&modes))?, Some(U32), vec![ty])
             }
             ("redux", Some(ty @ (B32 | U32 | S32))) => {
                 let modes = [
@@ -156,7 +156,7 @@ impl<'a> Decoder<'a> {
         let [value, selector @ ..] = sources;
         Ok(Op::Collective(Box::new(Collective {
             kind,
-            members: self.source(members, B32)?,
+            members: self.source(members, U32)?,
             value,
             selector,
             destination,

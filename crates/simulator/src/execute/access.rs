@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{self, fence};
 
+use ptx_parser::Space;
 use sim_report::Kind;
 
 use super::Turn;
@@ -19,6 +20,7 @@ impl Transfer {
         Request {
             intent,
             bytes: self.element.bytes() * self.registers.len() as u32,
+            is_global: self.address.space == Some(Space::Global),
             frame,
             lanes,
         }
@@ -116,6 +118,7 @@ impl Turn<'_, '_> {
         let request = Request {
             intent: Intent::Update,
             bytes,
+            is_global: atomic.address.space == Some(Space::Global),
             frame,
             lanes,
         };
@@ -205,6 +208,7 @@ impl Turn<'_, '_> {
             Request {
                 intent: Intent::Read,
                 bytes,
+                is_global: false,
                 frame,
                 lanes: Mask::lane(lane),
             },

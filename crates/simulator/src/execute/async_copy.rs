@@ -75,6 +75,7 @@ impl Turn<'_, '_> {
             let request = Request {
                 intent: Intent::Read,
                 bytes: copy.bytes,
+                is_global: true,
                 frame,
                 lanes: whole,
             };
@@ -98,6 +99,7 @@ impl Turn<'_, '_> {
         let request = Request {
             intent: Intent::Write,
             bytes: copy.bytes,
+            is_global: false,
             frame,
             lanes,
         };

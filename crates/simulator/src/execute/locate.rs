@@ -23,8 +23,23 @@ pub struct Request {
     pub intent: Intent,
     /// A power of two; each address must be a multiple of it.
     pub bytes: u32,
+    /// The instruction names the global space, so no generic address of another will do.
+    pub is_global: bool,
     pub frame: FrameId,
     pub lanes: Mask,
+}
+
+impl Request {
+    /// An atomic on local memory assembles when its address is generic, and gives wrong values.
+    fn can_reach(self, space: Space) -> bool {
+        match space {
+            Space::Global => true,
+            _ if self.is_global => false,
+            Space::Shared => true,
+            Space::Local => self.intent != Intent::Update,
+            _ => self.intent == Intent::Read,
+        }
+    }
 }
 
 /// Pointers that are aligned and valid for the request's bytes until the next request. The lanes
@@ -129,10 +144,9 @@ impl Turn<'_, '_> {
 
     fn checked_window(&mut self, address: u64, lane: usize, request: Request) -> Result<Window> {
         let is_allowed = |window: &Window| {
-            let is_read_only = matches!(window.space, Space::Constant | Space::Param);
             window.holds(address, request.bytes)
                 && address.is_multiple_of(request.bytes.into())
-                && (request.intent == Intent::Read || !is_read_only)
+                && request.can_reach(window.space)
         };
         match self.window(address, request.frame) {
             Some(window) if is_allowed(&window) => Ok(window),
@@ -271,7 +285,10 @@ impl Turn<'_, '_> {
                 "use of freed memory",
                 "keep the buffer alive until the stream has been synchronised",
             )
-        } else if !window.is_some_and(|window| window.holds(address, request.bytes)) {
+        } else if !window
+            .as_ref()
+            .is_some_and(|window| window.holds(address, request.bytes))
+        {
             (
                 Kind::OutOfBounds,
                 "out-of-bounds access",
@@ -282,6 +299,18 @@ impl Turn<'_, '_> {
                 Kind::Misaligned,
                 "misaligned access",
                 "an access of N bytes needs an address that is a multiple of N",
+            )
+        } else if request.is_global {
+            (
+                Kind::OutOfBounds,
+                "a global access to another state space",
+                "use a generic instruction, or the one for the space that the pointer leads to",
+            )
+        } else if window.is_some_and(|window| window.space == Space::Local) {
+            (
+                Kind::OutOfBounds,
+                "an atomic on local memory",
+                "atomics work only on global and shared memory: no other thread can see a local variable, so read and write it plainly",
             )
         } else {
             (

@@ -88,7 +88,9 @@ impl Memory {
             let gap = bytes
                 .max(if kind == Kind::Heap { 1 << 12 } else { 1 << 20 })
                 .next_multiple_of(ALIGNMENT);
-            let start = address::GLOBAL.start + table.spent + gap;
+            // `malloc` promises only 16 bytes of alignment, so a kernel gets no more.
+            let skew = if kind == Kind::Heap { 16 } else { 0 };
+            let start = address::GLOBAL.start + table.spent + gap + skew;
             if !address::GLOBAL.contains(&(start + 2 * gap)) {
                 return None;
             }

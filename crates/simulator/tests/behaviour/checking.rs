@@ -102,9 +102,28 @@ fn a_lock_protects_a_counter() {
 }
 
 #[test]
+fn a_lock_needs_no_fence_if_it_acquires_and_releases() {
+    let lock = |take: &str, give: &str| {
+        format!(
+            "spin: atom.{take}.gpu.exch.b32 %r0, [flag], 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra spin;
+            ld.global.u32 %v, [data]; add.u32 %v, %v, 1; st.global.u32 [data], %v; {give}, 0;"
+        )
+    };
+    for (blocks, threads) in [(1, 2), (1, 64), (3, 1), (3, 40)] {
+        for give in [
+            "atom.release.gpu.exch.b32 %r0, [flag]",
+            "st.release.sys.u32 [flag]",
+        ] {
+            assert_eq!(kinds(&lock("acquire", give), blocks, threads), []);
+            let relaxed = lock("relaxed", &give.replace("release", "relaxed"));
+            assert!(kinds(&relaxed, blocks, threads).contains(&Kind::Race));
+        }
+    }
+}
+
+#[test]
 fn shared_memory_must_be_written_in_each_block() {
-    let body =
-        "setp.eq.u32 %p0, %ctaid.x, 0; @%p0 st.shared.u32 [s], 1; CURE ld.shared.u32 %v, [s];";
+    let body = "setp.eq.u32 %p0, %i, 0; @%p0 st.shared.u32 [s], 1; CURE ld.shared.u32 %v, [s];";
     twins(Kind::Uninitialized, 2, 1, body, "st.shared.u32 [s], 2;");
 }
 

@@ -78,7 +78,10 @@ fn a_bad_access_is_named_for_what_it_is() {
 #[test]
 fn the_lowest_faulting_block_is_the_one_reported() {
     let finding = fault(
-        &kernel("", "setp.ge.u32 %p0, %ctaid.x, 77; @%p0 trap;"),
+        &kernel(
+            "",
+            "mov.u32 %r0, %ctaid.x; setp.ge.u32 %p0, %r0, 77; @%p0 trap;",
+        ),
         500,
         64,
     );
@@ -156,5 +159,26 @@ fn an_impossible_shape_is_refused_with_the_limit_and_the_value() {
     ] {
         let refusal = launch(&kernel("", ""), shape, 1).unwrap_err().to_string();
         assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
+#[test]
+fn a_generic_address_must_lead_to_a_space_that_the_instruction_can_reach() {
+    for (body, message) in [
+        (
+            "cvta.local.u64 %d0, l; atom.add.u32 %v, [%d0], 1;",
+            "an atomic on local memory",
+        ),
+        (
+            "cvta.local.u64 %d0, l; red.or.b32 [%d0], 1;",
+            "an atomic on local memory",
+        ),
+        (
+            "cvta.shared.u64 %d0, s; ld.global.u32 %v, [%d0];",
+            "a global access to another state space",
+        ),
+    ] {
+        let text = kernel(".shared .u32 s;", &format!(".local .u32 l; {body}"));
+        assert_eq!(fault(&text, 1, 32).message, message);
     }
 }

@@ -104,9 +104,11 @@ fn blocks_that_fit_on_the_card_can_wait_for_each_other() {
 
 #[test]
 fn tiny_blocks_keep_their_own_indices() {
-    let body =
-        "mad.lo.u32 %v, %ctaid.z, %nctaid.y, %ctaid.y; mad.lo.u32 %v, %v, %nctaid.x, %ctaid.x;
-        mad.lo.u32 %v, %v, %ntid.y, %tid.y; mad.wide.u32 %mine, %v, 4, %out;";
+    let body = "mov.u32 %v, %ctaid.z;
+        mov.u32 %r0, %nctaid.y; mov.u32 %r1, %ctaid.y; mad.lo.u32 %v, %v, %r0, %r1;
+        mov.u32 %r0, %nctaid.x; mov.u32 %r1, %ctaid.x; mad.lo.u32 %v, %v, %r0, %r1;
+        mov.u32 %r0, %ntid.y; mov.u32 %r1, %tid.y; mad.lo.u32 %v, %v, %r0, %r1;
+        mad.wide.u32 %mine, %v, 4, %out;";
     for threads in [1, 3, 16, 17] {
         let shape = Shape {
             grid: [5, 3, 7],

@@ -1,5 +1,6 @@
 //! Small PTX kernels, and what the simulator must do with them.
 
+mod arithmetic;
 mod checking;
 mod faults;
 mod flow;
@@ -25,8 +26,8 @@ fn kernel(declarations: &str, body: &str) -> String {
         .entry test(.param .u64 out) {{
             .reg .pred %p<4>; .reg .b32 %t, %i, %v, %r<8>; .reg .b64 %out, %mine, %d<4>;
             ld.param.u64 %out, [out];
-            mov.u32 %t, %tid.x; mad.lo.u32 %i, %ctaid.x, %ntid.x, %t; mov.u32 %v, 0;
-            mad.wide.u32 %mine, %i, 4, %out;
+            mov.u32 %t, %tid.x; mov.u32 %i, %ctaid.x; mov.u32 %v, %ntid.x; mad.lo.u32 %i, %i, %v, %t;
+            mov.u32 %v, 0; mad.wide.u32 %mine, %i, 4, %out;
             {body}
             st.global.u32 [%mine], %v;
         }}"

@@ -62,3 +62,24 @@ fn printing_follows_c_and_comes_in_block_order() {
         .collect();
     assert_eq!(String::from_utf8(outcome.printed).unwrap(), expected);
 }
+
+#[test]
+fn ordered_accesses_and_narrow_atomics_run_in_every_scope() {
+    for scope in ["cta", "gpu", "sys"] {
+        let body = format!(
+            ".reg .b16 %h; st.release.{scope}.u32 [%mine], 0x50001; fence.sc.{scope};
+            atom.acq_rel.{scope}.cas.b16 %h, [%mine+2], 5, 7; fence.acq_rel.{scope};
+            ld.acquire.{scope}.u32 %r0, [%mine]; st.relaxed.{scope}.u32 [%mine], %t;
+            ld.relaxed.{scope}.u32 %r1, [%mine]; add.u32 %v, %r0, %r1;
+            isspacep.local %p0, %mine; @%p0 trap;"
+        );
+        check(&kernel("", &body), 1, 32, |t| 0x70001 + t);
+    }
+}
+
+#[test]
+fn the_heap_aligns_to_no_more_than_it_promises() {
+    let malloc = ".extern .func (.param .b64 block) malloc(.param .b64 bytes);";
+    let body = "call (%d0), malloc, (64); cvt.u32.u64 %v, %d0; and.b32 %v, %v, 31;";
+    check(&kernel(malloc, body), 1, 4, |_| 16);
+}
