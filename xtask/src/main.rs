@@ -8,6 +8,7 @@ mod new;
 mod programs;
 mod sim_lib;
 mod test;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -41,9 +42,8 @@ enum Chore {
   cargo xtask sim-lib
   LD_LIBRARY_PATH=$(dirname "$(cargo xtask sim-lib | tail -n 1)") ./my-program"#)]
     SimLib,
-    /// Check formatting, lints and PTX freshness, then run every test
-    #[command(after_help = "Example:\n  cargo xtask test")]
-    Test,
+    /// Check formatting, lints and PTX freshness, then run the tests
+    Test(test::Options),
 }
 
 fn main() -> ExitCode {
@@ -58,7 +58,7 @@ fn main() -> ExitCode {
         Chore::Learn(options) => learn::run(options),
         Chore::New(options) => new::run(options),
         Chore::SimLib => sim_lib::run(),
-        Chore::Test => test::run(),
+        Chore::Test(options) => test::run(options),
     };
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;

@@ -29,13 +29,17 @@ pub fn cargo_command() -> Command {
 }
 
 pub fn cargo(arguments: &str) -> Result<()> {
-    // Tests use the simulator, even beside a GPU, unless the user chose a device.
+    execute(&mut cargo_on_simulator(arguments))
+}
+
+/// Tests use the simulator, even beside a GPU, unless the user chose a device.
+pub fn cargo_on_simulator(arguments: &str) -> Command {
     let device = env::var_os("WARPLAB_DEVICE").unwrap_or_else(|| "sim".into());
-    execute(
-        cargo_command()
-            .args(arguments.split(' '))
-            .env("WARPLAB_DEVICE", device),
-    )
+    let mut cargo = cargo_command();
+    cargo
+        .args(arguments.split(' '))
+        .env("WARPLAB_DEVICE", device);
+    cargo
 }
 
 /// Runs a program, which prints for itself.

@@ -1,26 +1,37 @@
-//! `cargo xtask test`: every check, the quickest first.
+//! `cargo xtask test`: the checks that need only Rust and Python, the quickest first. With
+//! `--slow`, the rest.
 
 use std::env;
-use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{build_ptx, cargo, exercises};
+use crate::programs::{cargo_command, cargo_on_simulator};
+use crate::{build_ptx, cargo, execute, exercises, tools};
 
-const MYPY: &str = "mypy==1.18.2";
-/// The type check reads only its annotations, so the packages that it runs on are left out.
-const MATPLOTLIB: &str = "matplotlib==3.10.7";
 const SCRIPTS: [&str; 2] = ["benchmarks", "crates/sim-lib/examples"];
 
-pub fn run() -> Result<()> {
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  cargo xtask test\n  cargo xtask test --slow")]
+pub struct Options {
+    /// Instead, run the checks that are slow or need more tools, and install those tools
+    #[arg(long)]
+    slow: bool,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    if options.slow { slow() } else { quick() }?;
+    eprintln!("All checks passed.");
+    Ok(())
+}
+
+fn quick() -> Result<()> {
     step("formatting", || cargo("fmt --all --check"))?;
     step("formatting of the exercises", exercises::check_formatting)?;
     step("PTX freshness", build_ptx::check)?;
     step("freshness of the performance page", || {
         python(&["benchmarks/publish.py", "--check"])
     })?;
-    step("types of the Python scripts", type_check_scripts)?;
     step("tests of the benchmark's scripts", || {
         python(&[
             "-m",
@@ -36,51 +47,43 @@ pub fn run() -> Result<()> {
     step("clippy for the GPU", || Ok(build_ptx::kernels().clippy()?))?;
     step("clippy for the exercises", exercises::lint)?;
     step("documentation", build_documentation)?;
-    step("tests", || cargo("test --workspace --no-fail-fast"))?;
-    step("the exercises", || cargo("xtask learn --verify"))?;
-    eprintln!("All checks passed.");
-    Ok(())
+    step("tests", || cargo("test --workspace --no-fail-fast"))
 }
 
-fn step(name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
+fn slow() -> Result<()> {
+    step("Chromium", tools::chromium)?;
+    let ptxas = step("NVIDIA's assembler", tools::ptxas)?;
+    step("types of the Python scripts", type_check_scripts)?;
+    step("the exercises", || cargo("xtask learn --verify"))?;
+    step("slow tests", || {
+        // Without `--tests`, this would also try the documentation's `ignore`d fragments.
+        let mut tests = cargo_on_simulator("test --workspace --tests --no-fail-fast -- --ignored");
+        execute(tests.env("PTXAS", ptxas))
+    })
+}
+
+fn step<T>(name: &str, check: impl FnOnce() -> Result<T>) -> Result<T> {
     eprintln!("==> {name}");
     check()
 }
 
 fn build_documentation() -> Result<()> {
-    let mut cargo = crate::programs::cargo_command();
+    let mut cargo = cargo_command();
     cargo.args(["doc", "--workspace", "--no-deps"]);
-    crate::execute(cargo.env("RUSTDOCFLAGS", "-Dwarnings"))
+    execute(cargo.env("RUSTDOCFLAGS", "-Dwarnings"))
 }
 
 fn python(arguments: &[&str]) -> Result<()> {
-    crate::execute(Command::new("python3").args(arguments))
+    execute(Command::new("python3").args(arguments))
 }
 
 fn type_check_scripts() -> Result<()> {
-    let mypy = install(MYPY, &[])?;
-    let matplotlib = install(MATPLOTLIB, &["--no-deps"])?;
-    crate::execute(
+    let (mypy, matplotlib) = (tools::mypy()?, tools::matplotlib()?);
+    execute(
         Command::new("python3")
             .env("PYTHONPATH", env::join_paths([&mypy, &matplotlib])?)
             .args(["-m", "mypy", "--strict", "--cache-dir"])
             .arg(mypy.join("cache"))
             .args(SCRIPTS),
     )
-}
-
-/// The folder under `target` that holds a Python `package==version`. It is fetched the first time.
-fn install(requirement: &str, options: &[&str]) -> Result<PathBuf> {
-    let folder = crate::target_directory()?.join(requirement.replace("==", "-"));
-    let package = requirement.split("==").next().unwrap_or(requirement);
-    if !folder.join(package).is_dir() {
-        crate::execute(
-            Command::new("python3")
-                .args(["-m", "pip", "install", "--quiet", requirement])
-                .args(options)
-                .arg("--target")
-                .arg(&folder),
-        )?;
-    }
-    Ok(folder)
 }

@@ -55,6 +55,7 @@ fn assert_findings_quote_the_source(root: &Path) {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "builds warplab and the simulator library again"]
 fn the_archive_works_where_it_is_unpacked() {
     let mut dist = Command::new(env!("CARGO_BIN_EXE_xtask"));
     let printed = expect(dist.args(["dist", "--profile", "dev"]), 0);

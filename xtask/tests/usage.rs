@@ -43,6 +43,17 @@ fn a_missing_tool_is_named() {
 }
 
 #[test]
+fn the_slow_checks_say_what_to_do_if_they_cannot_get_a_browser() {
+    let empty = tempfile::tempdir().unwrap();
+    let mut slow = xtask("test --slow");
+    expect(
+        slow.env("PATH", empty.path()),
+        3,
+        "put a `chromium` on the PATH",
+    );
+}
+
+#[test]
 #[cfg(unix)]
 fn a_closed_pipe_ends_a_chore_quietly_with_its_files_whole() {
     use std::os::unix::process::ExitStatusExt;

@@ -136,7 +136,7 @@ fn browse(page: &str, steps: &str) -> Vec<String> {
         ))
         .arg(&file)
         .output()
-        .expect("this test needs `chromium` on the PATH");
+        .expect("this test needs `chromium` on the PATH, which `cargo xtask test --slow` sees to");
     assert!(
         output.status.success(),
         "{}",
@@ -148,6 +148,7 @@ fn browse(page: &str, steps: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn opens_on_the_costliest_access_and_follows_clicks() {
     let runs = [run("packed", 1), run("strided", 8)];
     let said = browse(
@@ -183,6 +184,7 @@ fn opens_on_the_costliest_access_and_follows_clicks() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn opens_on_a_finding_and_quotes_both_its_lines() {
     let mut runs = [run("strided", 8), run("racy", 1)];
     runs[1].kernels[0].findings.push(race("a race"));
@@ -197,6 +199,7 @@ fn opens_on_a_finding_and_quotes_both_its_lines() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn names_and_source_stay_text() {
     let mut run = run(MARKUP, 8);
     run.kernels[0].findings.push(race(MARKUP));

@@ -1,0 +1,65 @@
+//! Gets the tools that the slow checks need, from wherever this machine's pip and apt get theirs.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::execute;
+use crate::programs::output_of;
+
+/// Leaves a `chromium` on the `PATH`.
+pub fn chromium() -> Result<()> {
+    if Command::new("chromium").arg("--version").output().is_ok() {
+        return Ok(());
+    }
+    eprintln!("There is no `chromium` on the PATH, so apt-get will install it.");
+    apt_get("update")
+        .and_then(|()| apt_get("install --no-install-recommends chromium"))
+        .context("cannot install Chromium; put a `chromium` on the PATH")
+}
+
+fn apt_get(arguments: &str) -> Result<()> {
+    let is_root = output_of(Command::new("id").arg("-u"))?.trim_ascii() == b"0";
+    let mut command = Command::new(if is_root { "apt-get" } else { "sudo" });
+    command.args((!is_root).then_some("apt-get"));
+    execute(command.arg("-qq").args(arguments.split(' ')))
+}
+
+/// NVIDIA's assembler, which needs no GPU.
+pub fn ptxas() -> Result<PathBuf> {
+    if let Some(own) = env::var_os("PTXAS") {
+        return Ok(own.into());
+    }
+    let package = python_package("nvidia-cuda-nvcc==13.0.88", &["--no-deps"])?;
+    Ok(package.join("nvidia/cu13/bin/ptxas"))
+}
+
+pub fn mypy() -> Result<PathBuf> {
+    python_package("mypy==1.18.2", &[])
+}
+
+/// The type check reads only its annotations, so the packages that it runs on are left out.
+pub fn matplotlib() -> Result<PathBuf> {
+    python_package("matplotlib==3.10.7", &["--no-deps"])
+}
+
+/// The folder under `target` that holds a `package==version`. It is fetched the first time.
+fn python_package(requirement: &str, options: &[&str]) -> Result<PathBuf> {
+    let target = crate::target_directory()?;
+    let folder = target.join(requirement.replace("==", "-"));
+    if !folder.is_dir() {
+        // An interrupted installation must not look like a whole one.
+        let partial = tempfile::tempdir_in(target)?;
+        execute(
+            Command::new("python3")
+                .args(["-m", "pip", "install", "--quiet", requirement])
+                .args(options)
+                .arg("--target")
+                .arg(partial.path()),
+        )?;
+        fs::rename(partial.path(), &folder)?;
+    }
+    Ok(folder)
+}
