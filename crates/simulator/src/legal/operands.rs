@@ -87,12 +87,13 @@ pub fn objection(instruction: &Instruction) -> Option<&'static str> {
     if drops_result && !may_drop_result {
         return Some("this result cannot be dropped with `_`");
     }
+    let first = opcode.split('.').nth(1);
     Some(match (name(opcode), operands) {
-        ("cvta", _) if has("to") && !opcode.starts_with("cvta.to.") => "`.to` must come first",
-        ("madc", _) if opcode.starts_with("madc.cc") => "`.lo` or `.hi` must come first",
-        ("barrier", _) if has("cta") && !opcode.starts_with("barrier.cta") => {
-            "`.cta` must come first"
+        ("cvta", _) if has("to") && first != Some("to") => "`.to` must come first",
+        ("mad" | "madc", _) if first == Some("cc") && (has("hi") || name(opcode) == "madc") => {
+            "`.lo` or `.hi` must come first"
         }
+        ("bar" | "barrier", _) if has("cta") && first != Some("cta") => "`.cta` must come first",
         ("setp", [Operand::Pair(..), ..]) if has("f16") || has("bf16") => {
             "this gives only one predicate"
         }
