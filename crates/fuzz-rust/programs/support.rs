@@ -47,6 +47,20 @@ fn mix(hash: u64, value: u64) -> u64 {
     (hash.rotate_left(5) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
+/// Moves `values` to this thread's own part of shared memory, or on the CPU to the heap.
+///
+/// # Safety
+///
+/// The last call's result must be out of use, and the block must have at most 32 threads.
+unsafe fn in_shared_memory<'a, T>(values: [T; 4]) -> &'a mut [T; 4] {
+    #[cfg(target_os = "cuda")]
+    let place = cuda_std::shared_array![[u128; 4]; 32].add(cuda_std::thread::thread_idx_x() as usize);
+    #[cfg(not(target_os = "cuda"))]
+    let place = Box::into_raw(Box::new([0u128; 4]));
+    place.cast::<[T; 4]>().write(values);
+    &mut *place.cast()
+}
+
 /// Up to 63 numbers, with repeats among them.
 #[inline(never)]
 fn numbers(seed: u64, count: u8) -> Vec<u32> {
@@ -84,6 +98,17 @@ struct Packed<A, B>(u8, A, B);
 #[derive(Clone, Copy)]
 #[repr(align(16))]
 struct Aligned<A>([A; 4]);
+
+/// More aligned than what `malloc` returns.
+#[derive(Clone, Copy)]
+#[repr(align(1024))]
+struct Wide(u8);
+
+impl Wide {
+    fn misalignment(&self) -> usize {
+        core::hint::black_box(self as *const Self).addr() % 1024 + self.0 as usize * 10_000
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Shape<A, B> {

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod findings;
+mod pointers;
 mod slices;
 
 use std::env;

@@ -20,6 +20,8 @@ const REWRITTEN: &[&str] = &[
     "core::slice::index::slice_index_fail",
     "core::option::expect_failed",
     "core::result::unwrap_failed",
+    "<cuda_std::mem::CUDAAllocator as core::alloc::global::GlobalAlloc>::alloc",
+    "<cuda_std::mem::CUDAAllocator as core::alloc::global::GlobalAlloc>::dealloc",
 ];
 
 /// Sends every call and every instruction that has a substitute to it.
