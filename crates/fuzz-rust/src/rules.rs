@@ -33,6 +33,7 @@ pub static TOPICS: LazyLock<Vec<Topic>> = LazyLock::new(|| {
         topic(30, 2, include_str!("../rules/indices.txt")),
         topic(25, 5, include_str!("../rules/control.txt")),
         topic(20, 2, include_str!("../rules/data.txt")),
+        topic(12, 0, include_str!("../rules/pointers.txt")),
         topic(8, 0, include_str!("../rules/iterators.txt")),
         topic(6, 0, include_str!("../rules/atomics.txt")),
         topic(8, 0, include_str!("../rules/core.txt")),

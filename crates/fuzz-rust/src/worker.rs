@@ -2,6 +2,7 @@
 //! kernel's fault a GPU's driver refuses all further work from it.
 
 use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{fs, process, thread};
 
@@ -91,9 +92,9 @@ fn launch_one(
 
 /// Ends the process if `work` takes too long.
 fn within_time_limit<T>(work: impl FnOnce() -> T) -> T {
-    let (_working, done) = std::sync::mpsc::channel::<()>();
+    let (_working, done) = mpsc::channel::<()>();
     thread::spawn(move || {
-        if done.recv_timeout(LAUNCH_TIME_LIMIT) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
+        if done.recv_timeout(LAUNCH_TIME_LIMIT) == Err(RecvTimeoutError::Timeout) {
             eprintln!("the kernel was still running after {LAUNCH_TIME_LIMIT:?}");
             process::exit(1);
         }
