@@ -20,6 +20,7 @@ mod julia;
 mod keeping_files;
 mod lessons;
 mod mistakes;
+mod own_kernels;
 mod profiling;
 mod run;
 mod scenes;

@@ -22,6 +22,7 @@ macro_rules! run {
 }
 
 mod atomics;
+mod meaning;
 mod memory;
 mod numbers;
 mod reports;

@@ -1,8 +1,9 @@
 //! Turns a `#[kernel]` function into the entry point that `cust` expects to launch.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote, ToTokens};
+use quote::{format_ident, quote, quote_spanned, ToTokens};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{parse_quote, Error, FnArg, GenericParam, ItemFn, Pat, PatType, Stmt, Type};
 
 /// The kernel's name in the PTX.
@@ -34,7 +35,10 @@ pub fn expand(mut kernel: ItemFn) -> TokenStream {
                 kernel.sig.inputs.extend(halves);
                 prologue.push(rejoin);
             }
-            None => kernel.sig.inputs.push(input.clone()),
+            None => {
+                kernel.sig.inputs.push(input.clone());
+                prologue.push(limit_alignment(parameter));
+            }
         }
     }
 
@@ -68,6 +72,18 @@ fn refuse_exclusive_reference(parameter: &PatType) -> Option<Error> {
         target.to_token_stream(),
     );
     Some(Error::new_spanned(&parameter.ty, advice))
+}
+
+/// rustc has no way to pass a value that is aligned more widely, and would crash on it.
+fn limit_alignment(parameter: &PatType) -> Stmt {
+    let ty = without_lifetimes(parameter.ty.to_token_stream());
+    let check = quote_spanned! {parameter.ty.span()=>
+        const _: () = ::core::assert!(
+            ::core::mem::align_of::<#ty>() <= 16,
+            "a kernel's parameter can be aligned to 16 bytes at most: pass a pointer to this one"
+        );
+    };
+    parse_quote!(#check)
 }
 
 /// Two string constants: the parameter's name, and its type with aliases resolved.

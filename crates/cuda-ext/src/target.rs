@@ -9,9 +9,9 @@
 /// cuda_ext::compute_capability!(8, 0); // for `cp.async`
 /// ```
 ///
-/// A module with warp functions targets 7.0, where each thread is scheduled by itself. Declaring
-/// 6.0 keeps Pascal's cards, and promises that all lanes of a mask reach each warp function
-/// together, at the same call.
+/// A module with warp functions, or with a loop that may wait for another thread, targets 7.0, where
+/// each thread is scheduled by itself. Declaring 6.0 keeps Pascal's cards. It promises that no thread
+/// waits for another of its warp, and that all lanes of a mask reach each warp function together.
 #[macro_export]
 macro_rules! compute_capability {
     ($major:literal, $minor:literal) => {

@@ -7,6 +7,7 @@
 
 use std::ffi::CStr;
 use std::fs;
+use std::path::Path;
 
 use cuda_api::{Device, Handle, Status, c_char, c_int, c_uint, c_void, status};
 
@@ -62,11 +63,16 @@ pub unsafe fn cuModuleLoad(
 ) -> Outcome {
     // SAFETY: the caller's obligations are the driver's, and `path` is null or a C string.
     unsafe {
+        let file = (!path.is_null()).then(|| CStr::from_ptr(path).to_string_lossy());
+        let file = Path::new(file.as_deref().unwrap_or_default());
+        if let Some(complaint) = ptx_stamp::outdated(file, &ptx_stamp::header(file)) {
+            return Err(Failure {
+                status: status::INVALID_IMAGE,
+                explanation: Some(complaint),
+            });
+        }
         let outcome = forward::cuModuleLoad(driver, module, path);
-        let path = (!path.is_null()).then(|| CStr::from_ptr(path).to_string_lossy());
-        let mut image = path
-            .and_then(|path| fs::read(&*path).ok())
-            .unwrap_or_default();
+        let mut image = fs::read(file).unwrap_or_default();
         image.push(0);
         after_load(driver, outcome, module, image.as_ptr().cast())
     }

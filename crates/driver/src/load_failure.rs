@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::ptr;
 
 use cuda_api::{Handle, c_uint, c_void, status};
+use ptx_parser::Outline;
 
 use crate::Failure;
 use crate::selection::{Kind, Selection};
@@ -65,10 +66,7 @@ fn compiler_log(driver: &Selection, ptx: &CStr) -> Option<String> {
 }
 
 fn version_advice(driver: &Selection, ptx: &str) -> Option<String> {
-    let needed = ptx
-        .lines()
-        .find_map(|line| line.trim().strip_prefix(".version"))?;
-    let needed = needed.split_whitespace().next()?;
+    let needed = Outline::of(ptx).version?;
     let mut cuda = 0;
     // SAFETY: the pointer is to a live integer.
     unsafe { (driver.table.cuDriverGetVersion)(&mut cuda) };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cuda_api::Handle;
+use ptx_parser::Outline;
 
 /// A kernel in a loaded module.
 #[derive(Debug)]
@@ -72,11 +73,8 @@ pub(crate) fn add_function(function: Handle, module: Handle, name: &str) {
 /// Says that `module` has no kernel called `name`, and lists those it has.
 pub(crate) fn explain_missing(module: Handle, name: &str) -> Option<String> {
     let ptx = Arc::clone(loaded().modules.get(&module)?);
-    let kernels: Vec<&str> = ptx
-        .split(".entry")
-        .skip(1)
-        .filter_map(|rest| rest.trim_start().split(['(', '{', ' ', '\r', '\n']).next())
-        .collect();
+    let kernels = Outline::of(&ptx).kernels.into_iter();
+    let kernels: Vec<_> = kernels.map(|kernel| kernel.name).collect();
     let kernels = if kernels.is_empty() {
         "none".to_owned()
     } else {

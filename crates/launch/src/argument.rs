@@ -3,23 +3,27 @@
 use std::any::type_name;
 use std::ffi::c_void;
 use std::marker::PhantomData;
+use std::ops::Deref;
 use std::ptr;
 
-use cust::memory::DeviceCopy;
+use cust::memory::{DeviceCopy, DevicePointer, UnifiedPointer};
 
 /// A borrowed value on its way to a kernel.
 pub struct Argument<'a> {
     pub(crate) address: *mut c_void,
     pub(crate) bytes: usize,
+    /// The size of what it points to, where the caller's code shows it to be a pointer.
+    pub(crate) pointee_bytes: Option<usize>,
     type_name: &'static str,
     value: PhantomData<&'a ()>,
 }
 
 impl<'a> Argument<'a> {
-    pub fn new<T: DeviceCopy>(value: &'a T) -> Self {
+    pub fn new<T: DeviceCopy>(value: &'a T, pointee_bytes: Option<usize>) -> Self {
         Self {
             address: ptr::from_ref(value).cast_mut().cast(),
             bytes: size_of::<T>(),
+            pointee_bytes,
             type_name: type_name::<T>(),
             value: PhantomData,
         }
@@ -41,5 +45,37 @@ impl<'a> Argument<'a> {
     pub(crate) fn pointee(&self) -> Option<&'static str> {
         let (outer, inner) = self.type_name().split_once('<')?;
         matches!(outer, "DevicePointer" | "UnifiedPointer").then(|| inner.strip_suffix('>'))?
+    }
+}
+
+/// Tells `cust`'s pointers from other values. Those have a `pointee_bytes` of their own, and any
+/// other type reaches the one of [`NoPointer`] through `Deref`.
+pub struct Probe<'a, T>(pub &'a T);
+
+impl<T: DeviceCopy> Probe<'_, DevicePointer<T>> {
+    pub fn pointee_bytes(&self) -> Option<usize> {
+        Some(size_of::<T>())
+    }
+}
+
+impl<T: DeviceCopy> Probe<'_, UnifiedPointer<T>> {
+    pub fn pointee_bytes(&self) -> Option<usize> {
+        Some(size_of::<T>())
+    }
+}
+
+pub struct NoPointer;
+
+impl NoPointer {
+    pub fn pointee_bytes(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl<T> Deref for Probe<'_, T> {
+    type Target = NoPointer;
+
+    fn deref(&self) -> &NoPointer {
+        &NoPointer
     }
 }

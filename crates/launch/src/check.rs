@@ -1,25 +1,27 @@
 //! Compares a launch's arguments with the kernel's signature.
 //!
-//! Types are known here only by name, so names are compared where both are primitive. A struct or
-//! an alias is judged by its size.
+//! The kernel's types come with their layouts. Of the host's, Rust gives only a name and a size. So
+//! primitive types, and arrays and tuples of them, are compared number by number, and a struct is
+//! judged by its size.
+
+use ptx_parser::signature::{Layout, Number, Shape};
 
 use crate::argument::Argument;
-use crate::signature::{Kind, Signature, Slot};
-
-const PRIMITIVES: [&str; 16] = [
-    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "f32",
-    "f64", "bool", "char",
-];
+use crate::slot::Slot;
 
 /// Says what is wrong with the arguments, if anything is.
-pub fn check(kernel: &str, signature: &Signature, arguments: &[Argument]) -> Result<(), String> {
-    let Some(problem) = first_problem(&signature.slots, arguments) else {
+pub fn check(
+    kernel: &str,
+    signature: &str,
+    slots: &[Slot],
+    arguments: &[Argument],
+) -> Result<(), String> {
+    let Some(problem) = first_problem(slots, arguments) else {
         return Ok(());
     };
     let given: Vec<&str> = arguments.iter().map(Argument::type_name).collect();
     Err(format!(
-        "cannot launch `{kernel}`: {problem}\n  kernel: {}\n  given:  ({})",
-        signature.text,
+        "cannot launch `{kernel}`: {problem}\n  kernel: {signature}\n  given:  ({})",
         given.join(", ")
     ))
 }
@@ -37,6 +39,16 @@ fn first_problem(slots: &[Slot], arguments: &[Argument]) -> Option<String> {
             given.type_name(),
             given.bytes,
             hint(slot, given)
+        ));
+    }
+    if let Some((slot, _)) =
+        (slots.iter().zip(arguments)).find(|(slot, given)| may_differ_in_order(slot, given))
+    {
+        return Some(format!(
+            "Rust has reordered the fields of {}, which is {}, and the host's may be in another \
+             order. Mark the struct `#[repr(C)]`, on both sides",
+            slot.label,
+            described(slot)
         ));
     }
     let counts = || {
@@ -58,49 +70,113 @@ fn first_problem(slots: &[Slot], arguments: &[Argument]) -> Option<String> {
 }
 
 fn fits(slot: &Slot, given: &Argument) -> bool {
-    match (&slot.kind, given.pointee()) {
-        (Kind::Pointer(expected), Some(pointee)) => may_be_same(expected, pointee),
-        // `cust::sys` holds a device address as a `u64`.
-        (Kind::Pointer(_), None) => given.type_name() == "u64",
-        (Kind::Value(expected), Some(_)) if is_primitive(expected) => expected == "u64",
-        (Kind::Value(expected), _) => {
-            given.bytes == slot.bytes && may_be_same(expected, given.type_name())
+    let layout = slot.layout.as_ref();
+    match (slot.is_pointer, given.pointee()) {
+        (true, Some(pointee)) => {
+            layout.is_none_or(|layout| holds(layout, pointee, given.pointee_bytes))
         }
-        (Kind::Bytes, _) => given.bytes == slot.bytes,
+        // `cust::sys` holds a device address as a `u64`.
+        (true, None) => given.type_name() == "u64",
+        (false, Some(_)) if is_primitive(&slot.type_name) => slot.type_name == "u64",
+        (false, _) => {
+            given.bytes == slot.bytes
+                && layout.is_none_or(|layout| agrees(layout, given.type_name()))
+        }
     }
 }
 
-fn may_be_same(expected: &str, given: &str) -> bool {
-    let on_device = |name| match name {
-        "usize" => "u64",
-        "isize" => "i64",
-        other => other,
+/// Whether a buffer of the host's type `name` can be one of `element`s.
+fn holds(element: &Layout, name: &str, bytes: Option<usize>) -> bool {
+    let (Some(wanted), is_flat) = (numbers(element), element.number().is_some()) else {
+        return true;
     };
-    !is_primitive(expected) || !is_primitive(given) || on_device(expected) == on_device(given)
+    match host_numbers(name) {
+        // Structs may be given as their numbers one after another, or as bytes.
+        Some(given) if is_flat || is_primitive(name) => {
+            let is_alike = |one: &Number| given.iter().all(|other| one.is_same_as(*other));
+            wanted.iter().all(is_alike) || name == "u8" && !is_flat
+        }
+        _ => {
+            is_flat
+                || bytes.is_none_or(|bytes| bytes as u64 == element.size) && agrees(element, name)
+        }
+    }
+}
+
+/// Whether the host's type `name` has the numbers of `layout`, as far as a name can tell.
+fn agrees(layout: &Layout, name: &str) -> bool {
+    let (Some(wanted), Some(given)) = (numbers(layout), host_numbers(name)) else {
+        return true;
+    };
+    // Any that are left over fill padding.
+    given.len() >= wanted.len()
+        && wanted
+            .iter()
+            .zip(given)
+            .all(|(one, other)| one.is_same_as(other))
+}
+
+/// The numbers of a type in order, an address being a `u64`. `None` if some part is opaque.
+fn numbers(layout: &Layout) -> Option<Vec<Number>> {
+    let number = |layout: &Layout| match layout.shape {
+        Shape::Pointer { .. } => Number::named("u64"),
+        _ => layout.number(),
+    };
+    let leaves = layout.leaves().filter(|leaves| !leaves.is_empty())?;
+    leaves.iter().map(|leaf| number(leaf.layout)).collect()
+}
+
+fn host_numbers(name: &str) -> Option<Vec<Number>> {
+    match name
+        .strip_prefix('(')
+        .and_then(|name| name.strip_suffix(')'))
+    {
+        Some(tuple) => tuple.split(", ").map(Number::named).collect(),
+        None => numbers(&Layout::named(name)?),
+    }
+}
+
+/// Rust lays out a tuple, or a struct that is not `#[repr(C)]`, in whatever order packs best.
+fn may_differ_in_order(slot: &Slot, given: &Argument) -> bool {
+    let name = given.pointee().unwrap_or(given.type_name());
+    let is_same_tuple = name.starts_with('(') && name == slot.type_name;
+    let is_mixed_tuple = name.starts_with('(')
+        && host_numbers(name).is_some_and(|all| all.iter().any(|each| each.size != all[0].size));
+    let is_reordered = |layout: &Layout| is_mixed_tuple || layout.is_reordered();
+    !is_same_tuple && !is_primitive(name) && slot.layout.as_ref().is_some_and(is_reordered)
 }
 
 fn is_primitive(name: &str) -> bool {
-    PRIMITIVES.contains(&name)
+    Number::named(name).is_some()
 }
 
 fn expectation(slot: &Slot) -> String {
-    match &slot.kind {
-        Kind::Pointer(pointee) => format!("DevicePointer<{pointee}>"),
-        Kind::Value(name) if is_primitive(name) => name.clone(),
-        Kind::Value(name) => format!("{name} of {} bytes", slot.bytes),
-        Kind::Bytes => format!("{} bytes", slot.bytes),
+    match slot.type_name.as_str() {
+        name if slot.is_pointer => format!("DevicePointer<{name}>"),
+        "" => format!("{} bytes", slot.bytes),
+        name if is_primitive(name) => name.to_owned(),
+        name => format!("{name} of {} bytes", slot.bytes),
     }
 }
 
+fn described(slot: &Slot) -> String {
+    slot.layout
+        .as_ref()
+        .map_or(String::new(), Layout::to_string)
+}
+
 fn hint(slot: &Slot, given: &Argument) -> String {
-    match &slot.kind {
-        Kind::Value(name) if name == "usize" && given.pointee().is_some() => {
+    match slot.type_name.as_str() {
+        name if slot.layout.is_some() && Layout::named(name).is_none() => {
+            format!(". {name} is {}", described(slot))
+        }
+        _ if slot.is_pointer => String::new(),
+        "usize" if given.pointee().is_some() => {
             ". A slice takes two arguments: `.as_device_ptr()`, then `.len()`".to_owned()
         }
-        Kind::Value(name)
-            if is_primitive(name)
-                && name != "bool"
-                && matches!(given.type_name(), "f64" | "i32") =>
+        name if is_primitive(name)
+            && name != "bool"
+            && matches!(given.type_name(), "f64" | "i32") =>
         {
             format!(". A literal needs its type as a suffix here, as in `3_{name}`")
         }
@@ -112,7 +188,9 @@ fn hint(slot: &Slot, given: &Argument) -> String {
 mod tests {
     use cust::memory::DevicePointer;
 
-    use super::{Argument, Signature, check};
+    use ptx_parser::signature::Signature;
+
+    use super::{Slot, check};
 
     const ENTRY: &str = "
         .visible .entry scale_twice(.param .u8 other) {}
@@ -127,7 +205,7 @@ mod tests {
     macro_rules! verdict {
         ($ptx:expr; $($argument:expr),*) => {{
             let signature = Signature::find(&$ptx, "scale").unwrap();
-            check("scale", &signature, &[$(Argument::new(&$argument)),*]).err().unwrap_or_default()
+            check("scale", "", &Slot::all(&signature), &[$(crate::__argument!($argument)),*]).err().unwrap_or_default()
         }};
     }
 
@@ -172,6 +250,60 @@ mod tests {
             ),
         ] {
             assert!(verdict.contains(expected), "{verdict:?} lacks {expected:?}");
+        }
+    }
+
+    #[derive(Clone, Copy, cust::DeviceCopy)]
+    #[repr(C)]
+    struct Pair(u32, f32);
+
+    fn taking(rust_type: &str, facts: &str, slots: &str) -> String {
+        format!(
+            "// warplab format: 2\n// signature: scale(p: {rust_type})\n//   p: {facts}\n.entry scale({slots}) {{}}"
+        )
+    }
+
+    #[test]
+    fn a_struct_is_checked_against_its_layout() {
+        let slot = ".param .align 4 .b8 p[8]";
+        let ptx = taking(
+            "Pair",
+            "value {n: u32 at 0, x: f32 at 4} size 8 align 4",
+            slot,
+        );
+        assert_eq!(verdict!(ptx; Pair(7, 2.0)), "");
+        assert_eq!(verdict!(ptx; (7_u32, 2_f32)), "");
+        for verdict in [
+            verdict!(ptx; [7_u32, 2]),
+            verdict!(ptx; (7_u32, 2_u32)),
+            verdict!(ptx; 7_u64),
+        ] {
+            assert!(
+                verdict.contains("Pair is {n: u32 at 0, x: f32 at 4}"),
+                "{verdict}"
+            );
+        }
+
+        let reordered = taking(
+            "Pair",
+            "value {n: u8 at 4, x: f32 at 0} size 8 align 4",
+            slot,
+        );
+        assert!(verdict!(reordered; Pair(7, 2.0)).contains("`#[repr(C)]`"));
+    }
+
+    #[test]
+    fn a_buffer_of_structs_is_checked_against_their_layout() {
+        let point = "input {x: f32 at 0, y: f32 at 4, z: f32 at 8} size 12 align 4";
+        let ptx = taking("&Point", point, ".param .u64 p");
+        assert_eq!(verdict!(ptx; DevicePointer::<f32>::null()), "");
+        assert_eq!(verdict!(ptx; DevicePointer::<[f32; 3]>::null()), "");
+        for verdict in [
+            verdict!(ptx; DevicePointer::<[f32; 4]>::null()),
+            verdict!(ptx; DevicePointer::<u32>::null()),
+            verdict!(ptx; DevicePointer::<Pair>::null()),
+        ] {
+            assert!(verdict.contains("size 12"), "{verdict}");
         }
     }
 

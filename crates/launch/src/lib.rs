@@ -25,7 +25,7 @@ mod check;
 mod error;
 mod limits;
 mod residence;
-mod signature;
+mod slot;
 mod submit;
 
 pub use error::{Error, Result};
@@ -34,13 +34,12 @@ pub use error::{Error, Result};
 #[doc(hidden)]
 pub mod describe {
     pub use crate::limits::exceeded;
-    pub use crate::signature::{Kind, Signature};
 }
 
 /// What [`launch!`] expands to. Not for direct use.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::argument::Argument;
+    pub use crate::argument::{Argument, Probe};
     pub use crate::submit::submit;
 }
 
@@ -49,6 +48,7 @@ pub mod __private {
 /// In place of `module.kernel`, a variable holding a `Function` will do. A slice parameter takes
 /// two arguments: the device pointer, then the length as a `usize`. Arguments are checked against
 /// the Rust signature that the PTX builder recorded, or in other PTX against the parameters' sizes.
+/// A struct must be `#[repr(C)]` on both sides.
 ///
 /// # Safety
 ///
@@ -73,7 +73,21 @@ macro_rules! launch {
             $block,
             $shared,
             &$stream,
-            &[$($crate::__private::Argument::new(&$argument)),*],
+            &[$($crate::__argument!($argument)),*],
         )
+    };
+}
+
+/// One of [`launch!`]'s arguments, with what can be found out here, where its type is known.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __argument {
+    ($argument:expr) => {
+        match &$argument {
+            value => $crate::__private::Argument::new(
+                value,
+                $crate::__private::Probe(value).pointee_bytes(),
+            ),
+        }
     };
 }

@@ -3,12 +3,12 @@
 use cust::sys::{CUpointer_attribute, CUresult, cuPointerGetAttribute};
 
 use crate::argument::Argument;
-use crate::signature::{Kind, Signature};
+use crate::slot::Slot;
 
 /// Takes arguments whose types are already known to fit the signature.
-pub fn check(kernel: &str, signature: &Signature, arguments: &[Argument]) -> Result<(), String> {
-    for (slot, argument) in signature.slots.iter().zip(arguments) {
-        if !matches!(slot.kind, Kind::Pointer(_)) || argument.bytes != size_of::<u64>() {
+pub fn check(kernel: &str, slots: &[Slot], arguments: &[Argument]) -> Result<(), String> {
+    for (slot, argument) in slots.iter().zip(arguments) {
+        if !slot.is_pointer || argument.bytes != size_of::<u64>() {
             continue;
         }
         // SAFETY: the argument is a live pointer or `u64`, of eight bytes.

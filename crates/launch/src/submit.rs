@@ -2,15 +2,17 @@
 
 use std::cell::RefCell;
 use std::ffi::c_void;
+use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use cuda_api::Handle;
 use cust::function::{BlockSize, Function, GridSize};
 use cust::stream::Stream;
 use driver::Kernel;
+use ptx_parser::signature::Signature;
 
 use crate::argument::Argument;
-use crate::signature::Signature;
+use crate::slot::Slot;
 use crate::{Error, Result, check, limits, residence};
 
 /// Launches `function` if `arguments` fit its signature.
@@ -26,11 +28,11 @@ pub unsafe fn submit(
     stream: &Stream,
     arguments: &[Argument],
 ) -> Result<()> {
-    if let Some(kernel) = driver::kernel(Handle(function.to_raw().addr()))
-        && let Some(signature) = signature_of(&kernel)
-    {
-        check::check(&kernel.name, &signature, arguments).map_err(Error::refused)?;
-        residence::check(&kernel.name, &signature, arguments).map_err(Error::refused)?;
+    if let Some(kernel) = driver::kernel(Handle(function.to_raw().addr())) {
+        let name = &kernel.name;
+        let Expected { signature, slots } = &*expected_by(&kernel).map_err(Error::refused)?;
+        check::check(name, signature, slots, arguments).map_err(Error::refused)?;
+        residence::check(name, slots, arguments).map_err(Error::refused)?;
     }
     let (grid, block) = (grid.into(), block.into());
     let addresses: Vec<*mut c_void> = arguments.iter().map(|argument| argument.address).collect();
@@ -40,22 +42,32 @@ pub unsafe fn submit(
     })
 }
 
+/// What a kernel's arguments are checked against.
+struct Expected {
+    signature: String,
+    slots: Vec<Slot>,
+}
+
 /// Searching the PTX takes longer than a launch, so it is done once for each kernel.
-fn signature_of(kernel: &Arc<Kernel>) -> Option<Arc<Signature>> {
-    type Entry = (Weak<Kernel>, Option<Arc<Signature>>);
+fn expected_by(kernel: &Arc<Kernel>) -> std::result::Result<Rc<Expected>, String> {
     thread_local! {
-        static KNOWN: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
+        static KNOWN: RefCell<Vec<(Weak<Kernel>, Rc<Expected>)>> = const { RefCell::new(Vec::new()) };
     }
     KNOWN.with_borrow_mut(|known| {
-        if let Some((_, signature)) = known
+        if let Some((_, expected)) = known
             .iter()
             .find(|(seen, _)| seen.as_ptr() == Arc::as_ptr(kernel))
         {
-            return signature.clone();
+            return Ok(Rc::clone(expected));
         }
         known.retain(|(seen, _)| seen.strong_count() > 0);
-        let signature = Signature::find(&kernel.ptx, &kernel.name).map(Arc::new);
-        known.push((Arc::downgrade(kernel), signature.clone()));
-        signature
+        let signature = Signature::find(&kernel.ptx, &kernel.name)
+            .map_err(|error| format!("cannot launch `{}`: in its PTX, {error}", kernel.name))?;
+        let expected = Rc::new(Expected {
+            signature: signature.to_string(),
+            slots: Slot::all(&signature),
+        });
+        known.push((Arc::downgrade(kernel), Rc::clone(&expected)));
+        Ok(expected)
     })
 }

@@ -131,7 +131,6 @@ impl PtxBuilder {
                 "the output must be a .ptx file, not {output}"
             )));
         }
-        output::require_replaceable(&output)?;
         let ptx = Recipe::new(toolkit)?.make_ptx(&unit, self.arch)?;
         output::save(&output, "", &unit, &ptx)?;
         Ok(vec![output])
@@ -155,7 +154,6 @@ impl PtxBuilder {
             let path = module.ptx_path(&directory);
             let stamp = format!("{} for {}\n", module.stamp, self.arch);
             if self.all || !module.is_fresh(&directory, &stamp) {
-                output::require_replaceable(&path)?;
                 stale.push((Unit::module(&self.input, module), stamp, path));
             }
         }

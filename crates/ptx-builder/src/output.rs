@@ -15,7 +15,7 @@ const MAKER: &str = " by `cargo xtask build-ptx`.";
 const MAKER_WITHIN_BYTES: u64 = 16 << 10;
 
 /// Fails if `path` holds anything that the builder did not write, such as PTX written by hand.
-pub fn require_replaceable(path: &Path) -> Result<()> {
+fn require_replaceable(path: &Path) -> Result<()> {
     if !path
         .metadata()
         .is_ok_and(|data| data.is_file() && data.len() > 0)
@@ -39,6 +39,7 @@ pub fn require_replaceable(path: &Path) -> Result<()> {
 
 /// `stamp` is a whole line, or empty.
 pub fn save(path: &Path, stamp: &str, unit: &Unit, ptx: &Ptx) -> Result<()> {
+    require_replaceable(path)?;
     let cannot_write = |error| Error::Input(format!("cannot write {}: {error}", path.display()));
     let target = path.canonicalize().ok();
     if (ptx.sources.iter())
@@ -63,9 +64,5 @@ fn header(path: &Path, unit: &Unit, ptx: &Ptx) -> io::Result<String> {
     for source in &ptx.sources {
         lines.push(source.comment(&folder)?);
     }
-    lines.push("//".into());
-    for signature in &ptx.signatures {
-        lines.push(format!("// signature: {signature}").replace(|c: char| !c.is_ascii(), "_"));
-    }
-    Ok(lines.join("\n") + "\n")
+    Ok(format!("{}\n//\n{}", lines.join("\n"), ptx.signatures))
 }

@@ -13,13 +13,14 @@ mod declaration;
 mod lexer;
 mod module;
 mod operand;
-mod signature;
+mod outline;
+pub mod signature;
 mod statement;
 mod syntax;
 mod tokens;
 mod types;
 
-pub use signature::{RustParameter, RustSignature};
+pub use outline::{Entry, Outline};
 pub use syntax::{
     Function, Guard, Initial, Instruction, Module, Operand, SourceLine, Space, Statement, Variable,
     Version,

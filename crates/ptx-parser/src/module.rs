@@ -39,7 +39,7 @@ pub fn module(tokens: &mut Tokens<'_>) -> Result<Module> {
     Ok(module)
 }
 
-fn version(tokens: &mut Tokens<'_>) -> Result<Version> {
+pub fn version(tokens: &mut Tokens<'_>) -> Result<Version> {
     if !tokens.eat_token(Token::Dotted("version")) {
         return tokens.expected("`.version`, with which all PTX begins");
     }

@@ -65,7 +65,10 @@ impl Record {
     /// All that `text`, the contents of the file `ptx`, records. The first is the one that was named
     /// to the compiler.
     pub fn all(ptx: &Path, text: &str) -> Vec<Self> {
-        let ptx = ptx.canonicalize().unwrap_or_default();
+        // A pipe lies in no folder.
+        let Ok(ptx) = ptx.canonicalize() else {
+            return Vec::new();
+        };
         let read = |line: &str| {
             let (hash, path) = line.strip_prefix(PREFIX)?.split_once(' ')?;
             Some(Self {

@@ -1,9 +1,9 @@
 //! Checking and profiling: what is switched on, and where the reports go.
 
 use std::env;
-use std::fs::OpenOptions;
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 
 use cuda_api::{Handle, status};
 use sim_report::LaunchReport;
@@ -42,12 +42,7 @@ impl Reports {
     pub fn add(&mut self, report: LaunchReport) -> Result {
         let line = || serde_json::to_string(&report).unwrap_or_default() + "\n";
         if let Some(path) = &self.file {
-            let written = OpenOptions::new()
-                .create(true)
-                .append(true)
-                .open(path)
-                .and_then(|mut file| file.write_all(line().as_bytes()));
-            written.map_err(|error| {
+            append(path, &line()).map_err(|error| {
                 Error::new(
                     status::OPERATING_SYSTEM,
                     format!("cannot write WARPLAB_REPORT, {}: {error}", path.display()),
@@ -76,6 +71,22 @@ impl Reports {
         }
         Ok(())
     }
+}
+
+/// Adds `line` to a file of reports, and to no other kind of file.
+fn append(path: &Path, line: &str) -> io::Result<()> {
+    const START: &[u8] = br#"{"kernel":"#;
+    let mut start = Vec::new();
+    if path.is_file() {
+        File::open(path)?
+            .take(START.len() as u64)
+            .read_to_end(&mut start)?;
+    }
+    if !START.starts_with(&start) {
+        return Err(io::Error::other("it holds something other than reports"));
+    }
+    let mut file = OpenOptions::new().create(true).append(true).open(path)?;
+    file.write_all(line.as_bytes())
 }
 
 impl Driver {

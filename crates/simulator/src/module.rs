@@ -9,7 +9,7 @@ use crate::card;
 use crate::decode::{self, SharedVariable, Symbols, Uses, Variables};
 use crate::legal::Dialect;
 use crate::memory::{Allocation, Memory, Pool};
-use crate::names::RustNames;
+use crate::names::rust_names;
 use crate::program::{Program, RoutineId};
 
 /// Why a module cannot be loaded.
@@ -107,7 +107,6 @@ impl Module {
             );
         }
 
-        let rust_names = RustNames::recorded_in(texts);
         let mut kernels = Vec::new();
         for (index, (unit, function)) in decode::definitions(&units)
             .enumerate()
@@ -127,7 +126,7 @@ impl Module {
                 target: units[unit].target,
                 required_block: function.required_block,
                 routine: RoutineId(index),
-                rust_names: rust_names.of(function),
+                rust_names: rust_names(texts[unit], function),
                 cooperates: reached.cooperates || !reached.shared_slots.is_empty(),
                 shared_slots: reached.shared_slots,
             });

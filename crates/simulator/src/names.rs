@@ -1,35 +1,20 @@
 //! What findings call a piece of memory: in the words of the Rust source where the PTX records a
 //! signature, and otherwise in those of the PTX.
 
-use std::collections::HashMap;
-use std::iter::repeat_n;
-
-use ptx_parser::{Function, RustSignature};
+use ptx_parser::Function;
+use ptx_parser::signature::Signature;
 
 use crate::decode::SharedVariable;
 use crate::memory::Kind;
 use crate::{Launch, Parameter};
 
-/// For each kernel with a recorded signature, the Rust name behind each of its PTX parameters.
-pub struct RustNames<'a>(HashMap<&'a str, RustSignature<'a>>);
-
-impl<'a> RustNames<'a> {
-    pub fn recorded_in(texts: &[&'a str]) -> Self {
-        let signatures = texts.iter().flat_map(|text| RustSignature::all(text));
-        Self(signatures.map(|found| (found.kernel, found)).collect())
-    }
-
-    /// `None` also if the signature does not fit the kernel, as after an edit of the PTX.
-    pub fn of(&self, kernel: &Function) -> Option<Vec<String>> {
-        let parameters = self.0.get(kernel.name.as_str())?.parameters.iter();
-        let names: Vec<_> = parameters
-            .flat_map(|parameter| {
-                let halves = 1 + usize::from(parameter.slice_element().is_some());
-                repeat_n(parameter.name.to_owned(), halves)
-            })
-            .collect();
-        (names.len() == kernel.parameters.len()).then_some(names)
-    }
+/// The Rust name behind each of a kernel's PTX parameters, if `ptx` records a signature that fits it.
+/// A driver loads a module whatever its comments say, so refusing one that does not is left to launches.
+pub fn rust_names(ptx: &str, kernel: &Function) -> Option<Vec<String>> {
+    let signature = Signature::read(ptx, &kernel.name, &kernel.parameters).ok()?;
+    let parameters = signature.parameters?.into_iter();
+    let names = parameters.flat_map(|each| each.slots.map(move |_| each.name.clone()));
+    Some(names.collect())
 }
 
 impl Launch<'_> {

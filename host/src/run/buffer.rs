@@ -1,16 +1,15 @@
 //! A buffer as the command line describes it: `ramp:100`, `file:data.csv`.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use super::number::{Element, Scalar};
+use super::element::Element;
+use super::number::Scalar;
+use super::spelling::fields;
 use super::table;
 use crate::file;
 use crate::typed::excerpt;
 use crate::{format, input, parse};
-
-pub const KINDS: [&str; 8] = [
-    "zeros", "fill", "ramp", "random", "out", "list", "file", "raw",
-];
 
 const MOST_ELEMENTS: usize = (1 << 31) - 1;
 const MOST_TEXT_BYTES: usize = 64 << 20;
@@ -34,8 +33,9 @@ pub struct Buffer {
 
 /// Generated contents take no memory until the whole request is known to fit.
 enum Contents {
-    /// The bits of every number.
-    Fill(u64),
+    Zeros,
+    /// The bits of each number of an element.
+    Fill(Vec<u64>),
     Ramp,
     Random {
         seed: u32,
@@ -75,7 +75,7 @@ impl Buffer {
     }
 
     pub fn numbers(&self) -> usize {
-        self.length * self.element.lanes
+        self.length * self.element.lanes()
     }
 
     pub fn starts_unwritten(&self) -> bool {
@@ -89,19 +89,19 @@ impl Buffer {
 
     /// What the kernel will find in it. An `out` buffer has `filler` in every byte.
     pub fn initial_bytes(&self, filler: u8) -> Vec<u8> {
-        let (scalar, count) = (self.element.scalar, self.numbers());
+        let (element, count) = (&self.element, self.numbers());
         match self.contents {
-            Contents::Fill(0) => vec![0; self.bytes()],
-            Contents::Fill(bits) => scalar.pack((0..count).map(|_| bits)),
-            Contents::Ramp => scalar.pack((0..count).map(|i| scalar.of_whole(i as u64))),
-            Contents::Random { seed } if scalar.is_float() => {
-                let floats = input::floats(count, seed).into_iter();
-                scalar.pack(floats.map(|value| scalar.of_real(value.into())))
-            }
-            // Small, so that sums do not overflow and the results can be checked by eye.
+            Contents::Zeros => vec![0; self.bytes()],
+            Contents::Fill(ref bits) => element.pack(count, |i, _| bits[i % bits.len()]),
+            Contents::Ramp => element.pack(count, |i, scalar| scalar.of_whole(i as u64)),
             Contents::Random { seed } => {
-                let words = input::words(count, seed).into_iter();
-                scalar.pack(words.map(|word| scalar.of_whole((word >> 24).into())))
+                let floats = LazyCell::new(|| input::floats(count, seed));
+                let words = LazyCell::new(|| input::words(count, seed));
+                element.pack(count, |i, scalar| match scalar.is_float() {
+                    true => scalar.of_real(floats[i].into()),
+                    // Small, so that sums do not overflow and the results can be checked by eye.
+                    false => scalar.of_whole((words[i] >> 24).into()),
+                })
             }
             Contents::Unwritten => vec![filler; self.bytes()],
             Contents::Given(ref bytes) => bytes.clone(),
@@ -114,8 +114,12 @@ impl Buffer {
             None => (details, None),
         };
         self.contents = match (kind, setting) {
-            ("zeros", None) => Contents::Fill(0),
-            ("fill", Some(value)) => Contents::Fill(self.element.scalar.parse(value)?),
+            ("zeros", None) => Contents::Zeros,
+            ("fill", Some(value)) => {
+                let bits =
+                    (0..self.element.lanes()).map(|lane| self.element.place(lane).1.parse(value));
+                Contents::Fill(bits.collect::<Result<_, _>>()?)
+            }
             ("ramp", None) => Contents::Ramp,
             ("out", None) => Contents::Unwritten,
             ("random", None) => Contents::Random { seed },
@@ -141,12 +145,13 @@ impl Buffer {
     }
 
     fn take_list(&mut self, list: &str) -> Result<(), String> {
-        let scalar = self.element.scalar;
-        let items = list.trim_matches(['[', ']']).split(',');
-        let numbers = items
-            .map(|item| scalar.parse(item))
-            .collect::<Result<Vec<_>, _>>()?;
-        self.take(scalar.pack(numbers.into_iter()), "the list")
+        let (mut bytes, mut count) = (Vec::new(), 0);
+        for item in fields(list) {
+            let bits = self.element.place(count).1.parse(item)?;
+            self.element.store(&mut bytes, count, bits);
+            count += 1;
+        }
+        self.take_numbers(bytes, count, "the list")
     }
 
     fn take_text(&mut self, path: &Path) -> Result<(), String> {
@@ -155,22 +160,22 @@ impl Buffer {
             format!("{name} is not text. If it holds bare binary numbers, write `raw:{name}`")
         })?;
         let is_spreadsheet = ["csv", "tsv"].contains(&&*file::extension(path));
-        let table = table::read(&text, self.element.scalar, is_spreadsheet)
+        let table = table::read(&text, &self.element, is_spreadsheet)
             .map_err(|cause| format!("{name}: {cause}"))?;
-        let lanes = self.element.lanes;
+        let lanes = self.element.lanes();
         self.width = (table.width)
             .filter(|width| width % lanes == 0 && *width > lanes)
             .map(|width| width / lanes);
         self.note =
             (table.heading).map(|heading| format!("{name}: `{heading}` is taken for a heading"));
-        self.take(table.bytes, &name.to_string())
+        self.take_numbers(table.bytes, table.numbers, &name.to_string())
     }
 
     fn take_raw(&mut self, path: &Path) -> Result<(), String> {
         let name = path.display();
         let bytes = file::bytes(path, MOST_RAW_BYTES)?;
         // Any file is a fair input to a kernel that takes bytes.
-        if self.element.scalar.bytes() > 1 {
+        if self.element.bytes() > self.element.lanes() {
             if bytes.starts_with(b"\x93NUMPY") {
                 return Err(format!(
                     "{name} begins with NumPy's header: save the array with `tofile` or `savetxt`"
@@ -183,8 +188,19 @@ impl Buffer {
         self.take(bytes, &name.to_string())
     }
 
+    fn take_numbers(&mut self, bytes: Vec<u8>, count: usize, origin: &str) -> Result<(), String> {
+        let (element, lanes) = (&self.element, self.element.lanes());
+        if !count.is_multiple_of(lanes) {
+            return Err(format!(
+                "{origin} gives {} numbers, which is not a whole number of {element}, at {lanes} numbers each",
+                format::count(count)
+            ));
+        }
+        self.take(bytes, origin)
+    }
+
     fn take(&mut self, bytes: Vec<u8>, origin: &str) -> Result<(), String> {
-        let (element, size) = (self.element, self.element.bytes());
+        let (element, size) = (&self.element, self.element.bytes());
         if !bytes.len().is_multiple_of(size) {
             return Err(format!(
                 "{origin} gives {} bytes, which is not a whole number of {element}, at {size} bytes each",

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::fmt::{self, Display};
 
-use launch::describe::{Kind, Signature};
+use ptx_parser::signature::{self, Layout, Signature};
 use ptx_parser::{Function, Instruction, Operand, Space, Statement, Type, Variable};
 
-use super::number::{Element, Scalar};
+use super::element::library_layout;
+use super::number::Scalar;
 use super::program::Program;
+use crate::Result;
 
 pub struct Kernel<'a> {
     pub program: &'a Program,
@@ -25,10 +27,10 @@ pub struct Parameter {
     /// As the signature or the PTX has it.
     pub type_name: String,
     pub role: Role,
-    /// The type of the value, or of the buffer's elements, where that is known.
-    pub element: Option<Element>,
-    /// Whether `element` comes from Rust. PTX declares C's `int` as `.u32`, so its types are loose.
-    pub is_rust: bool,
+    /// Of the value, or of the buffer's elements, where the Rust signature gives it.
+    pub layout: Option<Layout>,
+    /// The type of a number by the PTX alone, which declares C's `int` as `.u32`.
+    pub declared: Option<Scalar>,
     pub bytes: usize,
     pub align: usize,
 }
@@ -48,18 +50,27 @@ pub enum Role {
 }
 
 impl<'a> Kernel<'a> {
-    pub fn new(program: &'a Program, function: &'a Function) -> Self {
+    pub fn new(program: &'a Program, function: &'a Function) -> Result<Self> {
+        let signature = Signature::read(&program.text, &function.name, &function.parameters)
+            .map_err(|error| program.refusal(&error))?;
         let mut kernel = Self {
             program,
             function,
             name: program.name_of(function),
             parameters: Vec::new(),
         };
-        kernel.parameters = kernel.recorded().unwrap_or_else(|| {
-            let declared = function.parameters.iter();
-            declared.map(|variable| kernel.declared(variable)).collect()
-        });
-        kernel
+        kernel.parameters = match signature.parameters {
+            Some(recorded) => recorded
+                .into_iter()
+                .map(|each| kernel.recorded(each))
+                .collect(),
+            None => signature
+                .slots
+                .iter()
+                .map(|slot| kernel.declared(slot))
+                .collect(),
+        };
+        Ok(kernel)
     }
 
     /// Whether the kernel's own code names this register or variable.
@@ -82,31 +93,27 @@ impl<'a> Kernel<'a> {
             .unwrap_or(Scalar::F32)
     }
 
-    fn recorded(&self) -> Option<Vec<Parameter>> {
-        let signature = Signature::find(&self.program.text, &self.function.name)?;
-        let parameters = signature.recorded?.into_iter().map(|recorded| {
-            let slot = recorded.slots.start;
-            let (role, inner) = match &signature.slots[slot].kind {
-                Kind::Pointer(inner) if recorded.slots.len() == 2 => (Role::Slice, inner),
-                Kind::Pointer(inner) => {
-                    let is_mutable = recorded.rust_type.starts_with("*mut ");
-                    (Role::Pointer { is_mutable }, inner)
-                }
-                _ => (Role::Value, &recorded.rust_type),
-            };
-            let variable = self.function.parameters.get(slot)?;
-            Some(Parameter {
-                element: Element::of_rust(inner),
-                name: Some(recorded.name).filter(|name| name != "_"),
-                symbol: variable.name.clone(),
-                type_name: recorded.rust_type,
-                role,
-                is_rust: true,
-                bytes: variable.bytes() as usize,
-                align: variable.align.max(1) as usize,
-            })
-        });
-        parameters.collect()
+    fn recorded(&self, recorded: signature::Parameter) -> Parameter {
+        let variable = &self.function.parameters[recorded.slots.start];
+        let fits = |layout: &Layout| {
+            recorded.role != signature::Role::Value || layout.size == variable.bytes()
+        };
+        let by_name = library_layout(recorded.element_type()).filter(fits);
+        Parameter {
+            layout: recorded.layout.or(by_name),
+            declared: None,
+            name: Some(recorded.name).filter(|name| name != "_"),
+            symbol: variable.name.clone(),
+            type_name: recorded.rust_type,
+            role: match recorded.role {
+                signature::Role::Value => Role::Value,
+                signature::Role::Slice => Role::Slice,
+                signature::Role::Input => Role::Pointer { is_mutable: false },
+                signature::Role::Output => Role::Pointer { is_mutable: true },
+            },
+            bytes: variable.bytes() as usize,
+            align: variable.align.max(1) as usize,
+        }
     }
 
     fn declared(&self, variable: &Variable) -> Parameter {
@@ -129,10 +136,8 @@ impl<'a> Kernel<'a> {
                 _ => format!("struct of {} bytes", variable.bytes()),
             },
             role,
-            element: Scalar::named(ptx_type)
-                .filter(|_| is_scalar)
-                .map(Element::from),
-            is_rust: false,
+            layout: None,
+            declared: Scalar::named(ptx_type).filter(|_| is_scalar),
             bytes: variable.bytes() as usize,
             align: variable.align.max(1) as usize,
         }

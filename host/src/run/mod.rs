@@ -5,8 +5,11 @@
 //! numbers are results. The other modules read and show numbers.
 
 mod arguments;
+mod binding;
 mod buffer;
+mod element;
 mod execute;
+mod fields;
 mod kernel;
 mod number;
 mod outcome;
@@ -15,6 +18,7 @@ mod save;
 mod shape;
 pub mod show;
 mod sources;
+mod spelling;
 mod table;
 mod unwritten;
 mod usage;

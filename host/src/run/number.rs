@@ -15,13 +15,6 @@ pub enum Scalar {
     Bool,
 }
 
-/// A buffer's element: one number, or several of one type.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Element {
-    pub scalar: Scalar,
-    pub lanes: usize,
-}
-
 pub const TYPE_NAMES: &str = "f32, f64, u8, u16, u32, u64, i8, i16, i32, i64 and bool";
 
 impl Scalar {
@@ -114,16 +107,6 @@ impl Scalar {
         }
     }
 
-    /// Numbers, given by their bits, as they lie in device memory.
-    pub fn pack(self, numbers: impl ExactSizeIterator<Item = u64>) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(numbers.len() * self.bytes() + size_of::<u64>());
-        for bits in numbers {
-            bytes.extend_from_slice(&bits.to_le_bytes());
-            bytes.truncate(bytes.len() - size_of::<u64>() + self.bytes());
-        }
-        bytes
-    }
-
     /// The shortest text that reads back as the number in `bytes`.
     pub fn text(self, bytes: &[u8]) -> String {
         let mut word = [0; 8];
@@ -152,7 +135,7 @@ impl Scalar {
 }
 
 /// Reads `255`, `0xff`, `2^8`, or `2.55e+02`, which is how NumPy saves a whole number.
-fn whole(text: &str) -> Option<i128> {
+pub fn whole(text: &str) -> Option<i128> {
     if let Some(digits) = text.strip_prefix("0x") {
         return i128::from_str_radix(digits, 16).ok();
     }
@@ -171,55 +154,6 @@ fn whole(text: &str) -> Option<i128> {
         })
 }
 
-impl Element {
-    const MOST_LANES: usize = 1 << 20;
-
-    /// By its name in an argument: `f32`, or `f32x4`.
-    pub fn named(name: &str) -> Option<Self> {
-        let (scalar, lanes) = name.split_once('x').unwrap_or((name, "1"));
-        Self::from(Scalar::named(scalar)?).times(lanes)
-    }
-
-    /// By its name in a Rust signature, if that shows its layout.
-    pub fn of_rust(mut name: &str) -> Option<Self> {
-        let mut lengths = Vec::new();
-        while let Some(array) = name.strip_prefix('[') {
-            let (inner, length) = array.strip_suffix(']')?.rsplit_once("; ")?;
-            lengths.push(length);
-            name = inner;
-        }
-        if name == "Float4" {
-            lengths.push("4");
-            name = "f32";
-        } else if name.starts_with("Matrix<") {
-            let (_, storage) = name.split_once("ArrayStorage<")?;
-            let mut words = storage.trim_end_matches('>').split(", ");
-            name = words.next()?;
-            lengths.extend(words);
-        }
-        let name = name.trim_start_matches("Atomic").trim_matches(['<', '>']);
-        // C's names mean nothing in Rust, where `Float` could be anything.
-        let scalar = Scalar::named(&name.to_lowercase())
-            .filter(|_| !["Float", "Double", "Int", "Unsigned"].contains(&name))?;
-        (lengths.into_iter()).try_fold(Self::from(scalar), Self::times)
-    }
-
-    pub fn bytes(self) -> usize {
-        self.scalar.bytes() * self.lanes
-    }
-
-    fn times(self, length: &str) -> Option<Self> {
-        let lanes = self.lanes.checked_mul(length.parse().ok()?)?;
-        ((1..=Self::MOST_LANES).contains(&lanes)).then_some(Self { lanes, ..self })
-    }
-}
-
-impl From<Scalar> for Element {
-    fn from(scalar: Scalar) -> Self {
-        Self { scalar, lanes: 1 }
-    }
-}
-
 impl Display for Scalar {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bits = 8 * self.bytes();
@@ -228,15 +162,6 @@ impl Display for Scalar {
             Self::Signed(_) => write!(formatter, "i{bits}"),
             Self::F32 | Self::F64 => write!(formatter, "f{bits}"),
             Self::Bool => formatter.write_str("bool"),
-        }
-    }
-}
-
-impl Display for Element {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.lanes {
-            1 => self.scalar.fmt(formatter),
-            lanes => write!(formatter, "{}x{lanes}", self.scalar),
         }
     }
 }

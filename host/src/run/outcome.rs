@@ -1,7 +1,5 @@
 //! What a kernel that ran to its end left behind.
 
-use std::slice::Chunks;
-
 use super::buffer::Buffer;
 use crate::{Error, Result, Time};
 
@@ -47,8 +45,13 @@ impl Fetched<'_> {
     }
 
     /// The bytes of each number.
-    pub fn numbers(&self) -> Chunks<'_, u8> {
-        self.bytes.chunks(self.buffer.element.scalar.bytes())
+    pub fn numbers(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.buffer.numbers()).map(|index| self.bytes_of(index))
+    }
+
+    pub fn bytes_of(&self, index: usize) -> &[u8] {
+        let (offset, scalar) = self.buffer.element.place(index);
+        &self.bytes[offset..][..scalar.bytes()]
     }
 
     pub fn state(&self, index: usize) -> State {
@@ -61,13 +64,13 @@ impl Fetched<'_> {
 
     /// The number at `index` as text, if it is a result.
     pub fn number(&self, index: usize) -> Option<String> {
-        let bytes = self.numbers().nth(index)?;
-        (self.state(index) == State::Result).then(|| self.buffer.element.scalar.text(bytes))
+        let (_, scalar) = self.buffer.element.place(index);
+        (self.state(index) == State::Result).then(|| scalar.text(self.bytes_of(index)))
     }
 
     /// The indices of the elements that have a number in this `state`.
     pub fn elements(&self, state: State) -> impl Iterator<Item = usize> {
-        let elements = self.states.chunks(self.buffer.element.lanes).enumerate();
+        let elements = self.states.chunks(self.buffer.element.lanes()).enumerate();
         elements.filter_map(move |(index, numbers)| numbers.contains(&state).then_some(index))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ptx_parser::{Function, Module};
+use ptx_parser::{Function, Module, Outline};
 
 use super::kernel::Kernel;
 use crate::file;
@@ -31,15 +31,18 @@ impl Program {
             "cu" => not_ptx(&format!(
                 ". Compile it first:\n  nvcc -ptx -lineinfo {name}"
             )),
-            _ if !text.contains(".version") => not_ptx(": it has no `.version` line"),
-            _ => {
-                let line = text.lines().nth(error.line.saturating_sub(1) as usize);
-                let line = excerpt(line.unwrap_or_default().trim());
-                Error::Input(format!("{name}: {error}\n{:>5} | {line}", error.line))
-            }
+            _ if Outline::of(&text).version.is_none() => not_ptx(": it has no `.version` line"),
+            _ => refusal(path, &text, &error),
         })?;
+        if let Some(complaint) = ptx_stamp::outdated(path, &text) {
+            return Err(Error::Input(complaint));
+        }
         let path = path.to_owned();
         Ok(Self { path, text, syntax })
+    }
+
+    pub fn refusal(&self, error: &ptx_parser::Error) -> Error {
+        refusal(&self.path, &self.text, error)
     }
 
     /// The kernel called `wanted`, in the PTX or in C++; or else the only one.
@@ -49,7 +52,7 @@ impl Program {
             wanted.is_none_or(|wanted| wanted == self.name_of(function) || wanted == function.name)
         };
         if let [only] = all.iter().copied().filter(matches).collect::<Vec<_>>()[..] {
-            return Ok(Kernel::new(self, only));
+            return Kernel::new(self, only);
         }
         let path = self.path.display();
         let problem = match wanted {
@@ -63,8 +66,12 @@ impl Program {
                 suggestion(wanted, all.iter().map(|function| self.name_of(function)))
             ),
         };
-        let line = |function: &&Function| format!("\n  {}", Kernel::new(self, function));
-        let list: String = all.iter().take(MOST_LISTED).map(line).collect();
+        let line = |function: &&Function| Ok(format!("\n  {}", Kernel::new(self, function)?));
+        let list: String = all
+            .iter()
+            .take(MOST_LISTED)
+            .map(line)
+            .collect::<Result<_>>()?;
         let more = if all.len() > MOST_LISTED {
             "\n  …"
         } else {
@@ -94,6 +101,13 @@ impl Program {
 }
 
 const MOST_LISTED: usize = 50;
+
+/// Says what is wrong with a PTX file, and quotes the line.
+fn refusal(path: &Path, text: &str, error: &ptx_parser::Error) -> Error {
+    let line = text.lines().nth(error.line.saturating_sub(1) as usize);
+    let (name, line) = (path.display(), excerpt(line.unwrap_or_default().trim()));
+    Error::Input(format!("{name}: {error}\n{:>5} | {line}", error.line))
+}
 
 /// The `saxpy` of `_Z5saxpyifPfS_`, or of `_ZN4blas5saxpyEifPfS0_`.
 fn unmangled(symbol: &str) -> Option<&str> {

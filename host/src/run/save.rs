@@ -132,10 +132,10 @@ fn encoding(path: &Path, buffer: &Buffer) -> std::result::Result<(Kind, Option<c
 /// A line for each row, or for each element if there are no rows.
 fn as_text(fetched: &Fetched, separator: char) -> String {
     let buffer = fetched.buffer;
-    let per_line = buffer.width.unwrap_or(1) * buffer.element.lanes;
+    let per_line = buffer.width.unwrap_or(1) * buffer.element.lanes();
     let mut text = String::new();
     for (index, number) in fetched.numbers().enumerate() {
-        text += &buffer.element.scalar.text(number);
+        text += &buffer.element.place(index).1.text(number);
         let ends_line = (index + 1).is_multiple_of(per_line);
         text.push(if ends_line { '\n' } else { separator });
     }

@@ -124,7 +124,7 @@ fn file_of(buffer: usize, saved: &Saved) -> Option<&str> {
 /// Each line begins with the index of its first element or, if the buffer has rows, of its row.
 fn table(fetched: &Fetched, in_full: bool) -> String {
     let buffer = fetched.buffer;
-    let (count, lanes) = (buffer.numbers(), buffer.element.lanes);
+    let (count, lanes) = (buffer.numbers(), buffer.element.lanes());
     let cell = |index| {
         let mark = || match fetched.state(index) {
             State::Unwritten => UNWRITTEN_MARK.to_owned(),

@@ -8,6 +8,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ptx_stamp::Record;
 use sim_report::{LaunchReport, Location};
 
 use super::arguments::Arguments;
@@ -36,15 +37,9 @@ impl<'a> Sources<'a> {
         self.found.values()
     }
 
-    /// A source file that was saved after the PTX was built, if there is one.
+    /// A source file that was saved after the PTX was built, if the PTX has no hashes to go by.
     pub fn newer_than_ptx(&self) -> Option<&Path> {
-        // The lessons' PTX is judged by its stamp when `warplab` is built.
-        if self.program.text.starts_with("// stamp:")
-            && self
-                .found
-                .keys()
-                .any(|name| name.starts_with("kernels/src/"))
-        {
+        if !Record::all(&self.program.path, &self.program.text).is_empty() {
             return None;
         }
         let saved = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();

@@ -138,7 +138,7 @@ impl<'a> History<'a> {
             };
         }
         for witness in &mut self.witnesses {
-            let number = later.numbers().nth(witness.position).unwrap_or_default();
+            let number = later.bytes_of(witness.position);
             let bits = (number.iter().rev()).fold(0, |bits, &byte| bits << 8 | u64::from(byte));
             witness.seen[filler as usize].push(bits);
         }

@@ -1,15 +1,19 @@
 //! Tells the user how to launch a kernel: in general, and for the one at hand.
 
+use ptx_parser::signature::{Layout, Shape};
+
+use super::element::Element;
 use super::kernel::{Kernel, Parameter, Role};
+use super::number::Scalar;
 use super::shape::Extent;
 use crate::Error;
 use crate::cli::quoted;
 
 pub const HELP: &str = "\
 Each --arg is [NAME=][TYPE:]WHAT. A slice takes one. TYPE (f32, u32, ...) is needed only for
-structs, and for PTX with no Rust signature. WHAT is one of:
+PTX with no Rust signature. WHAT is one of:
   2.5              a number
-  f32:1,2,u32:3    a struct's fields, in order
+  1.5,2,3          a struct's fields, in order; with types, f32:1.5,2,u32:3
   zeros:N          N zeros; N may be WIDTHxHEIGHT
   fill:N:VALUE     N copies of VALUE
   ramp:N           0, 1, 2, ...
@@ -74,29 +78,69 @@ fn example(kernel: &Kernel) -> String {
 }
 
 fn argument(kernel: &Kernel, parameter: &Parameter, length: u128, size: u128) -> String {
-    let zeros = |count: usize| vec!["0"; count.min(MOST_FIELDS)].join(",");
-    let unknown = if parameter.element.is_none() {
-        "f32x16:"
-    } else {
-        ""
-    };
-    match (parameter.role, parameter.element) {
-        (Role::Pointer { is_mutable: true }, _) => format!("{unknown}zeros:{length}"),
-        (Role::Slice | Role::Pointer { .. }, _) => format!("{unknown}ramp:{length}"),
+    let layout = parameter.layout.as_ref();
+    match (parameter.role, layout, parameter.declared) {
+        (Role::Pointer { is_mutable }, ..) => buffer(layout, is_mutable, length),
+        (Role::Slice, ..) => buffer(layout, false, length),
         (
             Role::Word {
                 seems_address: true,
             },
-            _,
+            ..,
         ) => format!("{}:ramp:{length}", kernel.likely_element()),
-        (_, Some(element)) if element.lanes > 1 => zeros(element.lanes),
-        (_, Some(element)) if element.scalar.is_float() => "2.5".to_owned(),
-        (_, Some(element)) if element.scalar.bytes() == 1 => "1".to_owned(),
-        (_, Some(_)) => size.to_string(),
-        (_, None) if parameter.bytes.is_multiple_of(4) && parameter.bytes <= MOST_FIELDS => {
+        (_, Some(layout), _) => {
+            let leaves = layout.leaves().unwrap_or_default();
+            let values = leaves
+                .iter()
+                .take(MOST_FIELDS)
+                .map(|leaf| match &leaf.layout.shape {
+                    Shape::Pointer { is_mutable, target } => {
+                        buffer(target.as_deref(), *is_mutable, length)
+                    }
+                    Shape::Enum(_, variants) if let [(first, _), ..] = &variants[..] => {
+                        first.clone()
+                    }
+                    _ => Scalar::of(leaf.layout).map_or("0".into(), |scalar| number(scalar, size)),
+                });
+            values.collect::<Vec<_>>().join(",")
+        }
+        (.., Some(scalar)) => number(scalar, size),
+        _ if parameter.bytes.is_multiple_of(4) && parameter.bytes <= MOST_FIELDS => {
             fields(kernel, parameter, length)
         }
-        (_, None) => format!("u8:{}", zeros(parameter.bytes)),
+        _ => format!(
+            "u8:{}",
+            vec!["0"; parameter.bytes.min(MOST_FIELDS)].join(",")
+        ),
+    }
+}
+
+fn number(scalar: Scalar, size: u128) -> String {
+    match scalar {
+        _ if scalar.is_float() => "2.5".to_owned(),
+        _ if scalar.bytes() == 1 => "1".to_owned(),
+        _ => size.to_string(),
+    }
+}
+
+fn buffer(layout: Option<&Layout>, is_mutable: bool, length: u128) -> String {
+    let layout = layout.filter(|layout| layout.size > 0);
+    // A ramp would give an enum a value that it cannot have, or a pointer a wild one.
+    let are_plain = |layout: &Layout| {
+        let leaves = layout.leaves().unwrap_or_default();
+        leaves
+            .iter()
+            .all(|leaf| matches!(leaf.layout.shape, Shape::Number(_)))
+    };
+    let kind = if is_mutable || !layout.is_none_or(are_plain) {
+        "zeros"
+    } else {
+        "ramp"
+    };
+    match layout {
+        Some(layout) if Element::of(layout).is_some() => format!("{kind}:{length}"),
+        Some(layout) => format!("u8x{}:{kind}:{length}", layout.size),
+        None => format!("f32x16:{kind}:{length}"),
     }
 }
 
@@ -123,7 +167,7 @@ fn is_integer(parameter: &Parameter) -> bool {
             | Role::Word {
                 seems_address: false
             }
-    ) && (parameter.element).is_some_and(|element| {
-        element.lanes == 1 && element.scalar.bytes() > 1 && !element.scalar.is_float()
-    })
+    ) && (parameter.layout.as_ref().and_then(Scalar::of))
+        .or(parameter.declared)
+        .is_some_and(|scalar| scalar.bytes() > 1 && !scalar.is_float())
 }

@@ -4,10 +4,12 @@
 mod arch;
 mod cuda_std;
 mod defects;
+mod layouts;
 mod library;
 mod link;
 mod prologue;
 mod rustc;
+mod signatures;
 mod tidy;
 mod unit;
 
@@ -70,7 +72,7 @@ const LIBRARY_PATH: &str = "<library>";
 pub struct Ptx {
     pub code: String,
     pub sources: Vec<Record>,
-    pub signatures: Vec<String>,
+    pub signatures: String,
 }
 
 /// The tools, ready to compile any number of units, from any number of threads.
@@ -109,10 +111,11 @@ impl Recipe {
             input: unit.label.clone(),
             diagnostics,
         })?;
+        let types = || rustc::describe_types(&self.toolchain, &library, unit);
         Ok(Ptx {
+            signatures: signatures::comments(unit, linked.kernels, &ptx, types)?,
             code: ptx,
             sources,
-            signatures: linked.signatures,
         })
     }
 

@@ -45,6 +45,14 @@ pub fn compile(toolchain: &Toolchain, library: &Library, unit: &Unit) -> Result<
     }
 }
 
+/// Compiles `unit` again, to LLVM assembly that describes every type.
+pub fn describe_types(toolchain: &Toolchain, library: &Library, unit: &Unit) -> Result<String> {
+    let mut rustc = Command::new(toolchain.program("rustc"));
+    rustc.args(["-Cdebuginfo=full", "--cap-lints=allow"]);
+    let [assembly] = run(rustc, library, unit, ["llvm-ir"])?;
+    Ok(String::from_utf8_lossy(&assembly).into_owned())
+}
+
 /// Reads rustc's list of dependencies, which has a Makefile's empty rule for each file.
 fn sources_read(unit: &Unit, dependencies: &str) -> io::Result<Vec<Record>> {
     let rules = dependencies.lines().filter(|line| !line.starts_with("# "));

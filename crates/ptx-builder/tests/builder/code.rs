@@ -208,3 +208,31 @@ fn nalgebra_gets_the_gpus_math() {
     assert_eq!(source_lines(&ptx, "sqrt.rn.f32"), [2]);
     assert_has(&ptx, &[], &["call", ".local"]);
 }
+
+#[test]
+fn a_write_that_only_may_go_through_a_shared_reference_is_kept() {
+    let either = compile(
+        "#[kernel] pub unsafe fn k(x: &[u32], out: *mut u32, in_place: bool) {
+            *(if in_place { x.as_ptr().cast_mut() } else { out }) = x[1];
+        }",
+    );
+    assert_has(&either, &["selp.b64", "st."], &[".nc"]);
+    let copy = compile(
+        "#[kernel] pub unsafe fn k(x: &[u32], out: *mut u32) {
+            let mut values = alloc::borrow::Cow::Borrowed(x);
+            for &i in x { if i > 7 { values.to_mut()[0] = i; } }
+            *out = values[0];
+        }",
+    );
+    assert_has(&copy, &["malloc"], &[]);
+}
+
+#[test]
+fn neighbouring_elements_share_an_address() {
+    let ptx = compile(
+        "#[kernel] pub unsafe fn k(x: *const f32, i: usize, j: usize, out: *mut f32) {
+            *out = (0..4).map(|n| *x.add((i + n) * 8 + j)).sum();
+        }",
+    );
+    assert_has(&ptx, &["+32]", "+64]", "+96]"], &[]);
+}

@@ -35,6 +35,36 @@ fn mistakes_in_a_kernel_are_named() {
             "cuda_ext::compute_capability!(3, 5); #[kernel] pub unsafe fn k() {}",
             "(3, 5) is not",
         ),
+        ("#[kernel] pub unsafe fn k(out: &mut [f32]) {}", "write `out: *mut f32`"),
+        ("#[kernel] pub unsafe fn k(out: &mut u32) {}", "write `out: *mut u32`"),
+        (
+            "#[derive(Clone, Copy)] #[repr(align(32))] pub struct Wide(u8);
+            #[kernel] pub unsafe fn k(_w: Wide) {}",
+            "aligned to 16 bytes at most",
+        ),
+        (
+            "#[address_space(shared)] static mut SUMS: [f32; 4] = [0.0; 4];
+            #[kernel] pub unsafe fn k(out: *mut f32) { *out = SUMS[1] }",
+            "`SUMS` has an initial value",
+        ),
+        (
+            "#[kernel] pub unsafe fn k(x: &[f32]) {\n *(x.as_ptr() as *mut f32).add(1) = 1.0 }",
+            "my kernel.rs:2 writes through `x: &[f32]`",
+        ),
+        (
+            "struct View(*mut u32); impl View { #[inline(never)] unsafe fn bump(self) { cuda_ext::atomic::add(self.0, 1); } }
+            #[kernel] pub unsafe fn k(_n: u32, x: &[u32; 4]) { View((x.as_ptr() as usize + 4) as *mut u32).bump() }",
+            "writes through `x: &[u32; 4]`",
+        ),
+        (
+            "#[kernel] pub unsafe fn k(x: &[u8]) { x.as_ptr().cast_mut().write_bytes(0, x.len()) }",
+            "writes through `x: &[u8]`",
+        ),
+        (
+            "static TABLE: [u32; 4] = [1, 2, 3, 4];
+            #[kernel] pub unsafe fn k(i: usize) { *TABLE.as_ptr().cast_mut().add(i) = 0 }",
+            "writes to `TABLE`",
+        ),
     ];
     for (source, expected) in cases {
         let error = try_compile(source).expect_err(source);

@@ -1,11 +1,14 @@
 //! The builder from outside: Rust goes in, and the PTX or the error is examined.
 
+mod atomics;
 mod code;
 mod crates;
 mod defects;
 mod errors;
 mod loops;
 mod panics;
+mod signatures;
+mod sources;
 
 use std::fs;
 

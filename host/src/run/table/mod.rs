@@ -12,6 +12,7 @@ mod rows;
 
 pub use marks::unclear_commas;
 
+use super::element::Element;
 use super::number::Scalar;
 use crate::typed::excerpt;
 use lines::{Line, lines};
@@ -20,6 +21,7 @@ use marks::Marks;
 pub struct Table {
     /// As they lie in device memory.
     pub bytes: Vec<u8>,
+    pub numbers: usize,
     /// The numbers in a row, if there are several rows and all are alike.
     pub width: Option<usize>,
     /// The last line that was skipped before the numbers.
@@ -27,14 +29,15 @@ pub struct Table {
 }
 
 /// `is_spreadsheet` says that a blank line may be a row, whose only cell is empty.
-pub fn read(text: &str, scalar: Scalar, is_spreadsheet: bool) -> Result<Table, String> {
+pub fn read(text: &str, element: &Element, is_spreadsheet: bool) -> Result<Table, String> {
     let mut body = lines(text);
     let heading = heading::skip(&mut body)?;
 
-    let (mut bytes, mut marks) = (Vec::new(), Marks::default());
+    let (mut bytes, mut numbers, mut marks) = (Vec::new(), 0, Marks::default());
     let mut take = |line: Line, word: &str| {
-        let bits = scalar.parse(&marks.with_decimal_point(line, word)?)?;
-        bytes.extend(&bits.to_le_bytes()[..scalar.bytes()]);
+        let bits = (element.place(numbers).1).parse(&marks.with_decimal_point(line, word)?)?;
+        element.store(&mut bytes, numbers, bits);
+        numbers += 1;
         Ok(())
     };
     let (rows, delimiter) = if list::is_list(body.clone()) {
@@ -46,7 +49,7 @@ pub fn read(text: &str, scalar: Scalar, is_spreadsheet: bool) -> Result<Table, S
         let names_columns =
             names.is_some() && heading.is_some_and(|line| !line.text.contains(", "));
         if delimiter == b',' && !names_columns {
-            marks::check_commas(body.clone(), scalar)?;
+            marks::check_commas(body.clone(), element.only_scalar().unwrap_or(Scalar::F64))?;
         }
         let rows = cells::read(body.clone(), delimiter, &mut take)?;
         rows::check(&rows, names)?;
@@ -66,6 +69,7 @@ pub fn read(text: &str, scalar: Scalar, is_spreadsheet: bool) -> Result<Table, S
     let is_even = rows.iter().all(|row| row.numbers == first);
     Ok(Table {
         bytes,
+        numbers,
         width: (is_even && rows.len() > 1 && first > 1).then_some(first as usize),
         heading: heading.map(|line| excerpt(line.text.trim())),
     })

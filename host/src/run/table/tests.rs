@@ -7,7 +7,8 @@ fn numbers(table: &Table) -> Vec<f64> {
 
 #[track_caller]
 fn assert_reads(text: &str, expected: &[f64]) {
-    let table = read(text, Scalar::F64, true).unwrap_or_else(|cause| panic!("{text:?}: {cause}"));
+    let table =
+        read(text, &Scalar::F64.into(), true).unwrap_or_else(|cause| panic!("{text:?}: {cause}"));
     assert_eq!(numbers(&table), expected, "{text:?}");
 }
 
@@ -74,13 +75,13 @@ fn the_rest_of_the_file_settles_what_a_mark_means() {
 
 #[test]
 fn a_long_whole_number_keeps_its_last_digit() {
-    let table = read("9007199254740993.0", Scalar::Unsigned(8), true).unwrap();
+    let table = read("9007199254740993.0", &Scalar::Unsigned(8).into(), true).unwrap();
     assert_eq!(table.bytes, 9_007_199_254_740_993_u64.to_le_bytes());
 }
 
 #[test]
 fn even_rows_give_the_width() {
-    let width = |text| read(text, Scalar::F32, true).unwrap().width;
+    let width = |text| read(text, &Scalar::F32.into(), true).unwrap().width;
     assert_eq!(width("1,2,3\n4,5,6"), Some(3));
     assert_eq!(width("[[1, 2],\n [3, 4]]"), Some(2));
     assert_eq!(width("1 2 3\n4 5"), None);
@@ -132,7 +133,7 @@ fn a_missing_cell_or_a_second_reading_is_refused_with_its_line() {
         ("x,y\n", "no numbers"),
         ("\u{feff}\n", "no numbers"),
     ] {
-        let refusal = read(text, Scalar::F64, true).map(|table| numbers(&table));
+        let refusal = read(text, &Scalar::F64.into(), true).map(|table| numbers(&table));
         assert!(
             refusal.as_ref().is_err_and(|said| said.contains(cause)),
             "{text:?}: {refusal:?}"

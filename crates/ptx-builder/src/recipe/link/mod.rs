@@ -20,6 +20,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::{env, fs};
 
+pub use notes::Kernel;
 use notes::Notes;
 
 use super::{Arch, LIBRARY_PATH, Unit};
@@ -32,8 +33,7 @@ const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"
 /// The outcome of linking.
 pub struct Linked {
     pub ptx: String,
-    /// One for each kernel, such as `fill(out: *mut f32, value: f32)`.
-    pub signatures: Vec<String>,
+    pub kernels: Vec<Kernel>,
 }
 
 /// Turns a unit's bitcode into PTX.
@@ -103,7 +103,7 @@ pub fn link(
     let ptx = module.emit(&machine).map_err(failed("emit"))?;
     Ok(Linked {
         ptx,
-        signatures: notes.signatures(),
+        kernels: notes.kernels,
     })
 }
 

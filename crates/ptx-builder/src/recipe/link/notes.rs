@@ -1,22 +1,23 @@
 //! The notes that `cuda-ext`'s macros leave in a module, as statics named `cuda_ext.*`.
 
+use ptx_parser::signature::Parameter;
+
 use super::names;
 use crate::llvm::{Global, Linkage, Machine, Module, Result};
 use crate::recipe::{Arch, Unit};
 
 /// What the author declared.
 pub struct Notes {
-    kernels: Vec<Kernel>,
+    pub kernels: Vec<Kernel>,
     /// The newest architecture that the module or one of its helpers asks for.
     pub arch: Arch,
     /// Whether the module itself says that it is written for Pascal.
     pub runs_in_lock_step: bool,
 }
 
-struct Kernel {
-    name: String,
-    /// Each as `name: type`.
-    parameters: Vec<String>,
+pub struct Kernel {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
     /// Threads in a block at most, and blocks on a multiprocessor at least (0 if not stated).
     bounds: Option<[u32; 2]>,
 }
@@ -39,14 +40,18 @@ impl Notes {
             if !name.is_ascii() {
                 return Err(format!("the kernel `{name}` needs a name in ASCII"));
             }
-            let parameters = parameters
-                .chunks_exact(2)
-                .map(|pair| format!("{}: {}", pair[0], without_paths(&pair[1])));
+            let pairs = parameters.chunks_exact(2);
+            let written: Vec<_> = pairs
+                .map(|pair| (&pair[0], without_paths(&pair[1])))
+                .collect();
+            let written = written
+                .iter()
+                .map(|(name, ty)| (name.as_str(), ty.as_str()));
             let bounds = notes("cuda_ext.bounds.").find(|(kernel, _)| *kernel == name);
             let bounds = bounds.map(|(_, note)| numbers(note));
             kernels.push(Kernel {
                 name,
-                parameters: parameters.collect(),
+                parameters: Parameter::list(written),
                 bounds,
             });
         }
@@ -97,11 +102,8 @@ impl Notes {
                      function, and call that from both"
                 ));
             }
-            let slices = kernel
-                .parameters
-                .iter()
-                .filter(|parameter| is_slice(parameter));
-            if function.parameter_count() != kernel.parameters.len() + slices.count() {
+            let slots = kernel.parameters.last().map_or(0, |last| last.slots.end);
+            if function.parameter_count() != slots {
                 return Err(format!(
                     "the kernel `{name}` has a parameter that cannot be passed: write a slice as \
                      `&[T]`, not through an alias, and leave out types of size 0"
@@ -118,18 +120,10 @@ impl Notes {
         module.run_passes("globaldce", machine)
     }
 
-    /// The `name: type` of the parameter that a kernel's compiled parameter `index` is part of.
-    pub fn parameter(&self, kernel: &str, index: usize) -> Option<&str> {
+    /// The parameter that fills one of a kernel's slots.
+    pub fn parameter(&self, kernel: &str, slot: usize) -> Option<&Parameter> {
         let kernel = self.kernels.iter().find(|each| each.name == kernel)?;
-        let mut halves = (kernel.parameters.iter())
-            .flat_map(|each| std::iter::repeat_n(each.as_str(), 1 + usize::from(is_slice(each))));
-        halves.nth(index)
-    }
-
-    pub fn signatures(&self) -> Vec<String> {
-        let signature =
-            |kernel: &Kernel| format!("{}({})", kernel.name, kernel.parameters.join(", "));
-        self.kernels.iter().map(signature).collect()
+        (kernel.parameters.iter()).find(|each| each.slots.contains(&slot))
     }
 }
 
@@ -149,17 +143,6 @@ fn numbers(note: Global) -> [u32; 2] {
         .unwrap_or_default();
     let both = u64::from_le_bytes(bytes);
     [both as u32, (both >> 32) as u32]
-}
-
-/// Whether `name: type` has the type `&[T]`, as opposed to `&[T; N]` or any other.
-fn is_slice(parameter: &str) -> bool {
-    let Some((_, inside)) = parameter.split_once(": &[") else {
-        return false;
-    };
-    // An array's length follows the last `;`, with no closing bracket but its own after it.
-    inside
-        .rsplit_once("; ")
-        .is_none_or(|(_, rest)| rest.matches(']').count() > 1)
 }
 
 /// Shortens `&[cuda_ext::vector::Float4]` to `&[Float4]`, as rustc does in its messages.

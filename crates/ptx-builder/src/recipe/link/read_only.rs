@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::names;
 use super::notes::Notes;
-use crate::llvm::{Instruction, Machine, Module, Origin, Result, space};
+use crate::llvm::{Instruction, Linkage, Machine, Module, Origin, Result, space};
 use crate::recipe::LIBRARY_PATH;
 
 /// Enough to see where most pointers come from, in a fraction of the optimiser's time.
@@ -26,9 +26,10 @@ pub fn check_writes(module: &Module, machine: &Machine, notes: &Notes) -> Result
     let mut copy = module.duplicate();
     allow_writes_to_parameters(&copy);
     for global in copy.globals() {
-        if is_read_only(&Origin::Static(global)) {
+        if global.is_defined() && is_read_only(&Origin::Static(global)) {
             global.make_mutable();
-            global.set_contents_unknown();
+            // Or a write that nothing reads would be dropped.
+            global.set_linkage(Linkage::External);
         }
     }
     copy.run_passes(FIRST_LOOK, machine)?;
@@ -112,7 +113,7 @@ fn refusal(write: Instruction, memory: &Memory, notes: &Notes) -> String {
         Memory::Parameter { kernel, index } => format!(
             "{place} writes through `{}`, a shared reference, which `{kernel}` may only read. \
              Declare that parameter as a raw pointer, `*mut T`, and pass a slice's length beside it",
-            notes.parameter(kernel, *index).unwrap_or_default()
+            (notes.parameter(kernel, *index)).map_or(String::new(), ToString::to_string)
         ),
         Memory::Static(name) => format!(
             "{place} writes to `{}`, a constant, which a kernel may only read. Keep what changes \

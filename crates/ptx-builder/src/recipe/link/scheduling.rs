@@ -10,13 +10,12 @@ use crate::recipe::Arch;
 /// Parts of the names of warp functions, in LLVM's intrinsics and in inline PTX.
 const WARP_FUNCTIONS: [&str; 4] = ["shfl.", "vote.", "bar.warp.", "activemask"];
 
-/// `runs_in_lock_step` is the author's promise that all lanes reach each warp function together.
+/// `runs_in_lock_step` is the author's promise that no thread waits for another of its warp.
 pub fn oldest_arch(module: &Module, runs_in_lock_step: bool) -> Arch {
     let needs_volta = |function: Function| {
         function.instructions().into_iter().any(|instruction| {
-            may_wait(function, instruction)
-                || orders_memory(instruction)
-                || !runs_in_lock_step && is_warp_function(instruction)
+            let may_need_own_schedule = may_wait(function, instruction) || is_warp_function(instruction);
+            orders_memory(instruction) || may_need_own_schedule && !runs_in_lock_step
         })
     };
     if module.functions().into_iter().any(needs_volta) {

@@ -1,0 +1,186 @@
+//! Reads the layouts of kernels' parameters from rustc's debug information.
+//!
+//! Nothing else says where rustc put each field. The information is read in LLVM assembly, where
+//! each fact has a name: `!7 = !DIBasicType(name: "f32", size: 32, encoding: DW_ATE_float)`.
+
+use std::collections::HashMap;
+
+use ptx_parser::signature::{Field, Layout, Number, Parameter, Role, Shape};
+
+/// A module that was compiled with full debug information.
+pub struct DebugInfo<'a> {
+    assembly: &'a str,
+    /// By their numbers, as in `!7`.
+    nodes: HashMap<&'a str, Node<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Node<'a>(&'a str);
+
+impl<'a> Node<'a> {
+    fn get(self, key: &str) -> Option<&'a str> {
+        let mut is_quoted = false;
+        let facts = self
+            .0
+            .split_once('(')?
+            .1
+            .strip_suffix(')')?
+            .split(|letter| {
+                is_quoted ^= letter == '"';
+                letter == ',' && !is_quoted
+            });
+        let mut values = facts.filter_map(|fact| fact.trim().strip_prefix(key)?.strip_prefix(": "));
+        Some(values.next()?.trim_matches('"'))
+    }
+
+    /// A fact that is given in bits, and left out when it is 0.
+    fn bytes(self, key: &str) -> u64 {
+        self.get(key)
+            .and_then(|bits| bits.parse().ok())
+            .unwrap_or(0_u64)
+            / 8
+    }
+
+    /// A field's or a variant's name. LLVM writes each byte of a letter such as `é` as `\C3`.
+    fn name(self) -> Option<String> {
+        let name = self.get("name")?;
+        let position = name
+            .strip_prefix("__")
+            .filter(|rest| rest.parse::<u32>().is_ok());
+        Some(position.unwrap_or(name).replace('\\', "_"))
+    }
+}
+
+impl<'a> DebugInfo<'a> {
+    pub fn read(assembly: &'a str) -> Self {
+        let definitions = assembly.lines().filter(|line| line.starts_with('!'));
+        let nodes = definitions.filter_map(|line| line.split_once(" = "));
+        Self {
+            assembly,
+            nodes: nodes.map(|(number, text)| (number, Node(text))).collect(),
+        }
+    }
+
+    /// The layout of a parameter's value, or of an element of its buffer.
+    pub fn layout(&self, kernel: &str, parameter: &Parameter) -> Option<Layout> {
+        let head = format!(" @{kernel}(");
+        let definition = (self.assembly.lines())
+            .find(|line| line.starts_with("define ") && line.contains(&head))?;
+        let number = definition.rsplit_once("!dbg ")?.1.split(' ').next()?;
+        let function_type = self.follow(*self.nodes.get(number)?, "type")?;
+        // The result's type comes first.
+        let declared = self
+            .list(function_type, "types")?
+            .nth(1 + parameter.slots.start)??;
+        match parameter.role {
+            Role::Value => self.describe(declared, true),
+            Role::Input | Role::Output => self.describe(self.follow(declared, "baseType")?, false),
+            // `#[kernel]` has made its address a `&[T; 0]`.
+            Role::Slice => {
+                let array = self.follow(declared, "baseType")?;
+                self.describe(self.follow(array, "baseType")?, false)
+            }
+        }
+    }
+
+    /// A type may point to itself, so only the first pointers are followed.
+    fn describe(&self, node: Node, follows_pointers: bool) -> Option<Layout> {
+        let name = node.get("name").unwrap_or_default();
+        let inner = |follows| self.describe(self.follow(node, "baseType")?, follows);
+        let mut elements = self.list(node, "elements").into_iter().flatten().flatten();
+        let shape = match node.get("tag") {
+            Some("DW_TAG_pointer_type") => {
+                let is_mutable = name.starts_with("*mut ") || name.starts_with("&mut ");
+                let target = follows_pointers.then(|| inner(false)).flatten();
+                return Some(Layout::pointer(is_mutable, target));
+            }
+            Some("DW_TAG_array_type") => {
+                let length = elements.next()?.get("count")?.parse().ok()?;
+                return inner(follows_pointers)?.array(length);
+            }
+            // What it points to is left unsaid, as by a pointer to `()`.
+            Some("DW_TAG_enumeration_type") if name == "c_void" => {
+                return Some(Layout {
+                    size: 0,
+                    align: 1,
+                    shape: Shape::Opaque,
+                });
+            }
+            Some("DW_TAG_enumeration_type") => {
+                let variant = |node: Node| Some((node.name()?, node.get("value")?.parse().ok()?));
+                let (tag, variants) = (
+                    inner(false)?.number()?,
+                    elements.map(variant).collect::<Option<_>>(),
+                );
+                variants.map_or(Shape::Opaque, |variants| Shape::Enum(tag, variants))
+            }
+            // `None` is the null pointer.
+            Some("DW_TAG_structure_type")
+                if name.starts_with("Option<&") && node.bytes("size") == 8 =>
+            {
+                return Some(Layout::pointer(name.starts_with("Option<&mut "), None));
+            }
+            Some("DW_TAG_structure_type") => {
+                let fields = elements.map(|member| self.field(member, follows_pointers));
+                match fields.collect::<Option<Vec<_>>>() {
+                    Some(mut fields) => {
+                        fields.retain(|field| field.layout.size > 0);
+                        Shape::Struct(fields)
+                    }
+                    None => Shape::Opaque,
+                }
+            }
+            Some("DW_TAG_union_type") if name.starts_with("MaybeUninit<") => {
+                return Some(self.field(elements.last()?, follows_pointers)?.layout);
+            }
+            None if let Some(number) = Number::named(name) => return Some(number.into()),
+            _ => Shape::Opaque,
+        };
+        let (size, align) = (node.bytes("size"), node.bytes("align").max(1));
+        Some(match shape {
+            // A wrapper such as `AtomicU32` is as what it wraps, with less to read.
+            Shape::Struct(mut fields) if matches!(&fields[..], [only] if (only.layout.size, only.layout.align) == (size, align)) => {
+                fields.pop()?.layout
+            }
+            Shape::Enum(tag, _) if size == tag.size => Layout {
+                shape,
+                ..tag.into()
+            },
+            Shape::Enum(..) => Layout {
+                size,
+                align,
+                shape: Shape::Opaque,
+            },
+            shape => Layout { size, align, shape },
+        })
+    }
+
+    /// `None` for the variants of an enum, which are listed where a struct has its fields.
+    fn field(&self, member: Node, follows_pointers: bool) -> Option<Field> {
+        member.get("tag").filter(|tag| *tag == "DW_TAG_member")?;
+        Some(Field {
+            name: member.name()?,
+            offset: member.bytes("offset"),
+            layout: self.describe(self.follow(member, "baseType")?, follows_pointers)?,
+        })
+    }
+
+    fn follow(&self, node: Node, key: &str) -> Option<Node<'a>> {
+        self.nodes.get(node.get(key)?).copied()
+    }
+
+    /// The nodes of a list such as `!{null, !7}`.
+    fn list(
+        &self,
+        node: Node,
+        key: &str,
+    ) -> Option<impl Iterator<Item = Option<Node<'a>>> + use<'a, '_>> {
+        let items = self
+            .follow(node, key)?
+            .0
+            .split_once('{')?
+            .1
+            .strip_suffix('}')?;
+        Some(items.split(", ").map(|item| self.nodes.get(item).copied()))
+    }
+}

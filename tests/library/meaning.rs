@@ -1,0 +1,47 @@
+use cust::DeviceCopy;
+
+use crate::{Device, download, upload};
+
+const MEANING: &str = include_str!(concat!(env!("OUT_DIR"), "/meaning.ptx"));
+
+#[test]
+fn a_narrow_index_wraps_before_it_is_widened() {
+    let device = Device::load(MEANING);
+    let (x, out) = (upload(&Vec::from_iter(0..400_u32)), upload(&[u32::MAX; 4]));
+    run!(device.narrow_indices<<<1, 1, 0>>>(x.as_device_ptr(), x.len(), true, 100_i8, out.as_device_ptr()));
+    assert_eq!(download(&out), [3, 4, 228, 72]);
+}
+
+#[test]
+fn the_threads_of_a_warp_can_take_turns_at_a_lock() {
+    let device = Device::load(MEANING);
+    let (lock, count) = (upload(&[0_u32]), upload(&[0_u32]));
+    run!(device.locked_count<<<4, 64, 0>>>(lock.as_device_ptr(), count.as_device_ptr()));
+    assert_eq!((download(&lock), download(&count)), (vec![0], vec![256]));
+}
+
+#[test]
+fn an_atomic_may_be_a_local_variable() {
+    let device = Device::load(MEANING);
+    let (global, out) = (upload(&[0_u32]), upload(&[[u32::MAX; 5]; 32]));
+    run!(device.local_atomics<<<1, 32, 0>>>(1_usize, global.as_device_ptr(), out.as_device_ptr()));
+    assert_eq!(download(&out), [[1, 5, 1, 6, 254]; 32]);
+    assert_eq!(download(&global), [32]);
+}
+
+#[test]
+fn a_nested_struct_arrives_field_for_field() {
+    #[derive(Clone, Copy, DeviceCopy)]
+    #[repr(C)]
+    struct Inner(u8, f64);
+    #[derive(Clone, Copy, DeviceCopy)]
+    #[repr(C)]
+    struct Outer(u8, Inner, u16);
+
+    let device = Device::load(MEANING);
+    let outer = Outer(2, Inner(3, 4.5), 600);
+    let more = upload(&[outer, Outer(0, Inner(0, 7.25), 0)]);
+    let out = upload(&[f64::NAN; 6]);
+    run!(device.fields<<<1, 1, 0>>>(1_u8, outer, more.as_device_ptr(), more.len(), out.as_device_ptr()));
+    assert_eq!(download(&out), [1.0, 2.0, 3.0, 4.5, 600.0, 7.25]);
+}
