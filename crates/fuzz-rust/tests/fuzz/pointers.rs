@@ -1,8 +1,31 @@
 //! Pointers that may lie in more than one of the GPU's kinds of memory.
 
-use fuzz_rust::Scalar::Usize;
+use fuzz_rust::Scalar::{Unsigned, Usize};
 
 use crate::{assert_right, function};
+
+#[test]
+fn none_stays_apart_from_a_reference_to_a_local() {
+    let borrowed = "{
+        let cell = RefCell::new(x);
+        let _held = (x == 1).then(|| cell.borrow());
+        if let Ok(mut place) = cell.try_borrow_mut() { *place = y; }
+        let value = *cell.borrow();
+        value
+    }";
+    let searched = "{
+        let (local, mut found) = ([y, 2, 3], None);
+        for &i in &table[..x as usize] {
+            if i % 7 == 1 { found = Some(&local[i as usize / 7 % 3]); core::hint::black_box(i); }
+        }
+        apply(|found: Option<&u32>| found.map_or(7, |value| *value), found) + found.map_or(10, |value| *value)
+    }";
+    let int = Unsigned(32);
+    assert_right(&[
+        function(0, int, borrowed, int, &[[1, 4, 1], [2, 4, 4]]),
+        function(1, int, searched, int, &[[1, 4, 17], [2, 4, 8], [9, 4, 4]]),
+    ]);
+}
 
 #[test]
 fn the_heap_aligns_a_type_as_it_asks() {

@@ -89,6 +89,7 @@ api! {
     GlobalGetValueType(Ref) -> Ref;
     Int8TypeInContext(Ref) -> Ref;
     ArrayType2(Ref, u64) -> Ref;
+    ConstNull(Ref) -> Ref;
     ConstInt(Ref, u64, Bool) -> Ref;
     ConstStringInContext2(Ref, *const u8, usize, Bool) -> Ref;
     ConstAddrSpaceCast(Ref, Ref) -> Ref;

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::path::PathBuf;
 
 use super::api::Ref;
+use super::opcode::{PHI, SELECT};
 use super::value::{Function, Global, Linkage, Value, WHOLE_FUNCTION, call};
 use super::{copy_bytes, non_null};
 
@@ -78,6 +79,24 @@ impl<'m> Instruction<'m> {
         );
         call!(this, DisposeBuilder(builder));
         call!(this, ReplaceAllUsesWith(this.raw, result));
+    }
+
+    /// If it compares pointers or chooses between them, has each generic null among its operands
+    /// converted from the null of the address space `space`.
+    pub fn place_nulls_in(self, space: u32) {
+        const COMPARE: i32 = 42;
+        let Self(this) = self;
+        if !matches!(this.opcode(), Some(COMPARE | PHI | SELECT)) {
+            return;
+        }
+        let pointer = |space| call!(this, PointerTypeInContext(this.module.context.raw, space));
+        let null = |space| call!(this, ConstNull(pointer(space)));
+        for (index, operand) in (0..).zip(this.operands()) {
+            if operand.raw == null(0) {
+                let converted = call!(this, ConstAddrSpaceCast(null(space), pointer(0)));
+                call!(this, SetOperand(this.raw, index, converted));
+            }
+        }
     }
 
     /// The instruction as a call, if it is one.

@@ -9,6 +9,7 @@ mod loops;
 mod memory;
 mod names;
 mod notes;
+mod nulls;
 mod orderings;
 mod panics;
 mod read_only;
@@ -94,6 +95,10 @@ pub fn link(
     })?;
     stage("addresses", &|module| addresses::share(module, &machine))?;
     stage("lines", &|module| point_at_user_lines(module, &machine))?;
+    stage("nulls", &|module| {
+        nulls::pin_to_global_memory(module);
+        Ok(())
+    })?;
     stage("names", &|module| {
         require_definitions(module)?;
         names::make_plain(module);
