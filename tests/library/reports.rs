@@ -33,6 +33,7 @@ fn assertions_fail_the_launch_and_show_their_values() {
             text.contains(&format!("case {case} is 100% under way")),
             "{text}"
         );
+        assert!(text.contains("%d is 5%s\n"), "{text}");
         if let Some((call, message)) = failure {
             let line = 1 + source.lines().position(|line| line.contains(call)).unwrap();
             assert!(text.contains(&format!("pascal.rs:{line}")), "{text}");

@@ -1,7 +1,6 @@
 //! Printing from a kernel.
 //!
-//! `cuda_std`'s macros hand the finished text to `vprintf` as its format, so a `%` in it reads
-//! arguments that are not there. Ours pass it as the argument of `"%s"`, and use no heap.
+//! Unlike `cuda_std`'s, these macros use no heap, and can name a variable inside the braces.
 
 use core::fmt::Arguments;
 

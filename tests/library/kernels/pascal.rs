@@ -239,6 +239,7 @@ pub unsafe fn clocks(out: *mut u64) {
 #[kernel]
 pub unsafe fn assertions(case: u32) {
     cuda_ext::println!("case {case} is 100% under way");
+    cuda_std::println!("{} is 5%s", "%d");
     cuda_ext::assert!(case != 1, "{case} is not allowed");
     cuda_ext::assert_eq!(case / 3, 0);
     cuda_ext::assert_ne!(case, 2, "in thread {}", thread::index_1d());

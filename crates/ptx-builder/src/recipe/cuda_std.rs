@@ -36,7 +36,7 @@ path = "../cuda-ext-macros"
 "#;
 
 /// In which file to replace what, and by what. [`super::defects`] looks for the `refused` marks.
-const EDITS: [(&str, &str, &str); 8] = [
+const EDITS: [(&str, &str, &str); 7] = [
     // From 700 up, its atomics use instructions that it misspells. LLVM does not fold a comparison
     // of strings for the GPU, so that branch would stay in the PTX.
     (
@@ -59,23 +59,11 @@ const EDITS: [(&str, &str, &str); 8] = [
         "unsafe { __nvvm_grid_fence() }",
         r#"unsafe { asm!("refused.grid_fence;") }"#,
     ),
+    // It makes the text `vprintf`'s format, in which a `%` reads an argument that is not there.
     (
         "src/io.rs",
-        "($($arg:tt)*) => {",
-        r#"($format:expr $(, $($arg:tt)*)?) => {
-        const _: () = {
-            let mut text: &[u8] = $format.as_bytes();
-            while let [first, rest @ ..] = text {
-                ::core::assert!(*first != b'%', "`cuda_std`'s printing misreads `%`; \
-                    use `cuda_ext::println` or `cuda_ext::print`");
-                text = rest;
-            }
-        };"#,
-    ),
-    (
-        "src/io.rs",
-        "::alloc::format!($($arg)*)",
-        "::alloc::format!($format $(, $($arg)*)?)",
+        "vprintf(cstring.as_ptr(), ::core::ptr::null_mut())",
+        r#"vprintf("%s\0".as_ptr(), [cstring.as_ptr()].as_ptr().cast())"#,
     ),
     (
         "src/io.rs",

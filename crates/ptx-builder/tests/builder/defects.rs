@@ -58,7 +58,6 @@ fn a_broken_call_is_refused_with_its_line_and_its_replacement() {
         ("*p = GpuFloat::log2(*p as f32) as u32", "intrinsics::log2f"),
         ("*p = GpuFloat::log2(*p as f64) as u32", "intrinsics::log2f"),
         ("thread::grid_fence()", "cuda_ext::atomic::device_fence"),
-        ("cuda_std::println!(\"{}% done\", *p)", "cuda_ext::println"),
         (
             "cuda_std::assert_eq!(*p, 1)",
             "use cuda_ext::{assert_eq, assert_ne};",
