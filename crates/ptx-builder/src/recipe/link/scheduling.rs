@@ -14,7 +14,8 @@ const WARP_FUNCTIONS: [&str; 4] = ["shfl.", "vote.", "bar.warp.", "activemask"];
 pub fn oldest_arch(module: &Module, runs_in_lock_step: bool) -> Arch {
     let needs_volta = |function: Function| {
         function.instructions().into_iter().any(|instruction| {
-            let may_need_own_schedule = may_wait(function, instruction) || is_warp_function(instruction);
+            let may_need_own_schedule =
+                may_wait(function, instruction) || is_warp_function(instruction);
             orders_memory(instruction) || may_need_own_schedule && !runs_in_lock_step
         })
     };
