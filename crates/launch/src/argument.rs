@@ -49,7 +49,7 @@ impl<'a> Argument<'a> {
 }
 
 /// Tells `cust`'s pointers from other values. Those have a `pointee_bytes` of their own, and any
-/// other type reaches the one of [`NoPointer`] through `Deref`.
+/// other type reaches the one of `NoPointer` through `Deref`.
 pub struct Probe<'a, T>(pub &'a T);
 
 impl<T: DeviceCopy> Probe<'_, DevicePointer<T>> {
