@@ -4,6 +4,7 @@
 mod arch;
 mod cuda_std;
 mod defects;
+mod finish;
 mod layouts;
 mod library;
 mod link;
@@ -104,10 +105,7 @@ impl Recipe {
         eprintln!("   Compiling {}", unit.label);
         let Compiled { bitcode, sources } = rustc::compile(&self.toolchain, &library, unit)?;
         let linked = link::link(self.llvm, unit, &bitcode, &library.bitcode()?, arch)?;
-        let ptx = arch::raise_for_assembly(linked.ptx);
-        let ptx = tidy::tidy(&ptx);
-        let ptx = prologue::read_size_first(&ptx);
-        defects::check(&ptx).map_err(|diagnostics| Error::Compile {
+        let ptx = finish::finish(linked.ptx).map_err(|diagnostics| Error::Compile {
             input: unit.label.clone(),
             diagnostics,
         })?;
