@@ -22,7 +22,7 @@ pub fn oldest_arch(module: &Module, runs_in_lock_step: bool) -> Arch {
     if module.functions().into_iter().any(needs_volta) {
         Arch::Sm70
     } else {
-        Arch::Sm60
+        Arch::Sm35
     }
 }
 
