@@ -1,4 +1,4 @@
-//! The behaviour of `cuda_ext`, seen by launching the kernels in `kernels/`.
+//! The behaviour of `cuda_ext` and `cuda_std`, seen by launching the kernels in `kernels/`.
 //!
 //! `WARPLAB_DEVICE=sim` or `gpu` chooses where they run. The GPU must be of Ampere or later.
 
@@ -7,6 +7,7 @@ use cust::prelude::{Context, DeviceBuffer, Module, Stream, StreamFlags};
 
 const PASCAL: &str = include_str!(concat!(env!("OUT_DIR"), "/pascal.ptx"));
 const AMPERE: &str = include_str!(concat!(env!("OUT_DIR"), "/ampere.ptx"));
+const STANDARD: &str = include_str!(concat!(env!("OUT_DIR"), "/standard.ptx"));
 
 /// Launches a kernel and waits for it.
 macro_rules! run {
@@ -26,6 +27,7 @@ mod meaning;
 mod memory;
 mod numbers;
 mod reports;
+mod standard;
 mod warps;
 
 /// A loaded module, ready to launch from.

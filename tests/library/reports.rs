@@ -1,20 +1,39 @@
-//! Printing and assertions. A failed launch spoils its process, so each case gets its own.
+//! Printing, assertions and panics. A failed launch spoils its process, so each case gets its own.
 
-use std::env;
 use std::process::Command;
+use std::{env, thread};
 
-use crate::{Device, PASCAL};
+use crate::{Device, PASCAL, STANDARD};
 
-const CASE: &str = "ASSERTION_CASE";
+const CASE: &str = "FAILING_CASE";
+
+/// In a process that `run_case` started, the case to launch.
+fn own_case() -> Option<u32> {
+    env::var(CASE).ok().map(|case| case.parse().unwrap())
+}
+
+/// Runs the calling test again for one case. Gives whether it passed, and all that it printed.
+fn run_case(case: usize) -> (bool, String) {
+    let output = Command::new(env::current_exe().unwrap())
+        .args([thread::current().name().unwrap(), "--exact", "--nocapture"])
+        .env(CASE, case.to_string())
+        .output()
+        .unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.success(), text)
+}
+
+/// The number of the first line that has `call`.
+fn line_of(source: &str, call: &str) -> usize {
+    1 + source.lines().position(|line| line.contains(call)).unwrap()
+}
 
 #[test]
 fn assertions_fail_the_launch_and_show_their_values() {
-    if let Ok(case) = env::var(CASE) {
-        let (device, case) = (Device::load(PASCAL), case.parse::<u32>().unwrap());
-        run!(device.assertions<<<1, 1, 0>>>(case));
-        return;
+    if let Some(case) = own_case() {
+        let device = Device::load(PASCAL);
+        return run!(device.assertions<<<1, 1, 0>>>(case));
     }
-    let source = include_str!("kernels/pascal.rs");
     let failures = [
         None,
         Some(("assert!(case", "`1 is not allowed`")),
@@ -22,22 +41,38 @@ fn assertions_fail_the_launch_and_show_their_values() {
         Some(("assert_eq!(case", "`case / 3 == 0 (left: 1, right: 0)`")),
     ];
     for (case, failure) in failures.into_iter().enumerate() {
-        let output = Command::new(env::current_exe().unwrap())
-            .args(["assertions_fail_the_launch", "--nocapture"])
-            .env(CASE, case.to_string())
-            .output()
-            .unwrap();
-        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.success(), failure.is_none(), "{text}");
+        let (passed, text) = run_case(case);
+        assert_eq!(passed, failure.is_none(), "{text}");
         assert!(
             text.contains(&format!("case {case} is 100% under way")),
             "{text}"
         );
         assert!(text.contains("%d is 5%s\n"), "{text}");
         if let Some((call, message)) = failure {
-            let line = 1 + source.lines().position(|line| line.contains(call)).unwrap();
+            let line = line_of(include_str!("kernels/pascal.rs"), call);
             assert!(text.contains(&format!("pascal.rs:{line}")), "{text}");
             assert!(text.contains(message), "{text}");
         }
+    }
+}
+
+#[test]
+fn cuda_std_prints_and_asserts() {
+    if let Some(case) = own_case() {
+        let device = Device::load(STANDARD);
+        return run!(device.assertions<<<1, 1, 0>>>(case));
+    }
+    let (passed, text) = run_case(0);
+    assert!(passed, "{text}");
+    assert!(text.contains("no case is 100% under way, 0\n"), "{text}");
+    for (case, call, message) in [
+        (1, "assert_ne!(case", "`in thread 0 (left: 1, right: 1)`"),
+        (2, "assert_eq!(case", "`case / 2 == 0 (left: 1, right: 0)`"),
+    ] {
+        let (passed, text) = run_case(case);
+        let line = line_of(include_str!("kernels/standard.rs"), call);
+        assert!(!passed && text.contains(message), "{text}");
+        assert!(text.contains(&format!("case {case} is 100%")), "{text}");
+        assert!(text.contains(&format!("standard.rs:{line}")), "{text}");
     }
 }

@@ -42,3 +42,6 @@ pub fn resident_blocks(threads: u32, shared_bytes: u64) -> u32 {
         .min(THREADS_PER_MULTIPROCESSOR / threads.next_multiple_of(32))
         .min(SHARED_BYTES_PER_MULTIPROCESSOR / shared_bytes)
 }
+
+/// A block's shared memory is handed out in multiples of this many bytes.
+pub const SHARED_ALLOCATION_UNIT: u32 = 128;

@@ -1,86 +1,75 @@
-//! `cuda_std`'s broken functions are refused at the caller's line, and its sound ones are not.
+//! The functions that the published `cuda_std` gets wrong compile to the right instructions.
 
-use crate::{assert_has, compile, try_compile};
+use crate::{assert_has, compile};
 
-/// A kernel that has `statement` on its line 3.
+/// A kernel that runs `statement`.
 fn kernel(statement: &str) -> String {
     format!(
-        "#[allow(unused_imports)] use cuda_std::{{atomic::{{intrinsics::*, mid}}, mem, misc, ptr, warp}};
+        "#[allow(unused_imports)] use cuda_std::{{atomic::{{intrinsics::*, *}}, misc}};
+        #[allow(unused_imports)] use core::sync::atomic::Ordering::*;
         #[kernel] pub unsafe fn k(p: *mut u32) {{ let _ = p;\n{statement};\n}}"
     )
 }
 
 #[test]
-fn a_broken_call_is_refused_with_its_line_and_its_replacement() {
-    let cases = [
-        ("*p = warp::lane_id()", "cuda_ext::warp::lane_id"),
-        ("*p = misc::clock() as u32", "cuda_ext::time::clock"),
-        ("misc::breakpoint()", "panic!"),
-        ("misc::profiler_counter(1)", "cuda_ext::atomic::add"),
-        ("thread::nanosleep(*p)", "cuda_ext::time::nanosleep"),
-        ("*p = mem::dynamic_smem_size()", "SharedArray::dynamic"),
-        ("*p = mem::total_smem_size()", "SharedArray::dynamic"),
-        (
-            "*p = ptr::is_in_address_space(p, ptr::AddressSpace::Global).into()",
-            "the pointer as it is",
-        ),
-        (
-            "*p = *ptr::convert_generic_to_specific_address_space(p, ptr::AddressSpace::Global)",
-            "the pointer as it is",
-        ),
-        ("fence_sc_device()", "cuda_ext::atomic::device_fence"),
-        (
-            "*p = atomic_load_acquire_32_device(p)",
-            "atomic::load_acquire",
-        ),
-        (
-            "atomic_store_release_32_block(p, 1)",
-            "atomic::store_release",
-        ),
-        ("atomic_fetch_add_acqrel_u32_device(p, 1)", "atomic::add"),
-        (
-            "atomic_fetch_add_relaxed_i64_device(p.cast(), 1)",
-            "atomic::add",
-        ),
-        ("atomic_fetch_inc_relaxed_u32_device(p)", "atomic::inc"),
-        (
-            "atomic_fetch_exch_relaxed_u32_device(p, 1)",
-            "atomic::exchange",
-        ),
-        (
-            "atomic_fetch_cas_relaxed_u32_device(p, 1, 2)",
-            "atomic::compare_and_swap",
-        ),
-        (
-            "mid::atomic_fetch_or_u32_device(p, core::sync::atomic::Ordering::Relaxed, 1)",
-            "atomic::or",
-        ),
-        ("*p = GpuFloat::log2(*p as f32) as u32", "intrinsics::log2f"),
-        ("*p = GpuFloat::log2(*p as f64) as u32", "intrinsics::log2f"),
-        ("thread::grid_fence()", "cuda_ext::atomic::device_fence"),
-        (
-            "cuda_std::assert_eq!(*p, 1)",
-            "use cuda_ext::{assert_eq, assert_ne};",
-        ),
+fn atomics_have_their_ordering_and_their_scope() {
+    let ptx = compile(&kernel(
+        "cuda_ext::compute_capability!(7, 0);
+        fence_sc_device();
+        fence_acqrel_block();
+        atomic_store_release_32_block(p, atomic_load_acquire_32_device(p));
+        atomic_fetch_add_acqrel_i64_device(p.cast(), 1);
+        atomic_fetch_cas_relaxed_f32_system(p.cast(), 1.0, 2.0);
+        atomic_fetch_min_volatile_i32_block(p.cast(), 1);
+        mid::atomic_fetch_or_u32_device(p, Release, 1);
+        (*p.cast::<SystemAtomicF32>()).fetch_add(1.0, SeqCst);
+        (*p.cast::<BlockAtomicF64>()).load(Relaxed)",
+    ));
+    let instructions = [
+        "fence.sc.gpu;",
+        "fence.acq_rel.cta;",
+        "ld.acquire.gpu.b32",
+        "st.release.cta.b32",
+        "atom.acq_rel.gpu.add.u64",
+        "atom.relaxed.sys.cas.b32",
+        "atom.cta.min.s32",
+        "atom.release.gpu.or.b32",
+        "fence.sc.sys;",
+        "atom.acquire.sys.add.f32",
+        "ld.relaxed.cta.b64",
     ];
-    for (statement, replacement) in cases {
-        let error = try_compile(&kernel(statement)).expect_err(statement);
-        assert_eq!(error.exit_status(), 2);
-        assert_has(&error.to_string(), &["my kernel.rs:3:", replacement], &[]);
-    }
+    assert_has(&ptx, &instructions, &["membar", "isspacep", "call"]);
 }
 
 #[test]
-fn sound_neighbours_still_compile() {
-    let ptx = compile(&kernel(
-        "atomic_fetch_add_relaxed_f32_device(p.cast(), 1.0);
-        mid::atomic_fetch_max_u32_device(p, core::sync::atomic::Ordering::SeqCst, 1);
-        thread::device_fence();
-        *p = GpuFloat::log10(*p as f32) as u32;
-        cuda_std::println!(\"{}\", *p % 2);
-        cuda_std::println!()",
-    ));
-    assert_has(&ptx, &["add.f32", "max.u32", "membar.gl", "vprintf"], &[]);
+fn on_pascal_an_ordering_is_made_of_fences() {
+    let ptx = compile(&kernel("(*p.cast::<AtomicF32>()).fetch_add(1.0, AcqRel)"));
+    let present = [".target sm_60", "membar.gl;", "atom.gpu.add.f32"];
+    assert_has(&ptx, &present, &["acq_rel"]);
+}
+
+#[test]
+fn a_grid_fence_reaches_other_blocks() {
+    let ptx = compile(&kernel("thread::grid_fence()"));
+    assert_has(&ptx, &["membar.gl;"], &["membar.cta"]);
+}
+
+#[test]
+fn events_and_breakpoints_are_single_instructions() {
+    let ptx = compile(&kernel("misc::profiler_counter(5); misc::breakpoint()"));
+    assert_has(&ptx, &["pmevent 5;", "brkpt;"], &["pmevent 4"]);
+}
+
+#[test]
+fn the_compute_capability_is_the_modules() {
+    for (target, known) in [("6, 0", 60), ("7, 5", 75), ("9, 0", 80)] {
+        let ptx = compile(&kernel(&format!(
+            "use cuda_std::cfg::ComputeCapability as Capability;
+            cuda_ext::compute_capability!({target});
+            if Capability::from_cuda_arch_env() != Capability::Compute{known} {{ misc::breakpoint() }}"
+        )));
+        assert_has(&ptx, &[], &["brkpt", "reflect"]);
+    }
 }
 
 #[test]

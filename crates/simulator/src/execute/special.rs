@@ -55,7 +55,8 @@ impl Turn<'_, '_> {
             }
             Special::DynamicSharedBytes => same(launch.shape.dynamic_shared_bytes),
             Special::TotalSharedBytes => {
-                same(launch.kernel.static_shared_bytes + launch.shape.dynamic_shared_bytes)
+                let bytes = launch.kernel.static_shared_bytes + launch.shape.dynamic_shared_bytes;
+                same(bytes.next_multiple_of(card::SHARED_ALLOCATION_UNIT))
             }
             // The simulator has no cycles. Its clock counts steps, so that it only ever goes forward.
             Special::Clock => {
