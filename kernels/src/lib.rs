@@ -1,8 +1,7 @@
 //! The lessons' kernels: one module per lesson, compiled to `ptx/<module>.ptx` by
 //! `cargo xtask build-ptx`. [`batches`], [`collective`] and [`words`] are helpers that lessons share.
 //!
-//! This file is an index and holds nothing but `mod` lines. The crate also compiles for the host,
-//! so that editors, `cargo doc` and CPU code can see it.
+//! The crate also compiles for the host, so that editors, `cargo doc` and CPU code can see it.
 
 #![no_std]
 // `#[kernel]` makes a function `extern "C"`, and a slice is no C type: it travels as pointer and

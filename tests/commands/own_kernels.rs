@@ -121,7 +121,7 @@ fn ptx_whose_source_has_changed_does_not_run() {
     let record = Record::of_contents(&folder.path().join("k.rs"), b"old");
     let ptx = format!(
         "{}\n{}",
-        record.comment(folder.path()).unwrap(),
+        record.comment(Some(folder.path())).unwrap(),
         MEANING.replace("// source:", "//")
     );
     run_in(&ptx, MIXED).exits(0);

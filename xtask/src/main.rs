@@ -47,6 +47,7 @@ enum Chore {
 }
 
 fn main() -> ExitCode {
+    ptx_builder::serve_cuda_builder();
     // SAFETY: this restores the default action, so that a closed pipe ends a chore quietly.
     #[cfg(unix)]
     unsafe {
@@ -66,6 +67,7 @@ fn main() -> ExitCode {
     eprintln!("error: {error:#}");
     ExitCode::from(match error.downcast_ref::<ptx_builder::Error>() {
         Some(error) => error.exit_status(),
+        None if error.is::<build_ptx::Failed>() => ptx_builder::cuda_builder_status(),
         None if error.is::<MissingTool>() => 3,
         None if error.is::<new::Refusal>() || error.is::<io::Error>() => 2,
         None => 1,

@@ -44,7 +44,7 @@ fn quick() -> Result<()> {
     step("clippy for the host", || {
         cargo("clippy --workspace --all-targets -- -D warnings")
     })?;
-    step("clippy for the GPU", || Ok(build_ptx::kernels().clippy()?))?;
+    step("clippy for the GPU", build_ptx::lint)?;
     step("clippy for the exercises", exercises::lint)?;
     step("documentation", build_documentation)?;
     step("tests", || cargo("test --workspace --no-fail-fast"))

@@ -1,33 +1,85 @@
 //! Turns a `#[kernel]` function into the entry point that `cust` expects to launch.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned, ToTokens};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{parse_quote, Error, FnArg, GenericParam, ItemFn, Pat, PatType, Stmt, Type};
+use syn::{
+    parse_quote, Error, FnArg, GenericParam, ItemFn, Pat, PatType, Result, ReturnType, Stmt, Type,
+};
 
-/// The kernel's name in the PTX.
-pub fn name(kernel: &ItemFn) -> String {
-    kernel.sig.ident.unraw().to_string()
+/// A function whose body is left as tokens, so that it may use any of Rust's syntax.
+pub struct Function {
+    /// All but the body. Its statements will go before the body's.
+    pub head: ItemFn,
+    body: Group,
 }
 
-/// Splits each slice parameter into pointer and length, and notes the signature as written.
-pub fn expand(mut kernel: ItemFn) -> TokenStream {
+impl Function {
+    pub fn parse(item: TokenStream) -> Result<Self> {
+        let mut tokens: Vec<_> = item.into_iter().collect();
+        match tokens.pop() {
+            // A macro's `$body:block` or `$item:item` comes in invisible brackets.
+            Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::None => {
+                Self::parse(tokens.into_iter().chain(group.stream()).collect())
+            }
+            Some(TokenTree::Group(body)) => Ok(Self {
+                head: syn::parse2(quote!(#(#tokens)* {}))?,
+                body,
+            }),
+            other => Err(Error::new_spanned(other, "only a function can be a kernel")),
+        }
+    }
+
+    /// Its name in the PTX.
+    pub fn name(&self) -> String {
+        self.head.sig.ident.unraw().to_string()
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        let ItemFn {
+            attrs,
+            vis,
+            sig,
+            block,
+        } = self.head;
+        let (first, rest) = (block.stmts, self.body.stream());
+        let mut body = Group::new(Delimiter::Brace, quote!(#(#first)* #rest));
+        body.set_span(self.body.span());
+        quote!(#(#attrs)* #vis #sig #body)
+    }
+}
+
+/// Exports the function, splits each slice parameter into pointer and length, and notes the
+/// signature as written.
+pub fn expand(item: TokenStream) -> Result<TokenStream> {
+    let mut function = Function::parse(item)?;
+    let note = format!("cuda_ext.kernel.{}", function.name());
+    let kernel = &mut function.head;
+    if kernel.sig.unsafety.is_none() {
+        return Err(Error::new_spanned(
+            &kernel.sig.ident,
+            "a kernel must be an `unsafe fn`",
+        ));
+    }
+    if let ReturnType::Type(..) = kernel.sig.output {
+        let advice = "a kernel returns nothing: write its results through a `*mut` parameter";
+        return Err(Error::new_spanned(&kernel.sig.output, advice));
+    }
     let mut generics = kernel.sig.generics.params.iter();
     if let Some(generic) = generics.find(|generic| !matches!(generic, GenericParam::Lifetime(_))) {
         let advice = "a kernel cannot be generic: call a generic function from a plain kernel";
-        return Error::new_spanned(generic, advice).to_compile_error();
+        return Err(Error::new_spanned(generic, advice));
     }
 
     let mut described = Vec::new();
     let mut prologue = Vec::new();
     for (position, input) in std::mem::take(&mut kernel.sig.inputs).iter().enumerate() {
-        // `#[kernel]` has already refused `self`.
         let FnArg::Typed(parameter) = input else {
-            continue;
+            return Err(Error::new_spanned(input, "a kernel cannot be a method"));
         };
         if let Some(refusal) = refuse_exclusive_reference(parameter) {
-            return refusal.to_compile_error();
+            return Err(refusal);
         }
         described.push(describe(parameter));
         match split_slice(parameter, position) {
@@ -37,19 +89,24 @@ pub fn expand(mut kernel: ItemFn) -> TokenStream {
             }
             None => {
                 kernel.sig.inputs.push(input.clone());
-                prologue.push(limit_alignment(parameter));
+                prologue.push(require_passable(parameter));
             }
         }
     }
 
-    let note = format!("cuda_ext.kernel.{}", name(&kernel));
     prologue.push(parse_quote! {
         #[export_name = #note]
         static __SIGNATURE: &[&str] = &[::core::module_path!(), #(#described),*];
     });
-    kernel.block.stmts.splice(0..0, prologue);
-    // The parameters that splitting adds are not the author's.
-    quote!(#[allow(clippy::too_many_arguments)] #kernel)
+    kernel.block.stmts = prologue;
+    kernel.sig.abi = Some(parse_quote!(extern "C"));
+    let function = function.into_tokens();
+    // The ABI, and the parameters that splitting adds, are not the author's.
+    Ok(quote! {
+        #[no_mangle]
+        #[allow(clippy::too_many_arguments, improper_ctypes_definitions)]
+        #function
+    })
 }
 
 /// Every thread gets the same arguments, so none of them can be a `&mut`.
@@ -74,14 +131,18 @@ fn refuse_exclusive_reference(parameter: &PatType) -> Option<Error> {
     Some(Error::new_spanned(&parameter.ty, advice))
 }
 
-/// rustc has no way to pass a value that is aligned more widely, and would crash on it.
-fn limit_alignment(parameter: &PatType) -> Stmt {
+/// Every thread gets a copy of the value. rustc would crash on one that is aligned too widely.
+fn require_passable(parameter: &PatType) -> Stmt {
     let ty = without_lifetimes(parameter.ty.to_token_stream());
     let check = quote_spanned! {parameter.ty.span()=>
-        const _: () = ::core::assert!(
-            ::core::mem::align_of::<#ty>() <= 16,
-            "a kernel's parameter can be aligned to 16 bytes at most: pass a pointer to this one"
-        );
+        const _: () = {
+            const fn kernel_parameter_is_copy<T: Copy>() {}
+            kernel_parameter_is_copy::<#ty>();
+            ::core::assert!(
+                ::core::mem::align_of::<#ty>() <= 16,
+                "a kernel's parameter can be aligned to 16 bytes at most: pass a pointer to this one"
+            );
+        };
     };
     parse_quote!(#check)
 }

@@ -6,9 +6,9 @@
 mod kernel;
 
 use proc_macro::TokenStream;
-use quote::{quote, ToTokens};
+use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::{parse_macro_input, parse_quote, Error, Expr, ItemFn, Meta, NestedMeta, Token};
+use syn::{parse_macro_input, parse_quote, Error, Expr, Ident, Token};
 
 /// Promises that a kernel is launched with at most this many threads in a block, like CUDA C's
 /// `__launch_bounds__`. A larger block is refused at launch.
@@ -19,7 +19,10 @@ use syn::{parse_macro_input, parse_quote, Error, Expr, ItemFn, Meta, NestedMeta,
 #[proc_macro_attribute]
 pub fn launch_bounds(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let bounds = parse_macro_input!(arguments with Punctuated::<Expr, Token![,]>::parse_terminated);
-    let mut kernel = parse_macro_input!(item as ItemFn);
+    let mut kernel = match kernel::Function::parse(item.into()) {
+        Ok(kernel) => kernel,
+        Err(error) => return error.into_compile_error().into(),
+    };
     let (threads, blocks) = match bounds.iter().collect::<Vec<_>>()[..] {
         [threads] => (threads, quote!(0)),
         [threads, blocks] => (threads, quote!(#blocks)),
@@ -28,7 +31,7 @@ pub fn launch_bounds(arguments: TokenStream, item: TokenStream) -> TokenStream {
             return Error::new_spanned(bounds, usage).to_compile_error().into();
         }
     };
-    let note = format!("cuda_ext.bounds.{}", kernel::name(&kernel));
+    let note = format!("cuda_ext.bounds.{}", kernel.name());
     let declaration = parse_quote! {
         const _: () = {
             #[cfg_attr(target_os = "cuda", export_name = #note)]
@@ -39,33 +42,51 @@ pub fn launch_bounds(arguments: TokenStream, item: TokenStream) -> TokenStream {
             );
         };
     };
-    kernel.block.stmts.insert(0, declaration);
-    kernel.into_token_stream().into()
+    kernel.head.block.stmts.push(declaration);
+    kernel.into_tokens().into()
 }
 
-/// The attribute that `cuda_std`'s macros leave for their code generator. Not for direct use.
+/// Takes the place of `cuda_std::kernel` on the GPU. Its hints are ignored there too.
 #[doc(hidden)]
 #[proc_macro_attribute]
-pub fn nvvm_internal(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    match parse_macro_input!(arguments as Meta) {
-        request if request.path().is_ident("kernel") => {
-            kernel::expand(parse_macro_input!(item as ItemFn)).into()
-        }
-        Meta::List(request) if request.path.is_ident("addrspace") => {
-            place_static(request.nested.first(), item)
-        }
-        // `used` keeps a function for other modules to link against, and ours are self-contained.
-        _ => item,
-    }
+pub fn kernel(_hints: TokenStream, item: TokenStream) -> TokenStream {
+    kernel::expand(item.into())
+        .unwrap_or_else(Error::into_compile_error)
+        .into()
 }
 
-/// Notes a static's address space in its section name.
-fn place_static(space: Option<&NestedMeta>, item: TokenStream) -> TokenStream {
-    // The one static without a definition is dynamic shared memory, which the builder knows by name.
-    let Ok(definition) = syn::parse::<syn::ItemStatic>(item.clone()) else {
-        return item;
+/// Takes the place of `cuda_std::address_space` on the GPU.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
+    let space = parse_macro_input!(space as Ident);
+    let number = match space.to_string().as_str() {
+        "global" => 1,
+        "shared" => 3,
+        "constant" => 4,
+        "local" => 5,
+        _ => {
+            let known = "expected `global`, `shared` or `constant`";
+            return Error::new_spanned(space, known).to_compile_error().into();
+        }
     };
-    let number = space.to_token_stream().to_string();
-    let section = format!("cuda_ext.space.{}", number.trim_end_matches("i32"));
-    quote!(#[link_section = #section] #definition).into()
+    let section = format!("cuda_ext.space.{number}");
+    let mut placed = TokenStream::from(quote!(#[link_section = #section]));
+    placed.extend(item);
+    placed
+}
+
+/// Takes the place of `cuda_std::externally_visible`, which keeps a function for other modules to
+/// link against. Ours are self-contained.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn externally_visible(_arguments: TokenStream, item: TokenStream) -> TokenStream {
+    item
+}
+
+/// The attribute that `cuda_std` puts on dynamic shared memory, which the builder knows by name.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn nvvm_internal(_arguments: TokenStream, item: TokenStream) -> TokenStream {
+    item
 }

@@ -1,7 +1,31 @@
-//! Lets `cust` build with no CUDA toolkit.
+//! Lets `cust` and `cuda_builder` build with no CUDA toolkit.
 //!
-//! `cust`'s build script calls the crate of this name to find a toolkit and link `libcuda`. Here
-//! the `driver` crate defines those symbols, so there is nothing to find.
+//! They call the crate of this name to find one. Here the `driver` crate defines the symbols of
+//! `libcuda`, and `ptx-builder` does the work of `libnvvm`, so there is nothing to find.
+
+use std::path::PathBuf;
+use std::{env, fs};
 
 /// Links nothing.
 pub fn include_cuda() {}
+
+/// No folders, since no toolkit's libraries are needed.
+pub fn find_cuda_lib_dirs() -> Vec<PathBuf> {
+    Vec::new()
+}
+
+/// A folder in which nothing will be looked for.
+pub fn find_cuda_root() -> Option<PathBuf> {
+    env::current_dir().ok()
+}
+
+/// For the build script of `nvvm`, which links a library that `cuda_builder` never calls: a folder
+/// with an empty one.
+pub fn find_libnvvm_bin_dir() -> String {
+    const EMPTY_ARCHIVE: &str = "!<arch>\n";
+    let folder = env::var("OUT_DIR").expect("cargo sets OUT_DIR");
+    for name in ["libnvvm.a", "nvvm.lib"] {
+        fs::write(format!("{folder}/{name}"), EMPTY_ARCHIVE).expect("OUT_DIR is writable");
+    }
+    folder
+}

@@ -49,6 +49,15 @@ impl Error {
         Self::Input(error.to_string())
     }
 
+    /// For `map_err`, on a failure of the link step.
+    pub(crate) fn in_stage(input: &str, stage: &'static str) -> impl FnOnce(String) -> Self {
+        move |cause| Self::Link {
+            input: input.to_owned(),
+            stage,
+            cause,
+        }
+    }
+
     /// For `map_err`, on a failure to use `path` in the builder's own directories.
     pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| Self::Toolchain(format!("cannot use {}: {error}", path.display()))

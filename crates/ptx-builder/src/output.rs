@@ -2,20 +2,45 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 
+use ptx_stamp::Record;
 use replace_file::replace_file;
 
-use crate::recipe::{Ptx, Unit};
+use crate::recipe::Ptx;
 use crate::{Error, Result};
 
 /// How the first comment ends. By this the builder knows its own files.
 const MAKER: &str = " by `cargo xtask build-ptx`.";
-/// It comes near the top, even with a stamp or the marks of a merge conflict above it.
+/// It comes near the top, even with the marks of a merge conflict above it.
 const MAKER_WITHIN_BYTES: u64 = 16 << 10;
 
+/// How a file names its sources.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Paths {
+    /// From its own folder, so that both can be moved or committed together.
+    Relative,
+    /// In full, since it will be copied elsewhere.
+    Absolute,
+}
+
+/// Whatever its case, since some editors save `KERNEL.RS`.
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+pub fn require_ptx_name(path: &Path) -> Result<()> {
+    if has_extension(path, "ptx") {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "the output must be a .ptx file, not {}",
+        path.display()
+    )))
+}
+
 /// Fails if `path` holds anything that the builder did not write, such as PTX written by hand.
-fn require_replaceable(path: &Path) -> Result<()> {
+pub fn require_replaceable(path: &Path) -> Result<()> {
     if !path
         .metadata()
         .is_ok_and(|data| data.is_file() && data.len() > 0)
@@ -37,32 +62,54 @@ fn require_replaceable(path: &Path) -> Result<()> {
     )))
 }
 
-/// `stamp` is a whole line, or empty.
-pub fn save(path: &Path, stamp: &str, unit: &Unit, ptx: &Ptx) -> Result<()> {
+/// Returns whether the file has changed.
+pub fn save(path: &Path, ptx: &Ptx, sources: &[Record], paths: Paths) -> Result<bool> {
+    const LIBDEVICE: &str =
+        "// It holds routines from NVIDIA's libdevice, which NVIDIA's terms cover.\n";
+    let notice = if ptx.code.has_libdevice {
+        LIBDEVICE
+    } else {
+        ""
+    };
+    let body = format!("{notice}//\n{}\n{}", ptx.signatures, ptx.code.text);
+    save_with_sources(path, &ptx.label, sources, paths, &body)
+}
+
+/// Writes `body` below the comments that say what it came from, unless the file is like that already.
+pub fn save_with_sources(
+    path: &Path,
+    label: &str,
+    sources: &[Record],
+    paths: Paths,
+    body: &str,
+) -> Result<bool> {
     require_replaceable(path)?;
     let cannot_write = |error| Error::Input(format!("cannot write {}: {error}", path.display()));
-    let target = path.canonicalize().ok();
-    if (ptx.sources.iter())
-        .any(|source| target.is_some() && source.path.canonicalize().ok() == target)
-    {
+    let is_source = |target: PathBuf| {
+        sources
+            .iter()
+            .any(|source| source.path.canonicalize().is_ok_and(|it| it == target))
+    };
+    if path.canonicalize().is_ok_and(is_source) {
         return Err(cannot_write(io::Error::other("the kernel includes it")));
     }
-    let header = header(path, unit, ptx).map_err(cannot_write)?;
-    replace_file(path, format!("{stamp}{header}\n{}", ptx.code).as_bytes()).map_err(Error::input)
+    let text = header(path, label, sources, paths).map_err(cannot_write)? + body;
+    if path.is_file() && fs::read_to_string(path).is_ok_and(|old| old == text) {
+        return Ok(false);
+    }
+    replace_file(path, text.as_bytes()).map_err(Error::input)?;
+    Ok(true)
 }
 
 /// NVIDIA's assembler takes only ASCII, even in comments.
-fn header(path: &Path, unit: &Unit, ptx: &Ptx) -> io::Result<String> {
+fn header(path: &Path, label: &str, sources: &[Record], paths: Paths) -> io::Result<String> {
     let folder = path::absolute(path)?.with_file_name("");
     if !folder.try_exists()? {
         fs::create_dir_all(&folder)?;
     }
-    let mut lines = vec![format!(
-        "// Compiled from {}{MAKER}",
-        unit.label.escape_default()
-    )];
-    for source in &ptx.sources {
-        lines.push(source.comment(&folder)?);
+    let mut text = format!("// Compiled from {}{MAKER}\n", label.escape_default());
+    for source in sources {
+        text += &(source.comment((paths == Paths::Relative).then_some(&*folder))? + "\n");
     }
-    Ok(format!("{}\n//\n{}", lines.join("\n"), ptx.signatures))
+    Ok(text)
 }

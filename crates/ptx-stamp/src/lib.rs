@@ -1,24 +1,20 @@
 //! Tells whether PTX still matches its sources, without any kernel toolchain.
 //!
-//! All PTX that the builder writes has a [`Record`] of each file that rustc read. A kernel crate's
-//! PTX also opens with a stamp, which is the hash of the kernel library, the [`Toolkit`]. Nothing
-//! else counts, so work on one lesson never disturbs another's PTX.
+//! All PTX that the builder writes has a [`Record`] of the files that rustc read for it.
 
+mod complaints;
+mod folder;
 mod input;
-mod modules;
 mod record;
-mod scan;
 mod source;
 
-use std::io;
 use std::path::Path;
 
+pub use complaints::{complaint, outdated};
+pub use folder::{INDEX, indexed, module_comment};
 pub use input::{header, read_input};
-pub use modules::{KernelCrate, Module};
-pub use record::{Record, outdated};
-pub use source::{Source, Toolkit};
-
-const STAMP_PREFIX: &str = "// stamp: ";
+pub use record::Record;
+pub use source::Source;
 
 /// For a build script: fails the build, naming the command to type, unless `<kernels>/ptx` is up
 /// to date. Also has cargo run the script again whenever that may have changed.
@@ -27,23 +23,14 @@ const STAMP_PREFIX: &str = "// stamp: ";
 /// ptx_stamp::require_fresh("../kernels");
 /// ```
 pub fn require_fresh(kernels: impl AsRef<Path>) {
-    let kernels = kernels.as_ref();
-    let watched = [kernels.join("src"), kernels.join("ptx")];
-    for path in watched.into_iter().chain(Toolkit::paths()) {
+    let ptx = kernels.as_ref().join("ptx");
+    let records = folder::contents(&ptx)
+        .into_iter()
+        .flat_map(|(_, records)| records);
+    for path in records.map(|record| record.path).chain([ptx]) {
         println!("cargo::rerun-if-changed={}", path.display());
     }
-    match complaint(kernels) {
-        Ok(None) => {}
-        Ok(Some(complaint)) => println!("cargo::error={complaint}"),
-        Err(error) => println!("cargo::error={error}"),
+    if let Some(complaint) = complaint(kernels.as_ref()) {
+        println!("cargo::error={complaint}");
     }
-}
-
-/// What to tell the user if `<kernels>/ptx` is not up to date.
-pub fn complaint(kernels: &Path) -> io::Result<Option<String>> {
-    let stale = KernelCrate::read(kernels, &Toolkit::read()?)?.stale(&kernels.join("ptx"));
-    Ok((!stale.is_empty()).then(|| {
-        let names = stale.join(", ");
-        format!("the PTX of {names} is out of date: run `cargo xtask build-ptx`")
-    }))
 }

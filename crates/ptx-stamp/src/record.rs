@@ -4,8 +4,8 @@
 //! A path is relative to the PTX's own folder, so the two can be moved or committed together.
 
 use std::hash::Hasher;
+use std::io;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs, io};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
@@ -46,13 +46,16 @@ impl Record {
         }
     }
 
-    /// The comment, for PTX that will lie in `folder`. That must exist.
-    pub fn comment(&self, folder: &Path) -> io::Result<String> {
+    /// The comment, for PTX that will lie in `folder`, which must exist. With no folder, the path is
+    /// given in full.
+    pub fn comment(&self, folder: Option<&Path>) -> io::Result<String> {
         // Only its folder is resolved: the file itself may be a link, later pointed elsewhere.
         let path = path::absolute(&self.path)?;
         let resolved = path.with_file_name("").canonicalize()?;
         let resolved = resolved.join(path.file_name().unwrap_or_default());
-        let relative = pathdiff::diff_paths(&resolved, folder.canonicalize()?).unwrap_or(resolved);
+        let folder = folder.map(Path::canonicalize).transpose()?;
+        let relative = folder.and_then(|folder| pathdiff::diff_paths(&resolved, folder));
+        let relative = relative.unwrap_or(resolved);
         let Some(relative) = relative.to_str() else {
             let path = relative.display();
             return Err(io::Error::other(format!("the path {path} is not UTF-8")));
@@ -63,7 +66,7 @@ impl Record {
     }
 
     /// All that `text`, the contents of the file `ptx`, records. The first is the one that was named
-    /// to the compiler.
+    /// to the builder: a Rust file, or a crate's manifest.
     pub fn all(ptx: &Path, text: &str) -> Vec<Self> {
         // A pipe lies in no folder.
         let Ok(ptx) = ptx.canonicalize() else {
@@ -83,46 +86,4 @@ impl Record {
     pub fn is_unchanged(&self) -> bool {
         Self::of_file(&self.path).is_ok_and(|now| now == *self)
     }
-}
-
-/// Why the PTX in the file `ptx` must not run, if its sources are there and have changed.
-pub fn outdated(ptx: &Path, text: &str) -> Option<String> {
-    let records = Record::all(ptx, text);
-    // PTX that was handed on without its source is all that there is to run.
-    let root = records.first().filter(|root| root.path.exists())?;
-    let changed = records.iter().find(|record| !record.is_unchanged())?;
-    let (root, mut command) = (shown(&root.path), "cargo xtask build-ptx".to_owned());
-    if !text.starts_with(crate::STAMP_PREFIX) {
-        command += &format!(" --file {}", quoted(&root));
-        if root.with_extension("ptx") != shown(ptx) {
-            command += &format!(" --output {}", quoted(ptx));
-        }
-    }
-    Some(format!(
-        "{} is out of date: {} has {} since it was built. Build it again:\n  {command}",
-        ptx.display(),
-        shown(&changed.path).display(),
-        if changed.path.exists() {
-            "changed"
-        } else {
-            "gone"
-        },
-    ))
-}
-
-/// The path from the working directory, if the file is below that.
-fn shown(path: &Path) -> PathBuf {
-    let path = path::absolute(path).unwrap_or_default();
-    let folder = fs::canonicalize(path.with_file_name(""));
-    let path = folder.map_or(path.clone(), |folder| {
-        folder.join(path.file_name().unwrap_or_default())
-    });
-    let here = env::current_dir()
-        .and_then(fs::canonicalize)
-        .unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(&path).to_owned()
-}
-
-fn quoted(path: &Path) -> String {
-    shell_words::quote(&path.to_string_lossy()).into_owned()
 }

@@ -1,7 +1,6 @@
-//! Source files, read the same way on every platform, and their hash.
+//! Source files, read the same way on every platform.
 
-use std::hash::Hasher;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use crate::input::{cannot_read, read_input};
@@ -55,53 +54,5 @@ impl Source {
         }
         sources.sort();
         Ok(sources)
-    }
-}
-
-/// The inputs that all modules share: the extension crate, and the versions of the other crates.
-#[derive(Debug)]
-pub struct Toolkit {
-    /// The files, with paths relative to the `crates` directory.
-    pub sources: Vec<Source>,
-}
-
-impl Toolkit {
-    const PARTS: [&str; 6] = [
-        "cuda-ext/Cargo.toml",
-        "cuda-ext/src",
-        "cuda-ext-macros/Cargo.toml",
-        "cuda-ext-macros/src",
-        "ptx-builder/device/manifest.toml",
-        "ptx-builder/device/versions.lock",
-    ];
-
-    /// Reads the toolkit from the checkout that this crate was compiled in.
-    pub fn read() -> io::Result<Self> {
-        let mut sources = Vec::new();
-        for part in Self::PARTS {
-            sources.extend(Source::read_tree(Self::directory(), part)?);
-        }
-        Ok(Self { sources })
-    }
-
-    /// The hash of the toolkit together with `texts`, as 16 hexadecimal digits.
-    pub fn hash_with(&self, texts: &[&str]) -> String {
-        let mut hasher = fnv::FnvHasher::default();
-        let files = self.sources.iter();
-        let fields = files.flat_map(|source| [source.path.as_str(), &source.text]);
-        for field in fields.chain(texts.iter().copied()) {
-            hasher.write(field.as_bytes());
-            // This byte occurs in no UTF-8 text, so fields cannot run together.
-            hasher.write(&[0xff]);
-        }
-        format!("{:016x}", hasher.finish())
-    }
-
-    pub(crate) fn paths() -> [PathBuf; 6] {
-        Self::PARTS.map(|part| Self::directory().join(part))
-    }
-
-    fn directory() -> &'static Path {
-        Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
     }
 }

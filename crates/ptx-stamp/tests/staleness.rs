@@ -1,96 +1,67 @@
-//! A module is stale exactly when one of its own inputs has changed.
+//! A folder of PTX is stale exactly when a file that went into it has changed.
 
 use std::fs;
 
-use ptx_stamp::{KernelCrate, Record, Toolkit};
+use ptx_stamp::{INDEX, Record, complaint, module_comment};
 use tempfile::TempDir;
 
-const INDEX: &str = "pub mod dot; pub mod scan; mod sums; mod warp;";
-const DOT: &str = "use crate::{sums::add, sums};\n#[kernel] unsafe fn dot() { let scan = 1; }\n";
+const DOT: &str = "use crate::sums;\nfn dot() {}\n";
 
-/// A crate whose PTX is up to date.
-struct Kernels(TempDir);
+fn write(root: &TempDir, path: &str, text: &str) {
+    let path = root.path().join(path);
+    fs::create_dir_all(path.with_file_name("")).unwrap();
+    fs::write(path, text).unwrap();
+}
 
-impl Kernels {
-    fn new() -> Self {
-        let kernels = Self(tempfile::tempdir().unwrap());
-        kernels.write("src/lib.rs", INDEX);
-        kernels.write("src/dot.rs", DOT);
-        kernels.write("src/scan/mod.rs", "mod one; // unlike crate::dot");
-        kernels.write("src/scan/one.rs", "#[cuda_std::kernel] unsafe fn scan() {}");
-        kernels.write(
-            "src/sums.rs",
-            "/// For a `#[kernel]`.\nfn add() { super::warp::sum() }",
-        );
-        kernels.write("src/warp.rs", "fn sum() {}");
-        for module in kernels.read(&Toolkit::read().unwrap()).modules {
-            let root = kernels.0.path();
-            fs::create_dir_all(root.join("ptx")).unwrap();
-            let comments = module.sources.iter().map(|source| {
-                let record = Record::of_file(&root.join("src").join(&source.path)).unwrap();
-                record.comment(&root.join("ptx")).unwrap() + "\n"
-            });
-            let header = format!("{}\n{}", module.stamp, comments.collect::<String>());
-            kernels.write(&format!("ptx/{}.ptx", module.name), &header);
-        }
-        kernels
+fn built_crate() -> TempDir {
+    let root = tempfile::tempdir().unwrap();
+    let modules = ["dot", "scan"].map(module_comment).join("\n");
+    write(&root, "ptx/by_hand.ptx", ".version 7.1");
+    for (output, sources, rest) in [
+        ("dot.ptx", ["src/dot.rs", "src/sums.rs"], ""),
+        ("scan.ptx", ["src/scan/mod.rs", "src/scan/one.rs"], ""),
+        (INDEX, ["Cargo.toml", "src/lib.rs"], &modules),
+    ] {
+        let comments = sources.map(|source| {
+            write(&root, source, DOT);
+            let record = Record::of_file(&root.path().join(source)).unwrap();
+            record.comment(Some(&root.path().join("ptx"))).unwrap() + "\n"
+        });
+        write(&root, &format!("ptx/{output}"), &(comments.concat() + rest));
     }
-
-    fn write(&self, path: &str, text: &str) {
-        let path = self.0.path().join(path);
-        fs::create_dir_all(path.with_file_name("")).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn read(&self, toolkit: &Toolkit) -> KernelCrate {
-        KernelCrate::read(self.0.path(), toolkit).unwrap()
-    }
-
-    fn stale(&self, toolkit: &Toolkit) -> Vec<String> {
-        self.read(toolkit).stale(&self.0.path().join("ptx"))
-    }
+    root
 }
 
 #[test]
-fn an_edit_makes_stale_the_modules_that_use_it_and_no_others() {
+fn an_edit_makes_stale_what_was_built_from_it_and_nothing_else() {
     let from_windows = format!("\u{feff}{}", DOT.replace('\n', "\r\n"));
-    let cases: [(&str, &str, &[&str]); 9] = [
-        ("src/dot.rs", "#[kernel] unsafe fn other() {}", &["dot"]),
-        ("src/dot.rs", "unclosed {", &["dot"]),
-        ("src/dot.rs", &from_windows, &[]),
-        ("src/warp.rs", "fn sum() { }", &["dot"]),
-        ("src/scan/unused.rs", "", &[]),
-        ("src/scan/.#one.rs", "", &[]),
-        ("src/lib.rs", "mod warp; mod sums; pub mod dot;", &["scan"]),
-        ("ptx/scan.ptx", "<<<<<<< HEAD", &["scan"]),
-        ("ptx/handwritten.ptx", ".version 7.1", &[]),
-    ];
-    for (path, text, expected) in cases {
-        let kernels = Kernels::new();
-        kernels.write(path, text);
-        assert_eq!(
-            kernels.stale(&Toolkit::read().unwrap()),
-            expected,
-            "{path}: {text}"
-        );
+    for (path, text, expected) in [
+        ("src/dot.rs", "", Some("the PTX of dot is")),
+        ("src/dot.rs", &from_windows, None),
+        ("src/sums.rs", "", Some("the PTX of dot is")),
+        ("src/scan/unused.rs", "", None),
+        ("src/lib.rs", "mod add;", Some("the PTX of the crate is")),
+        ("ptx/scan.ptx", "<<<<<<< HEAD", Some("the PTX of scan is")),
+    ] {
+        let root = built_crate();
+        write(&root, path, text);
+        let complaint = complaint(root.path());
+        let start = complaint
+            .as_ref()
+            .map(|text| text.split(" out of date").next().unwrap());
+        assert_eq!(start, expected, "{path}");
     }
 }
 
 #[test]
-fn a_new_lesson_leaves_the_others_fresh() {
-    let kernels = Kernels::new();
-    kernels.write("src/lib.rs", &format!("pub mod add; {INDEX}"));
-    kernels.write("src/add.rs", "#[kernel] unsafe fn add() {}");
-    let complaint = ptx_stamp::complaint(kernels.0.path()).unwrap().unwrap();
-    assert_eq!(
-        complaint,
-        "the PTX of add is out of date: run `cargo xtask build-ptx`"
+fn missing_ptx_is_stale() {
+    let root = built_crate();
+    fs::remove_file(root.path().join("ptx/dot.ptx")).unwrap();
+    assert!(
+        complaint(root.path())
+            .unwrap()
+            .contains("cargo xtask build-ptx")
     );
-}
-
-#[test]
-fn a_change_to_the_toolkit_makes_everything_stale() {
-    let mut toolkit = Toolkit::read().unwrap();
-    toolkit.sources[0].text.push(' ');
-    assert_eq!(Kernels::new().stale(&toolkit), ["dot", "scan"]);
+    fs::remove_dir_all(root.path().join("ptx")).unwrap();
+    assert!(complaint(root.path()).is_some());
 }

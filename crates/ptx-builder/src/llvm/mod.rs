@@ -25,7 +25,7 @@ use api::{Api, Ref};
 pub use instruction::{Call, Callee, Instruction, Line};
 pub use module::{Machine, Module};
 pub use origin::Origin;
-pub use value::{Function, Global, Linkage};
+pub use value::{Function, Global, Linkage, Value};
 
 /// LLVM's numbers for the GPU's address spaces.
 pub mod space {

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use super::api::Ref;
 use super::instruction::Instruction;
-use super::value::{Function, Global, Value};
+use super::value::{Function, Global, Linkage, Value};
 use super::{Context, Result, c_string, copy_bytes, list, non_null, take_message};
 
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
@@ -94,19 +94,34 @@ impl<'c> Module<'c> {
         self.context.check(status)
     }
 
-    /// Links in `bitcode`. A function of [`Linkage::OnDemand`](super::Linkage) is read only if used.
+    /// Links in `bitcode`. A function of [`Linkage::OnDemand`] is read only if used.
     pub fn link(&mut self, bitcode: &[u8]) -> Result<()> {
-        let Self { context, raw } = *self;
-        let mut other = null_mut();
-        // SAFETY: the new module takes over the buffer, and linking consumes that module.
-        unsafe {
-            let buffer = buffer(context, bitcode);
-            context.check((context.api.GetBitcodeModuleInContext2)(
-                context.raw,
-                buffer,
-                &mut other,
-            ))?;
-            context.check((context.api.LinkModules2)(raw, other))
+        self.absorb(Self::open(self.context, bitcode)?)
+    }
+
+    /// Links in only what is used of `bitcode`.
+    pub fn link_on_demand(&mut self, bitcode: &[u8]) -> Result<()> {
+        let other = Self::open(self.context, bitcode)?;
+        other.offer_on_demand();
+        self.absorb(other)
+    }
+
+    /// Reads bitcode but for the bodies of its functions, which linking reads as it needs them.
+    pub fn open(context: &'c Context, bitcode: &[u8]) -> Result<Self> {
+        let mut raw = null_mut();
+        let buffer = buffer(context, bitcode);
+        // SAFETY: the new module takes over the buffer.
+        let status =
+            unsafe { (context.api.GetBitcodeModuleInContext2)(context.raw, buffer, &mut raw) };
+        context.check(status).map(|()| Self { context, raw })
+    }
+
+    /// Has a module that links this one take only what it uses.
+    pub fn offer_on_demand(&self) {
+        for symbol in self.symbols() {
+            if symbol.is_defined() && symbol.is_exported() && !symbol.name().starts_with("llvm.") {
+                symbol.set_linkage(Linkage::OnDemand);
+            }
         }
     }
 
@@ -206,6 +221,14 @@ impl<'c> Module<'c> {
         let all = unsafe { list((api.GetFirstFunction)(self.raw), api.GetNextFunction) };
         all.into_iter()
             .map(|raw| Function(Value { module: self, raw }))
+            .collect()
+    }
+
+    /// Its functions and its globals.
+    pub fn symbols(&self) -> Vec<Value<'_>> {
+        let functions = self.functions().into_iter().map(|function| *function);
+        functions
+            .chain(self.globals().into_iter().map(|global| *global))
             .collect()
     }
 

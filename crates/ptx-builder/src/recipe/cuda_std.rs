@@ -40,7 +40,6 @@ const IO: &str = include_str!("../../device/cuda_std/io.rs");
 const INTRINSICS: &str = include_str!("../../device/cuda_std/intrinsics.rs");
 
 /// All that shapes the adapted crate, for the key of a cache.
-#[expect(dead_code)]
 pub const TEXT: &[&str] = &[include_str!("cuda_std.rs"), CFG, IO, INTRINSICS];
 
 /// Which file gets a new ending, from which words on.

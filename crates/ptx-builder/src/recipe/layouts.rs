@@ -4,14 +4,15 @@
 //! each fact has a name: `!7 = !DIBasicType(name: "f32", size: 32, encoding: DW_ATE_float)`.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use ptx_parser::signature::{Field, Layout, Number, Parameter, Role, Shape};
 
 /// A module that was compiled with full debug information.
-pub struct DebugInfo<'a> {
-    assembly: &'a str,
-    /// By their numbers, as in `!7`.
-    nodes: HashMap<&'a str, Node<'a>>,
+pub struct DebugInfo {
+    assembly: String,
+    /// Where each node's text lies, by its number.
+    nodes: HashMap<u32, Range<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,23 +52,32 @@ impl<'a> Node<'a> {
     }
 }
 
-impl<'a> DebugInfo<'a> {
-    pub fn read(assembly: &'a str) -> Self {
-        let definitions = assembly.lines().filter(|line| line.starts_with('!'));
-        let nodes = definitions.filter_map(|line| line.split_once(" = "));
-        Self {
-            assembly,
-            nodes: nodes.map(|(number, text)| (number, Node(text))).collect(),
+impl From<String> for DebugInfo {
+    fn from(assembly: String) -> Self {
+        let (mut nodes, mut end) = (HashMap::new(), 0);
+        for line in assembly.split('\n') {
+            end += line.len();
+            if let Some((number, text)) = line
+                .strip_prefix('!')
+                .and_then(|line| line.split_once(" = "))
+                && let Ok(number) = number.parse()
+            {
+                nodes.insert(number, end - text.len()..end);
+            }
+            end += 1;
         }
+        Self { assembly, nodes }
     }
+}
 
+impl DebugInfo {
     /// The layout of a parameter's value, or of an element of its buffer.
     pub fn layout(&self, kernel: &str, parameter: &Parameter) -> Option<Layout> {
         let head = format!(" @{kernel}(");
         let definition = (self.assembly.lines())
             .find(|line| line.starts_with("define ") && line.contains(&head))?;
         let number = definition.rsplit_once("!dbg ")?.1.split(' ').next()?;
-        let function_type = self.follow(*self.nodes.get(number)?, "type")?;
+        let function_type = self.follow(self.node(number)?, "type")?;
         // The result's type comes first.
         let declared = self
             .list(function_type, "types")?
@@ -165,8 +175,14 @@ impl<'a> DebugInfo<'a> {
         })
     }
 
-    fn follow(&self, node: Node, key: &str) -> Option<Node<'a>> {
-        self.nodes.get(node.get(key)?).copied()
+    /// By its number, as in `!7`.
+    fn node(&self, number: &str) -> Option<Node<'_>> {
+        let place = self.nodes.get(&number.strip_prefix('!')?.parse().ok()?)?;
+        Some(Node(&self.assembly[place.clone()]))
+    }
+
+    fn follow(&self, node: Node, key: &str) -> Option<Node<'_>> {
+        self.node(node.get(key)?)
     }
 
     /// The nodes of a list such as `!{null, !7}`.
@@ -174,13 +190,13 @@ impl<'a> DebugInfo<'a> {
         &self,
         node: Node,
         key: &str,
-    ) -> Option<impl Iterator<Item = Option<Node<'a>>> + use<'a, '_>> {
+    ) -> Option<impl Iterator<Item = Option<Node<'_>>> + use<'_>> {
         let items = self
             .follow(node, key)?
             .0
             .split_once('{')?
             .1
             .strip_suffix('}')?;
-        Some(items.split(", ").map(|item| self.nodes.get(item).copied()))
+        Some(items.split(", ").map(|item| self.node(item)))
     }
 }

@@ -1,74 +1,112 @@
-//! Everything a kernel can call, compiled for the GPU once and kept in the cache.
+//! What every kernel can call, compiled for the GPU once and kept in the cache.
 //!
-//! That is `core`, `alloc`, `cuda_std`, the extension crate, libdevice and, for the units that use
-//! it, `nalgebra`. rustc reads them as crates, and the link step as one bitcode file.
+//! That is `core` and `alloc`, `cuda_std` and the extension crate. rustc reads them as crates, and
+//! the link step as one bitcode file. Cargo compiles a kernel crate's dependencies against the same
+//! `core`.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io};
+use std::{fs, io};
 
 use ptx_stamp::Source;
 use serde_json::Value;
 
-use super::{LIBRARY_PATH, RUSTC_FLAGS, Recipe, TARGET, cuda_std, link};
+use super::rustc::{FLAGS, TARGET};
+use super::{LIBRARY_PATH, Recipe, cuda_std, link};
 use crate::toolchain::{Toolchain, run};
 use crate::{Error, Result};
 
 const ENTRY_PREFIX: &str = "library-";
+// The parts of an entry, beside the crates themselves.
 const BITCODE: &str = "library.bc";
+const SYSROOT: &str = "sysroot";
+const CUDA_STD: &str = "cuda_std";
+/// A line for each crate that one file can use: `NAME=FILE`.
+const EXTERNS: &str = "externs.txt";
+
+/// The workspace that is compiled: each file's path and text.
+const WORKSPACE: [(&str, &str); 3] = [
+    ("Cargo.toml", include_str!("../../device/manifest.toml")),
+    ("Cargo.lock", include_str!("../../device/versions.lock")),
+    ("src/lib.rs", "#![no_std]"),
+];
+const KERNEL_LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/kernel_library.rs"));
+
+/// `cuda_std`'s own attributes leave marks that only its code generator understands.
+const OUR_ATTRIBUTES: &str =
+    "\npub use cuda_ext_macros::{address_space, externally_visible, kernel};\n";
 
 /// The parts of the builder that shape a cache entry. The cache outlives a build of the builder.
 const METHOD: [&str; 4] = [
     include_str!("library.rs"),
-    include_str!("cuda_std.rs"),
     include_str!("link/atomics.rs"),
     include_str!("link/substitutes.rs"),
+    // Cargo compiles a kernel crate afresh when the entry's name changes.
+    include_str!("../crates/wrapper.rs"),
 ];
 
+/// Which crates a library has.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Crates {
+    Basic,
+    WithMathematics,
+}
+
+impl Crates {
+    const STANDARD: [&str; 3] = ["core", "alloc", "compiler_builtins"];
+    const BASIC: [&str; 3] = ["cuda_std", "cuda_ext", "cuda_ext_macros"];
+    const MATHEMATICS: [&str; 4] = ["nalgebra", "glam", "half", "libm"];
+
+    /// Whether rustc's complaint may be that it was not given one of the crates for mathematics.
+    pub fn misses_mathematics(diagnostics: &str) -> bool {
+        (Self::MATHEMATICS.iter()).any(|name| diagnostics.contains(&format!("`{name}`")))
+    }
+
+    fn offers(self, name: &str) -> bool {
+        Self::BASIC.contains(&name)
+            || self == Self::WithMathematics && Self::MATHEMATICS.contains(&name)
+    }
+}
+
 /// A finished cache entry.
-pub struct Library(PathBuf);
+pub struct Library(pub PathBuf);
 
 impl Library {
-    /// The library for this toolkit, built if need be.
-    pub fn get(recipe: &Recipe, with_nalgebra: bool) -> Result<Self> {
+    /// The library, built if need be.
+    pub fn get(recipe: &Recipe, crates: Crates) -> Result<Self> {
         let cache = &recipe.toolchain.cache;
-        let feature = if with_nalgebra { "nalgebra" } else { "" };
-        let key = recipe.toolkit.hash_with(&[&METHOD, RUSTC_FLAGS].concat());
-        let name = format!("{ENTRY_PREFIX}{key}{feature}");
-        // These take the cache's lock themselves, so they come first.
+        let mut hasher = DefaultHasher::new();
+        (
+            WORKSPACE,
+            KERNEL_LIBRARY,
+            METHOD,
+            cuda_std::TEXT,
+            FLAGS,
+            crates,
+        )
+            .hash(&mut hasher);
+        // This takes the cache's lock itself, so it comes first.
         let rust_src = recipe.toolchain.rust_src()?;
-        let libdevice = recipe.toolchain.libdevice()?;
-        let entry = cache.entry(&name, |entry| {
-            let last = if with_nalgebra {
-                "nalgebra"
-            } else {
-                "cuda-ext"
-            };
-            eprintln!("   Compiling core, cuda_std and {last} for the GPU; this is cached");
-            cache.prune(ENTRY_PREFIX);
-            let crates = compile_crates(recipe, &rust_src, feature)?;
-            let mut parts = vec![libdevice];
-            for file in crates {
-                let name = file.file_name().unwrap_or_default().to_string_lossy();
-                // Cargo replaces its outputs and never rewrites them, so a link stays as it is.
-                fs::hard_link(&file, entry.join(&*name))
-                    .or_else(|_| fs::copy(&file, entry.join(&*name)).map(drop))
-                    .map_err(Error::at(&file))?;
-                if let Some(stem) = name
-                    .strip_prefix("lib")
-                    .and_then(|name| name.strip_suffix(".rlib"))
-                {
-                    parts.push(file.with_file_name(format!("{stem}.bc")));
-                }
-            }
-            let parts = parts
-                .iter()
-                .map(|part| fs::read(part).map_err(Error::at(part)));
-            let merged = link::merge_library(recipe.llvm, &parts.collect::<Result<Vec<_>>>()?)
-                .map_err(|cause| Error::Toolchain(format!("cannot link the library: {cause}")))?;
-            fs::write(entry.join(BITCODE), merged).map_err(Error::at(entry))
-        })?;
+        let entry = cache.entry(
+            &format!("{ENTRY_PREFIX}{:016x}", hasher.finish()),
+            |entry| {
+                let names = match crates {
+                    Crates::Basic => "core, cuda_std and cuda-ext",
+                    Crates::WithMathematics => "nalgebra, glam, half and libm",
+                };
+                eprintln!("   Compiling {names} for the GPU; this is cached");
+                cache.prune(ENTRY_PREFIX);
+                let artifacts = compile_crates(recipe, &rust_src, crates, entry)?;
+                let parts = store(&artifacts, crates, entry).map_err(Error::at(entry))?;
+                let merged = link::merge_library(recipe.llvm, &parts).map_err(|cause| {
+                    Error::Toolchain(format!("cannot link the library: {cause}"))
+                })?;
+                fs::write(entry.join(BITCODE), merged).map_err(Error::at(entry))
+            },
+        )?;
         Ok(Self(entry))
     }
 
@@ -77,40 +115,87 @@ impl Library {
         fs::read(&file).map_err(Error::at(&file))
     }
 
-    /// The arguments that offer these crates to the crate called `user`.
-    pub fn rustc_arguments(&self, user: &str) -> Result<Vec<OsString>> {
-        let mut arguments = vec![
-            "-Zunstable-options".into(),
-            "-L".into(),
-            self.0.clone().into(),
-        ];
-        for file in fs::read_dir(&self.0).map_err(Error::at(&self.0))?.flatten() {
-            let file_name = file.file_name().to_string_lossy().into_owned();
-            let name = file_name
-                .trim_start_matches("lib")
-                .split('-')
-                .next()
-                .unwrap_or_default();
-            let modifier = match name {
-                _ if name == user => continue,
-                "core" | "alloc" | "compiler_builtins" => "noprelude:",
-                "cuda_std" | "cuda_ext" | "cuda_ext_macros" | "nalgebra" => "",
-                _ => continue,
-            };
-            let mut argument = OsString::from(format!("--extern={modifier}{name}="));
-            argument.push(file.path());
-            arguments.push(argument);
-        }
-        Ok(arguments)
+    /// The root of the adapted `cuda_std`.
+    pub fn cuda_std_root(&self) -> PathBuf {
+        self.0.join(CUDA_STD).join("src/lib.rs")
+    }
+
+    /// The arguments by which rustc finds `core`, and the crates that others here depend on.
+    pub fn search_arguments(&self) -> [OsString; 2] {
+        [
+            joined("--sysroot=", &self.0.join(SYSROOT)),
+            joined("-Ldependency=", &self.0),
+        ]
+    }
+
+    /// The arguments that offer the crates for use.
+    pub fn extern_arguments(&self) -> Result<Vec<OsString>> {
+        let externs = fs::read_to_string(self.0.join(EXTERNS)).map_err(Error::at(&self.0))?;
+        let pairs = externs.lines().filter_map(|line| line.split_once('='));
+        Ok(pairs
+            .map(|(name, file)| joined(&format!("--extern={name}="), &self.0.join(file)))
+            .collect())
     }
 }
 
-/// Has cargo compile the device workspace, and returns the files that rustc needs to use it.
-fn compile_crates(recipe: &Recipe, rust_src: &Path, feature: &str) -> Result<Vec<PathBuf>> {
+fn joined(start: &str, path: &Path) -> OsString {
+    OsString::from_iter([start.as_ref(), path.as_os_str()])
+}
+
+/// A compiled crate. They sort by name, and then by version.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Artifact {
+    name: String,
+    package: String,
+    file: PathBuf,
+}
+
+/// Puts the crates into `entry`, and returns the bitcode of each.
+fn store(artifacts: &[Artifact], crates: Crates, entry: &Path) -> io::Result<Vec<Vec<u8>>> {
+    let standard = entry
+        .join(SYSROOT)
+        .join("lib/rustlib")
+        .join(TARGET)
+        .join("lib");
+    fs::create_dir_all(&standard)?;
+    let (mut externs, mut parts) = (BTreeMap::new(), Vec::new());
+    for Artifact { name, file, .. } in artifacts {
+        let file_name = file.file_name().unwrap_or_default().to_string_lossy();
+        let folder = if Crates::STANDARD.contains(&name.as_str()) {
+            &standard
+        } else {
+            entry
+        };
+        let stored = folder.join(&*file_name);
+        // Cargo replaces its outputs and never rewrites them, so a link stays as it is.
+        fs::hard_link(file, &stored).or_else(|_| fs::copy(file, &stored).map(drop))?;
+        if crates.offers(name) {
+            externs.insert(name, format!("{name}={file_name}\n"));
+        }
+        if let Some(stem) =
+            (file_name.strip_prefix("lib")).and_then(|name| name.strip_suffix(".rlib"))
+        {
+            parts.push(fs::read(file.with_file_name(format!("{stem}.bc")))?);
+        }
+    }
+    fs::write(
+        entry.join(EXTERNS),
+        externs.into_values().collect::<String>(),
+    )?;
+    Ok(parts)
+}
+
+/// Has cargo compile the device workspace. The adapted source of `cuda_std` goes into `entry`.
+fn compile_crates(
+    recipe: &Recipe,
+    rust_src: &Path,
+    crates: Crates,
+    entry: &Path,
+) -> Result<Vec<Artifact>> {
     let toolchain = &recipe.toolchain;
     let workspace = toolchain.cache.path("workspace");
     let original = download_cuda_std(toolchain, &workspace.join("original"))?;
-    lay_out(recipe, &original, &workspace).map_err(Error::at(&workspace))?;
+    lay_out(&original, &workspace, entry).map_err(Error::at(&workspace))?;
 
     let registry = original.parent().unwrap_or(&original);
     let remaps = [
@@ -120,12 +205,13 @@ fn compile_crates(recipe: &Recipe, rust_src: &Path, feature: &str) -> Result<Vec
         &workspace.join("crates"),
     ]
     .map(|directory| format!("--remap-path-prefix={}={LIBRARY_PATH}", directory.display()));
-    let flags = [
-        &RUSTC_FLAGS.join("\x1f"),
-        &remaps.join("\x1f"),
-        "--emit=llvm-bc",
-    ];
-    // Downloading `nalgebra` even when it is not wanted lets every later build work offline.
+    let flags = [&FLAGS.join("\x1f"), &remaps.join("\x1f"), "--emit=llvm-bc"];
+    let feature = if crates == Crates::WithMathematics {
+        "mathematics"
+    } else {
+        ""
+    };
+    // Downloading every crate, even those that are not wanted, lets every later build work offline.
     run(cargo(toolchain, "fetch", &workspace).args(["--target", TARGET])).map_err(cargo_failed)?;
     let messages = run(cargo(toolchain, "build", &workspace)
         .args([
@@ -150,15 +236,20 @@ fn compile_crates(recipe: &Recipe, rust_src: &Path, feature: &str) -> Result<Vec
     let messages = messages
         .lines()
         .filter_map(|line| line.parse::<Value>().ok());
-    let files = messages
-        .filter_map(|message| message["filenames"].as_array().cloned())
-        .flatten();
-    let mut files: Vec<_> = files
-        .filter_map(|file| file.as_str().map(PathBuf::from))
-        .filter(is_needed)
-        .collect();
-    files.sort();
-    Ok(files)
+    let artifact = |message: Value| {
+        let mut files = message["filenames"]
+            .as_array()?
+            .iter()
+            .filter_map(Value::as_str);
+        Some(Artifact {
+            name: message["target"]["name"].as_str()?.to_owned(),
+            package: message["package_id"].as_str()?.to_owned(),
+            file: files.find_map(|file| Some(PathBuf::from(file)).filter(is_needed))?,
+        })
+    };
+    let mut artifacts: Vec<_> = messages.filter_map(artifact).collect();
+    artifacts.sort();
+    Ok(artifacts)
 }
 
 /// Returns the directory of the published `cuda_std`.
@@ -186,27 +277,24 @@ fn download_cuda_std(toolchain: &Toolchain, package: &Path) -> Result<PathBuf> {
         .ok_or_else(|| cargo_failed("cargo did not find cuda_std".into()))
 }
 
-fn lay_out(recipe: &Recipe, original: &Path, workspace: &Path) -> io::Result<()> {
-    let mut files = vec![source("src/lib.rs", "#![no_std]")];
-    for Source { path, text } in &recipe.toolkit.sources {
-        match path.as_str() {
-            "ptx-builder/device/manifest.toml" => files.push(source("Cargo.toml", text)),
-            "ptx-builder/device/versions.lock" => files.push(source("Cargo.lock", text)),
-            _ if path.starts_with("cuda-ext") => {
-                files.push(source(&format!("crates/{path}"), text))
-            }
-            _ => {}
-        }
-    }
-    write_sources(workspace, &files)?;
+fn lay_out(original: &Path, workspace: &Path, entry: &Path) -> io::Result<()> {
+    let files = WORKSPACE.iter().chain(KERNEL_LIBRARY);
     write_sources(
-        &workspace.join("crates/cuda_std"),
-        &cuda_std::adapted(original)?,
-    )
+        workspace,
+        &files
+            .map(|(path, text)| source(path, text))
+            .collect::<Vec<_>>(),
+    )?;
+    let mut adapted = cuda_std::adapted(original)?;
+    for root in adapted.iter_mut().filter(|file| file.path == "src/lib.rs") {
+        root.text += OUR_ATTRIBUTES;
+    }
+    write_sources(&workspace.join("crates").join(CUDA_STD), &adapted)?;
+    write_sources(&entry.join(CUDA_STD), &adapted)
 }
 
 /// Writes the files that differ, so that cargo rebuilds only what changed.
-pub fn write_sources(directory: &Path, sources: &[Source]) -> io::Result<()> {
+fn write_sources(directory: &Path, sources: &[Source]) -> io::Result<()> {
     for source in sources {
         let path = directory.join(&source.path);
         if fs::read_to_string(&path).ok().as_ref() != Some(&source.text) {
@@ -217,29 +305,13 @@ pub fn write_sources(directory: &Path, sources: &[Source]) -> io::Result<()> {
     Ok(())
 }
 
-/// A cargo command that keeps the user's registry settings, and none meant for host builds.
 fn cargo(toolchain: &Toolchain, subcommand: &str, package: &Path) -> Command {
-    let mut cargo = Command::new(toolchain.program("cargo"));
-    for (name, _) in env::vars_os() {
-        let prefixes = [
-            "CARGO_BUILD_",
-            "CARGO_PROFILE_",
-            "CARGO_INCREMENTAL",
-            "RUSTC_",
-        ];
-        if prefixes
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
-        {
-            cargo.env_remove(name);
-        }
-    }
+    let mut cargo = super::rustc::cargo(toolchain);
     cargo
         .args([subcommand, "--quiet"])
         .current_dir(package)
         .env("CARGO_TARGET_DIR", package.join("target"))
         .env("CARGO_BUILD_BUILD_DIR", package.join("target"))
-        .env("RUSTC", toolchain.program("rustc"))
         .env("RUSTC_BOOTSTRAP", "1");
     cargo
 }

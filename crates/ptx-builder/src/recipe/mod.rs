@@ -1,5 +1,5 @@
-//! From Rust to PTX: rustc compiles a [`Unit`] to unoptimised bitcode, and the link step joins it
-//! with the cached [`Library`], adapts it to the GPU, optimises it and emits it.
+//! The back end. rustc has compiled the kernels to unoptimised bitcode. The link step joins that with
+//! the cached [`Library`], adapts it to the GPU, optimises it and emits it.
 
 mod arch;
 mod cuda_std;
@@ -8,126 +8,112 @@ mod finish;
 mod layouts;
 mod library;
 mod link;
+mod options;
 mod prologue;
-mod rustc;
+pub mod rustc;
 mod signatures;
 mod tidy;
-mod unit;
 
-use ptx_stamp::{Record, Toolkit};
+use std::fs;
+
+use ptx_stamp::Record;
 
 pub use arch::Arch;
-use library::Library;
-use rustc::Compiled;
-pub use unit::Unit;
+pub use layouts::DebugInfo;
+pub use library::{Crates, Library};
+pub use link::{Code, Job};
+pub use options::Options;
 
 use crate::llvm::Llvm;
 use crate::toolchain::Toolchain;
 use crate::{Error, Result};
 
-const TARGET: &str = "nvptx64-nvidia-cuda";
-
-/// Flags for every crate that is compiled for the GPU.
-const RUSTC_FLAGS: &[&str] = &[
-    "-Copt-level=3",
-    "-Cpanic=abort",
-    "-Ccodegen-units=1",
-    "-Ctarget-cpu=sm_60",
-    // LLVM may optimise only once the link step has told it about barriers and address spaces.
-    "-Cno-prepopulate-passes",
-    // Each kernel needs a body of its own, even if it is the same as another's.
-    "-Zmerge-functions=disabled",
-    // This pass knows nothing of barriers, and would copy one into both arms of an `if`.
-    "-Zmir-enable-passes=-JumpThreading",
-    // Threads of a block each hold a `&mut` to the same shared memory. On a promise that they do
-    // not, LLVM would move accesses across barriers.
-    "-Zmutable-noalias=no",
-];
-
-/// Options for LLVM. All but the first bring its output closer to nvcc's.
-const LLVM_OPTIONS: &[&str] = &[
-    // These two drop the wrap of a narrow index that is sign-extended, so that an access that has
-    // passed its bounds check lands elsewhere.
-    "-opt-disable=slsr,separate-const-offset-from-gep",
-    // Shared-memory addresses fit in one register.
-    "-nvptx-short-ptr",
-    // libdevice's `sqrtf` rounds correctly.
-    "-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
-    // There is no library to call for conversions between floats and 128-bit integers.
-    "-expand-fp-convert-bits=64",
-    // A loop over a tile must be unrolled whole, or its arrays cannot live in registers.
-    "-unroll-threshold=4000",
-    "-unroll-full-max-count=64",
-    // Other loops are unrolled four times at most, if that makes no more than 200 instructions.
-    "-unroll-max-count=4",
-    "-unroll-partial-threshold=200",
-    // Threading a jump may copy no instruction. More would tangle the branches, and ptxas would lose
-    // track of where a warp's threads meet again.
-    "-jump-threading-threshold=0",
-];
-
 /// What the paths of all source files but the user's start with, in place of this machine's paths.
-const LIBRARY_PATH: &str = "<library>";
+pub const LIBRARY_PATH: &str = "<library>";
 
-/// A unit as the GPU's driver takes it, and the facts for the comments that it opens with.
+/// A module as the GPU's driver takes it, and the facts for the comments that it opens with.
 pub struct Ptx {
-    pub code: String,
-    pub sources: Vec<Record>,
+    /// What it was compiled from, as messages name that.
+    pub label: String,
+    pub code: Code,
     pub signatures: String,
 }
 
-/// The tools, ready to compile any number of units, from any number of threads.
+impl Ptx {
+    /// Its target, if that is newer than the one that `sources` were compiled for and they may ask
+    /// `cfg(target_feature)` about it. They must then be compiled again.
+    pub fn raised_target(&self, compiled_for: Arch, sources: &[Record]) -> Option<Arch> {
+        let mut lines = self.code.text.lines();
+        let target: Arch = lines
+            .find_map(|line| line.strip_prefix(".target "))?
+            .parse()
+            .ok()?;
+        let asks = |source: &Record| {
+            fs::read_to_string(&source.path).is_ok_and(|text| text.contains("target_feature"))
+        };
+        (target > compiled_for && sources.iter().any(asks)).then_some(target)
+    }
+}
+
+/// The tools, ready to link any number of jobs, from any number of threads.
 pub struct Recipe {
-    toolchain: Toolchain,
-    toolkit: Toolkit,
+    pub toolchain: Toolchain,
+    pub options: Options,
     llvm: &'static Llvm,
 }
 
 impl Recipe {
-    pub fn new(toolkit: Toolkit) -> Result<Self> {
+    pub fn new(options: Options) -> Result<Self> {
         let toolchain = Toolchain::find()?;
-        let llvm = Llvm::load(&toolchain.llvm()?, LLVM_OPTIONS).map_err(Error::Toolchain)?;
+        let llvm = Llvm::load(&toolchain.llvm()?, &options.for_llvm()).map_err(Error::Toolchain)?;
         Ok(Self {
             toolchain,
-            toolkit,
+            options,
             llvm,
         })
     }
 
-    /// Fills the cache for `units`, so that a missing tool is met once and not by each of them.
-    pub fn prepare<'u>(&self, mut units: impl Iterator<Item = &'u Unit>) -> Result<()> {
-        units.try_for_each(|unit| Library::get(self, unit.uses_nalgebra).map(drop))
-    }
-
-    /// Compiles `unit` for `arch`, or for a newer architecture if the unit asks for one.
-    pub fn make_ptx(&self, unit: &Unit, arch: Arch) -> Result<Ptx> {
-        let library = Library::get(self, unit.uses_nalgebra)?;
-        eprintln!("   Compiling {}", unit.label);
-        let Compiled { bitcode, sources } = rustc::compile(&self.toolchain, &library, unit)?;
-        let linked = link::link(self.llvm, unit, &bitcode, &library.bitcode()?, arch)?;
-        let ptx = finish::finish(linked.ptx).map_err(|diagnostics| Error::Compile {
-            input: unit.label.clone(),
+    /// Makes PTX of `job`, for the chosen architecture or for a newer one if it needs that.
+    pub fn link(&self, job: &Job, library: &Library) -> Result<Code> {
+        let libdevice = || {
+            let file = self.toolchain.libdevice()?;
+            fs::read(&file).map_err(Error::at(&file))
+        };
+        let mut code = link::link(self.llvm, job, &library.bitcode()?, libdevice, self.options)?;
+        code.text = finish::finish(code.text).map_err(|diagnostics| Error::Compile {
+            input: job.label.to_owned(),
             diagnostics,
         })?;
-        let types = || rustc::describe_types(&self.toolchain, &library, unit);
+        Ok(code)
+    }
+
+    /// Adds the kernels' signatures. `types` is called only if a type's name does not show its layout.
+    pub fn describe<D: AsRef<[DebugInfo]>>(
+        &self,
+        job: &Job,
+        code: Code,
+        types: impl FnOnce() -> Result<D>,
+    ) -> Result<Ptx> {
+        let kernels = link::kernels(self.llvm, job)?;
         Ok(Ptx {
-            signatures: signatures::comments(unit, linked.kernels, &ptx, types)?,
-            code: ptx,
-            sources,
+            label: job.label.to_owned(),
+            signatures: signatures::comments(job, kernels, &code.text, types)?,
+            code,
         })
     }
 
-    /// Runs clippy on `unit`.
-    pub fn lint(&self, unit: &Unit) -> Result<()> {
-        rustc::lint(
-            &self.toolchain,
-            &Library::get(self, unit.uses_nalgebra)?,
-            unit,
-        )
+    /// Joins the bitcode of several crates.
+    pub fn join(&self, label: &str, crates: &[Vec<u8>]) -> Result<Vec<u8>> {
+        link::split::join(self.llvm, crates).map_err(Error::in_stage(label, "read"))
     }
 
-    /// Runs clippy on the extension crate, much of which exists only on the GPU.
-    pub fn lint_extension(&self) -> Result<()> {
-        self.lint(&Unit::extension(&self.toolkit))
+    /// The paths of the modules that hold kernels, down to the first below the crate.
+    pub fn modules(&self, job: &Job) -> Result<Vec<String>> {
+        link::split::modules(self.llvm, job.bitcode).map_err(Error::in_stage(job.label, "read"))
+    }
+
+    /// The bitcode of the kernels in `job`'s scope, and of what they use.
+    pub fn extract(&self, job: &Job) -> Result<Vec<u8>> {
+        link::split::extract(self.llvm, job).map_err(Error::in_stage(job.label, "read"))
     }
 }

@@ -2,29 +2,27 @@
 
 use ptx_parser::signature::{FORMAT_COMMENT, Signature};
 
-use super::Unit;
 use super::layouts::DebugInfo;
-use super::link::Kernel;
+use super::link::{Job, Kernel};
 use crate::{Error, Result};
 
-/// `describe_types` runs rustc again, so it is called only if a type's name does not show its layout.
-pub fn comments(
-    unit: &Unit,
+pub fn comments<D: AsRef<[DebugInfo]>>(
+    job: &Job,
     mut kernels: Vec<Kernel>,
     ptx: &str,
-    describe_types: impl FnOnce() -> Result<String>,
+    types: impl FnOnce() -> Result<D>,
 ) -> Result<String> {
+    let failed = |cause| Error::in_stage(job.label, "signatures")(cause);
     let mut parameters = kernels.iter().flat_map(|kernel| &kernel.parameters);
     if parameters.any(|parameter| parameter.layout.is_none()) {
-        let assembly = describe_types()?;
-        let types = DebugInfo::read(&assembly);
+        let types = types()?;
         for Kernel {
             name, parameters, ..
         } in &mut kernels
         {
             for parameter in parameters.iter_mut().filter(|each| each.layout.is_none()) {
-                let layout = types.layout(name, parameter);
-                let unknown = || failed(unit, format!("the layout of `{parameter}` is not known"));
+                let layout = (types.as_ref().iter()).find_map(|one| one.layout(name, parameter));
+                let unknown = || failed(format!("the layout of `{parameter}` is not known"));
                 parameter.layout = Some(layout.ok_or_else(unknown)?);
             }
         }
@@ -39,15 +37,7 @@ pub fn comments(
         let signature = entry
             .parameters
             .and_then(|slots| Signature::read(&comments, &entry.name, &slots));
-        signature.map_err(|error| failed(unit, format!("`{}`: {}", entry.name, error.cause)))?;
+        signature.map_err(|error| failed(format!("`{}`: {}", entry.name, error.cause)))?;
     }
     Ok(comments)
-}
-
-fn failed(unit: &Unit, cause: String) -> Error {
-    Error::Link {
-        input: unit.label.clone(),
-        stage: "signatures",
-        cause,
-    }
 }

@@ -83,7 +83,7 @@ fn unusable_files_are_named_and_nothing_is_overwritten() {
     let cases = [
         ("absent.rs", "old.ptx", "cannot read"),
         ("utf16.rs", "old.ptx", "save it as UTF-8"),
-        ("old.ptx", "old.ptx", "neither a Rust source file"),
+        ("old.ptx", "old.ptx", "not a Rust source file"),
         ("broken.rs", "broken.rs", "must be a .ptx file"),
         ("broken.rs", "old.ptx", "could not compile"),
     ];

@@ -2,7 +2,6 @@
 
 mod atomics;
 mod code;
-mod crates;
 mod defects;
 mod errors;
 mod loops;

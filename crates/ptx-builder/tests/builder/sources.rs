@@ -65,32 +65,3 @@ fn ptx_that_was_written_by_hand_is_kept() {
         assert_eq!(PtxBuilder::new(&source).build().unwrap(), [ptx.as_path()]);
     }
 }
-
-#[test]
-#[ignore = "slow: compiles every lesson's kernels"]
-fn the_committed_ptx_is_what_the_builder_makes() {
-    let kernels = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../kernels");
-    let folder = tempfile::tempdir().unwrap();
-    let built = PtxBuilder::new(&kernels)
-        .copy_to(folder.path())
-        .build()
-        .unwrap();
-    assert_eq!(
-        built.len(),
-        fs::read_dir(kernels.join("ptx")).unwrap().count()
-    );
-    // The paths of the sources are relative to the PTX, so they differ here.
-    let code = |path: &Path| -> Vec<String> {
-        let text = fs::read_to_string(path).unwrap();
-        let lines = text.lines().filter(|line| !line.starts_with("// source: "));
-        lines.map(str::to_owned).collect()
-    };
-    for path in built {
-        let committed = kernels.join("ptx").join(path.file_name().unwrap());
-        assert!(
-            code(&path) == code(&committed),
-            "{} differs: run `cargo xtask build-ptx --all`",
-            committed.display()
-        );
-    }
-}

@@ -5,6 +5,7 @@
 mod addresses;
 mod atomics;
 mod copies;
+mod libraries;
 mod loops;
 mod memory;
 mod names;
@@ -15,6 +16,7 @@ mod panics;
 mod read_only;
 mod scheduling;
 mod semantics;
+pub mod split;
 mod substitutes;
 
 use std::cell::Cell;
@@ -24,66 +26,98 @@ use std::{env, fs};
 pub use notes::Kernel;
 use notes::Notes;
 
-use super::{Arch, LIBRARY_PATH, Unit};
+use super::{Arch, LIBRARY_PATH, Options};
 use crate::Error;
-use crate::llvm::{Callee, Context, Linkage, Llvm, Machine, Module, Result};
+use crate::llvm::{Callee, Context, Llvm, Machine, Module, Result};
 
 /// The functions that the driver supplies when it loads a module.
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
-/// The outcome of linking.
-pub struct Linked {
-    pub ptx: String,
-    pub kernels: Vec<Kernel>,
+/// All that an unoptimised build gets: what the later stages count on.
+const LEAST_PASSES: &str = "always-inline,function(sroa,early-cse,simplifycfg),globaldce";
+
+/// What one PTX module is made of.
+pub struct Job<'a> {
+    /// The path to call it by in messages.
+    pub label: &'a str,
+    /// The Rust module whose kernels are wanted, as `module_path!` gives it. Empty for all kernels.
+    pub scope: &'a str,
+    pub bitcode: &'a [u8],
+    /// The bitcode of the crates that it uses, each before those that it uses in turn.
+    pub dependencies: &'a [Vec<u8>],
 }
 
-/// Turns a unit's bitcode into PTX.
+/// The outcome of linking.
+pub struct Code {
+    pub text: String,
+    /// Whether it holds routines of NVIDIA's.
+    pub has_libdevice: bool,
+}
+
+pub fn kernels(llvm: &'static Llvm, job: &Job) -> crate::Result<Vec<Kernel>> {
+    let context = llvm.context();
+    let notes =
+        Module::open(&context, job.bitcode).and_then(|module| Notes::read(&module, job.scope));
+    Ok(notes.map_err(Error::in_stage(job.label, "read"))?.kernels)
+}
+
+/// `libdevice` is called only if the kernels need it.
 pub fn link(
     llvm: &'static Llvm,
-    unit: &Unit,
-    bitcode: &[u8],
+    job: &Job,
     library: &[u8],
-    arch: Arch,
-) -> crate::Result<Linked> {
-    let failed = |stage| {
-        move |cause| Error::Link {
-            input: unit.label.clone(),
-            stage,
-            cause,
-        }
-    };
+    libdevice: impl FnOnce() -> crate::Result<Vec<u8>>,
+    options: Options,
+) -> crate::Result<Code> {
+    let failed = |stage| Error::in_stage(job.label, stage);
     let context = llvm.context();
-    let mut module = Module::parse(&context, bitcode).map_err(failed("read"))?;
-    let notes = Notes::read(&module, unit).map_err(failed("read"))?;
-    let arch = notes.arch.max(arch);
+    let mut module = Module::parse(&context, job.bitcode).map_err(failed("read"))?;
+    let notes = Notes::read(&module, job.scope).map_err(failed("read"))?;
+    let arch = notes
+        .arch
+        .map_or(options.arch, |declared| declared.max(options.arch));
     let machine = machine_for(&context, arch).map_err(failed("read"))?;
     module.set_machine(&machine);
 
-    let needed = Cell::new(arch);
+    let (needed, has_libdevice) = (Cell::new(arch), Cell::new(false));
     let mut count = 0;
     let mut stage = |name, work: &dyn Fn(&mut Module) -> Result<()>| {
         count += 1;
         work(&mut module)
-            .and_then(|()| dump(&module, unit, count, name))
+            .and_then(|()| dump(&module, job, count, name))
             .map_err(failed(name))
     };
-    stage("kernels", &|module| {
-        substitutes::redirect(module);
-        notes.apply(module, &machine)
+    stage("kernels", &|module| notes.apply(module, &machine))?;
+    stage("library", &|module| {
+        libraries::add(module, job.dependencies, library, &machine, options)?;
+        has_libdevice.set(libraries::calls_libdevice(module));
+        Ok(())
     })?;
-    stage("library", &|module| add_library(module, library))?;
+    if has_libdevice.get() {
+        let libdevice = libdevice()?;
+        stage("libdevice", &|module| {
+            libraries::add_hidden(module, &libdevice)
+        })?;
+    }
     stage("memory", &|module| memory::place_statics(module))?;
     stage("semantics", &|module| {
-        semantics::adopt_cuda_rules(module);
+        semantics::adopt_cuda_rules(module, options);
         panics::inline_panics(module);
         module.verify()
     })?;
     stage("writes", &|module| {
         read_only::check_writes(module, &machine, &notes)
     })?;
-    stage("loops", &loops::straighten)?;
+    if options.optimise {
+        stage("loops", &loops::straighten)?;
+    }
     stage("optimise", &|module| {
-        module.run_passes("default<O3>", &machine)
+        let passes = if options.optimise {
+            "default<O3>"
+        } else {
+            LEAST_PASSES
+        };
+        module.run_passes(passes, &machine)
     })?;
     stage("atomics", &|module| {
         needed.set(scheduling::oldest_arch(module, notes.runs_in_lock_step));
@@ -105,14 +139,13 @@ pub fn link(
         Ok(())
     })?;
     let machine = machine_for(&context, arch.max(needed.get())).map_err(failed("emit"))?;
-    let ptx = module.emit(&machine).map_err(failed("emit"))?;
-    Ok(Linked {
-        ptx,
-        kernels: notes.kernels,
+    Ok(Code {
+        text: module.emit(&machine).map_err(failed("emit"))?,
+        has_libdevice: has_libdevice.get(),
     })
 }
 
-/// Joins the library's parts into one module, from which a unit takes only what it uses.
+/// Joins the library's parts into one module, from which a job takes only what it uses.
 pub fn merge_library(llvm: &'static Llvm, parts: &[Vec<u8>]) -> Result<Vec<u8>> {
     let context = llvm.context();
     let (first, rest) = parts.split_first().ok_or("the library is empty")?;
@@ -121,39 +154,13 @@ pub fn merge_library(llvm: &'static Llvm, parts: &[Vec<u8>]) -> Result<Vec<u8>> 
     rest.iter().try_for_each(|part| library.link(part))?;
     library.absorb(Module::parse_text(&context, &atomics::definitions())?)?;
     library.delete_globals(|global| global.name().starts_with("llvm."));
-    substitutes::redirect(&library);
-    let functions = library.functions().into_iter().map(|function| *function);
-    functions
-        .chain(library.globals().into_iter().map(|global| *global))
-        .filter(|symbol| symbol.is_defined() && symbol.is_exported())
-        .for_each(|symbol| symbol.set_linkage(Linkage::OnDemand));
+    substitutes::redirect(&library, true);
+    library.offer_on_demand();
     Ok(library.to_bitcode())
 }
 
 fn machine_for(context: &Context, arch: Arch) -> Result<Machine<'_>> {
     Machine::new(context, &arch.to_string(), arch.ptx_version())
-}
-
-/// Links in the library, and hides all of it from the driver.
-fn add_library(module: &mut Module, library: &[u8]) -> Result<()> {
-    // What `Notes::apply` left exported are the statics that the host may look up.
-    let exported = module
-        .globals()
-        .into_iter()
-        .filter(|global| global.is_defined() && global.is_exported());
-    let for_host: Vec<_> = exported.map(|global| global.name()).collect();
-    module.link(library)?;
-    for function in module.functions() {
-        if function.is_defined() && !function.is_kernel() {
-            function.set_linkage(Linkage::Internal);
-        }
-    }
-    for global in module.globals() {
-        if global.is_defined() && !for_host.contains(&global.name()) {
-            global.set_linkage(Linkage::Internal);
-        }
-    }
-    Ok(())
 }
 
 /// Attributes code inlined from libraries to the user's line that called it, panics included.
@@ -190,11 +197,16 @@ fn require_definitions(module: &Module) -> Result<()> {
     }
 }
 
-fn dump(module: &Module, unit: &Unit, count: u32, stage: &str) -> Result<()> {
+fn dump(module: &Module, job: &Job, count: u32, stage: &str) -> Result<()> {
     let Some(directory) = env::var_os("WARPLAB_DUMP_IR") else {
         return Ok(());
     };
-    let name = unit.module_path.replace("::", "-");
+    let name = format!(
+        "{}{}",
+        job.scope,
+        if job.scope.is_empty() { "crate" } else { "" }
+    )
+    .replace("::", "-");
     let file = Path::new(&directory).join(format!("{name}.{count}-{stage}.ll"));
     fs::create_dir_all(&directory)
         .and_then(|()| fs::write(&file, module.to_text()))

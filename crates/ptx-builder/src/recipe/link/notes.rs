@@ -4,36 +4,43 @@ use ptx_parser::signature::Parameter;
 
 use super::names;
 use crate::llvm::{Global, Linkage, Machine, Module, Result};
-use crate::recipe::{Arch, Unit};
+use crate::recipe::Arch;
+
+pub const NO_KERNEL: &str = "it has no `#[kernel]` function";
 
 /// What the author declared.
 pub struct Notes {
     pub kernels: Vec<Kernel>,
-    /// The newest architecture that the module or one of its helpers asks for.
-    pub arch: Arch,
+    /// The newest architecture that is asked for, in the scope or around it.
+    pub arch: Option<Arch>,
     /// Whether the module itself says that it is written for Pascal.
     pub runs_in_lock_step: bool,
+    /// The names of the kernels, and of the notes that all this was read from.
+    pub symbols: Vec<String>,
 }
 
 pub struct Kernel {
     pub name: String,
+    pub module_path: String,
     pub parameters: Vec<Parameter>,
     /// Threads in a block at most, and blocks on a multiprocessor at least (0 if not stated).
     bounds: Option<[u32; 2]>,
 }
 
 impl Notes {
-    pub fn read(module: &Module, unit: &Unit) -> Result<Self> {
+    /// Reads what concerns the Rust module `scope`, or everything if that is empty.
+    pub fn read(module: &Module, scope: &str) -> Result<Self> {
         let notes = |prefix: &'static str| {
             let globals = module.globals().into_iter();
             globals
                 .filter_map(move |note| Some((note.name().strip_prefix(prefix)?.to_owned(), note)))
         };
-        let mut kernels = Vec::new();
+        let (mut kernels, mut symbols) = (Vec::new(), Vec::new());
         for (name, note) in notes("cuda_ext.kernel.") {
             let strings = strings(note);
-            // A module used as a helper may have kernels, which belong in its own PTX.
-            let Some((_, parameters)) = strings.split_first().filter(|(path, _)| unit.owns(path))
+            let Some((module_path, parameters)) = strings
+                .split_first()
+                .filter(|(path, _)| is_within(path, scope))
             else {
                 continue;
             };
@@ -48,27 +55,37 @@ impl Notes {
                 .iter()
                 .map(|(name, ty)| (name.as_str(), ty.as_str()));
             let bounds = notes("cuda_ext.bounds.").find(|(kernel, _)| *kernel == name);
+            symbols.extend([name.clone(), note.name()]);
+            symbols.extend(bounds.iter().map(|(_, note)| note.name()));
             let bounds = bounds.map(|(_, note)| numbers(note));
             kernels.push(Kernel {
                 name,
+                module_path: module_path.clone(),
                 parameters: Parameter::list(written),
                 bounds,
             });
         }
         if kernels.is_empty() {
-            return Err("it has no `#[kernel]` function".into());
+            return Err(NO_KERNEL.into());
         }
-        let (mut arch, mut runs_in_lock_step) = (Arch::default(), false);
+        let (mut arch, mut runs_in_lock_step) = (None, false);
         for (path, note) in notes("cuda_ext.capability.") {
-            let [major, minor] = numbers(note);
-            let declared = Arch::from_capability(major, minor)?;
-            arch = arch.max(declared);
-            runs_in_lock_step |= declared < Arch::Sm70 && path == unit.module_path;
+            if is_within(&path, scope) || is_within(scope, &path) {
+                let [major, minor] = numbers(note);
+                let declared = Arch::from_capability(major, minor)?;
+                arch = arch.max(Some(declared));
+                let covers_all = kernels
+                    .iter()
+                    .all(|kernel| is_within(&kernel.module_path, &path));
+                runs_in_lock_step |= declared < Arch::Sm70 && covers_all;
+                symbols.push(note.name());
+            }
         }
         Ok(Self {
             kernels,
             arch,
             runs_in_lock_step,
+            symbols,
         })
     }
 
@@ -125,6 +142,11 @@ impl Notes {
         let kernel = self.kernels.iter().find(|each| each.name == kernel)?;
         (kernel.parameters.iter()).find(|each| each.slots.contains(&slot))
     }
+}
+
+/// Whether the Rust module `path` is `outer` or lies inside it. All lie inside the empty one.
+fn is_within(path: &str, outer: &str) -> bool {
+    outer.is_empty() || format!("{path}::").starts_with(&format!("{outer}::"))
 }
 
 /// The value of a `&[&str]` static.

@@ -25,9 +25,12 @@ const REWRITTEN: &[&str] = &[
 ];
 
 /// Sends every call and every instruction that has a substitute to it.
-pub fn redirect(module: &Module) {
+pub fn redirect(module: &Module, override_libm: bool) {
     for function in module.functions() {
-        if let Some(substitute) = substitute(&names::demangle(&function.name())) {
+        let path = names::demangle(&function.name());
+        if let Some(substitute) =
+            substitute(&path).filter(|_| override_libm || !path.starts_with("libm::"))
+        {
             function.redirect_to(&substitute);
         }
         for instruction in function.instructions() {

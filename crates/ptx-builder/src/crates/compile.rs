@@ -1,0 +1,224 @@
+//! Has Cargo compile a kernel crate and its dependencies, and gathers what the wrapper left.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{self, BufRead, BufReader, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use ptx_stamp::Record;
+use serde_json::Value;
+
+use super::request::Request;
+use super::wrapper::{self, Files};
+use crate::recipe::{DebugInfo, Library, Recipe, rustc};
+use crate::{Error, Result};
+
+/// A crate that has been compiled, and is yet to be linked.
+pub struct Compiled {
+    /// The name of its folder.
+    pub label: String,
+    /// Of all the crates that can hold kernels.
+    pub bitcode: Vec<u8>,
+    /// Of the others, each before those that it uses.
+    pub dependencies: Vec<Vec<u8>>,
+    /// It changes whenever one of them is compiled again.
+    pub dependencies_hash: u64,
+    /// The manifest, and then every file that rustc read and that the user can edit.
+    pub sources: Vec<Record>,
+    /// The crate's root.
+    pub root: PathBuf,
+    pub default_output: PathBuf,
+    descriptions: Vec<PathBuf>,
+    types: OnceLock<Vec<DebugInfo>>,
+}
+
+/// One crate, as Cargo reports it.
+struct Unit {
+    name: String,
+    manifest: PathBuf,
+    root: PathBuf,
+    files: Files,
+}
+
+impl Compiled {
+    pub fn new(request: &Request, recipe: &Recipe, library: &Library) -> Result<Self> {
+        let mut units = loop {
+            let units = run_cargo(request, recipe, library)?;
+            // Cargo goes by the times of files, and so misses an older one that is moved into place.
+            let stale: Vec<_> = units
+                .iter()
+                .filter(|unit| unit.files.sources().is_none())
+                .collect();
+            if stale.is_empty() {
+                break units;
+            }
+            for Unit { files, .. } in stale {
+                fs::remove_file(&files.metadata).map_err(Error::at(&files.metadata))?;
+            }
+        };
+        units.reverse();
+        let top = units
+            .first()
+            .ok_or_else(|| Error::Input("the package has no library".into()))?;
+        let folder = top.manifest.with_file_name("");
+        let label = folder.file_name().unwrap_or_default().display().to_string();
+
+        let read =
+            |unit: &Unit| fs::read(unit.files.bitcode()).map_err(Error::at(&unit.files.bitcode()));
+        let (with_kernels, others): (Vec<_>, Vec<_>) =
+            units.iter().partition(|unit| unit.files.types().exists());
+        let crates = with_kernels
+            .iter()
+            .map(|unit| read(unit))
+            .collect::<Result<Vec<_>>>()?;
+        let dependencies = others
+            .iter()
+            .map(|unit| read(unit))
+            .collect::<Result<_>>()?;
+        let version = |unit: &&Unit| {
+            (
+                unit.files.bitcode(),
+                unit.files
+                    .bitcode()
+                    .metadata()
+                    .and_then(|data| data.modified())
+                    .ok(),
+            )
+        };
+        let versions: BTreeSet<_> = others.iter().map(version).collect();
+        let mut sources: Vec<_> = units
+            .iter()
+            .filter_map(|unit| unit.files.sources())
+            .flatten()
+            .collect();
+        for source in &mut sources {
+            source.path = source
+                .path
+                .canonicalize()
+                .map_err(Error::at(&source.path))?;
+        }
+        sources.sort_by(|one, other| one.path.cmp(&other.path));
+        sources.dedup();
+        sources.insert(0, Record::of_file(&top.manifest).map_err(Error::input)?);
+        let profile_folder = top.files.metadata.ancestors().nth(2).unwrap_or(&folder);
+        Ok(Self {
+            bitcode: recipe.join(&label, &crates)?,
+            dependencies,
+            dependencies_hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(versions),
+            sources,
+            root: top.root.canonicalize().map_err(Error::at(&top.root))?,
+            default_output: profile_folder.join(format!("{}.ptx", top.name)),
+            descriptions: with_kernels.iter().map(|unit| unit.files.types()).collect(),
+            types: OnceLock::new(),
+            label,
+        })
+    }
+
+    pub fn types(&self) -> Result<&[DebugInfo]> {
+        let read = |file: &PathBuf| DebugInfo::from(fs::read_to_string(file).unwrap_or_default());
+        Ok(self
+            .types
+            .get_or_init(|| self.descriptions.iter().map(read).collect()))
+    }
+
+    pub fn source_paths(&self) -> Vec<PathBuf> {
+        self.sources
+            .iter()
+            .map(|source| source.path.clone())
+            .collect()
+    }
+}
+
+/// Cargo, set to compile for the GPU through the wrapper.
+pub fn cargo(subcommand: &str, request: &Request, recipe: &Recipe, library: &Library) -> Command {
+    // Cargo compiles again when these change, and shows them to build scripts.
+    let mut flags = Vec::from(library.search_arguments());
+    flags.extend(
+        rustc::target_features(request.options.arch)
+            .into_iter()
+            .map(OsString::from),
+    );
+    flags.extend(request.rustc_flags.iter().map(OsString::from));
+    let programs = PathBuf::from(env::var_os(wrapper::FOLDER_VARIABLE).unwrap_or_default());
+    let mut cargo = rustc::cargo(&recipe.toolchain);
+    cargo
+        .args([subcommand, "--lib", "--target", rustc::TARGET])
+        .args(&request.cargo_arguments)
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f".as_ref()))
+        .env("RUSTC_WRAPPER", programs.join(wrapper::NAME))
+        .env(wrapper::LIBRARY_VARIABLE, &library.0);
+    cargo
+}
+
+/// The crates for the GPU, each after those that it uses.
+fn run_cargo(request: &Request, recipe: &Recipe, library: &Library) -> Result<Vec<Unit>> {
+    let has_colour =
+        io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let format = if has_colour {
+        "json-diagnostic-rendered-ansi"
+    } else {
+        "json"
+    };
+    let mut cargo = cargo("rustc", request, recipe, library);
+    // Whatever the manifest asks for, it is the link step that links.
+    cargo.args(["--crate-type=rlib", "--message-format", format]);
+    let cannot_run = Error::at(Path::new("cargo"));
+    let mut child = cargo.stdout(Stdio::piped()).spawn().map_err(&cannot_run)?;
+
+    let (mut units, mut needs_std) = (Vec::new(), None);
+    let lines = child
+        .stdout
+        .take()
+        .into_iter()
+        .flat_map(|output| BufReader::new(output).lines());
+    for message in lines
+        .map_while(io::Result::ok)
+        .filter_map(|line| line.parse::<Value>().ok())
+    {
+        units.extend(unit(&message));
+        let (name, diagnostic) = (message["target"]["name"].as_str(), &message["message"]);
+        if diagnostic["message"] == "can't find crate for `std`" {
+            needs_std = needs_std.or(name.map(str::to_owned));
+        }
+        // What follows from a missing `std` is hundreds of errors that say nothing.
+        if needs_std.is_none() {
+            eprint!("{}", diagnostic["rendered"].as_str().unwrap_or_default());
+        }
+    }
+    match (child.wait().map_err(&cannot_run)?.success(), needs_std) {
+        (true, _) => Ok(units),
+        (false, Some(name)) => Err(Error::Input(format!(
+            "the crate `{name}` needs `std`, which a GPU does not have. A dependency can often do \
+             without it, given `default-features = false`; a crate of your own needs `#![no_std]`"
+        ))),
+        (false, None) => Err(Error::Input("could not compile the kernels".into())),
+    }
+}
+
+fn unit(message: &Value) -> Option<Unit> {
+    let files = message["filenames"]
+        .as_array()?
+        .iter()
+        .filter_map(Value::as_str);
+    let is_for_gpu = |file: &&Path| {
+        file.ancestors()
+            .nth(3)
+            .is_some_and(|folder| folder.ends_with(rustc::TARGET))
+    };
+    let metadata = files
+        .filter(|file| file.ends_with(".rmeta"))
+        .map(Path::new)
+        .find(is_for_gpu)?;
+    Some(Unit {
+        name: message["target"]["name"].as_str()?.to_owned(),
+        manifest: message["manifest_path"].as_str()?.into(),
+        root: message["target"]["src_path"].as_str()?.into(),
+        files: Files {
+            metadata: metadata.to_owned(),
+        },
+    })
+}

@@ -1,0 +1,212 @@
+//! Gives each module of a crate a PTX file of its own, with its own target.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use ptx_stamp::{INDEX, Record};
+
+use super::Built;
+use super::compile::Compiled;
+use super::request::Request;
+use crate::output::{self, Paths};
+use crate::parallel::in_parallel;
+use crate::recipe::{Code, Job, Library, Options, Ptx, Recipe};
+use crate::{Error, Result};
+
+/// The PTX of one module.
+struct Part {
+    /// Its path in Rust.
+    scope: String,
+    ptx: Ptx,
+    sources: Vec<Record>,
+}
+
+pub fn build(
+    request: &Request,
+    folder: &Path,
+    recipe: &Recipe,
+    library: &Library,
+    compiled: &Compiled,
+) -> Result<Built> {
+    let scopes = recipe.modules(&job(compiled, &compiled.label, "", &compiled.bitcode))?;
+    let mut parts = in_parallel(&scopes, |scope| Part::new(scope, recipe, library, compiled))?;
+    for part in &mut parts {
+        let mut options = request.options;
+        while let Some(arch) = part.ptx.raised_target(options.arch, &part.sources) {
+            options = Options { arch, ..options };
+            let recipe = Recipe::new(options)?;
+            let compiled = Compiled::new(
+                &Request {
+                    options,
+                    ..request.clone()
+                },
+                &recipe,
+                library,
+            )?;
+            *part = Part::new(&part.scope, &recipe, library, &compiled)?;
+        }
+    }
+
+    let files: Vec<_> = parts
+        .iter()
+        .map(|part| folder.join(format!("{}.ptx", name(&part.scope))))
+        .collect();
+    if files.iter().collect::<BTreeSet<_>>().len() < files.len() {
+        return Err(Error::Input(
+            "two crates have kernels in modules of one name; rename one".into(),
+        ));
+    }
+    let index = folder.join(INDEX);
+    (files.iter().chain([&index])).try_for_each(|file| output::require_replaceable(file))?;
+    let mut has_changed = remove_leftovers(folder, &files)?;
+    for (part, file) in parts.iter().zip(&files) {
+        if output::save(file, &part.ptx, &part.sources, Paths::Relative)? {
+            eprintln!("       Wrote {}", shown(file, compiled));
+            has_changed = true;
+        }
+    }
+    let mut unclaimed = compiled.sources.clone();
+    unclaimed.retain(|source| !parts.iter().any(|part| part.sources.contains(source)));
+    let modules: String = (parts.iter())
+        .map(|part| ptx_stamp::module_comment(name(&part.scope)) + "\n")
+        .collect();
+    has_changed |= output::save_with_sources(
+        &index,
+        &compiled.label,
+        &unclaimed,
+        Paths::Relative,
+        &modules,
+    )?;
+    if !has_changed {
+        eprintln!("       Fresh {}", shown(folder, compiled));
+    }
+    Ok(Built {
+        ptx: files[0].clone(),
+        sources: compiled.source_paths(),
+    })
+}
+
+impl Part {
+    fn new(scope: &str, recipe: &Recipe, library: &Library, compiled: &Compiled) -> Result<Self> {
+        // A module's own files are `NAME.rs` and those in `NAME/`.
+        let own = compiled.root.with_file_name(name(scope));
+        let is_own = |source: &&Record| {
+            source.path.starts_with(&own) || source.path == own.with_extension("rs")
+        };
+        let mut sources: Vec<_> = compiled.sources.iter().filter(is_own).cloned().collect();
+        sources.sort_by_key(|source| {
+            source.path != own.with_extension("rs") && source.path != own.join("mod.rs")
+        });
+        let label = shown(
+            sources
+                .first()
+                .map_or(&compiled.root, |source| &source.path),
+            compiled,
+        );
+
+        let bitcode = recipe.extract(&job(compiled, &label, scope, &compiled.bitcode))?;
+        let job = job(compiled, &label, scope, &bitcode);
+        let code = linked(&job, recipe, library, compiled)?;
+        // So are the files that its instructions came from. Any other is the index's.
+        let files = ptx_parser::parse(&code.text)
+            .map(|module| module.files)
+            .unwrap_or_default();
+        let is_used = |source: &&Record| {
+            !is_own(source) && files.values().any(|file| source.path.ends_with(file))
+        };
+        sources.extend(compiled.sources.iter().filter(is_used).cloned());
+        if sources.is_empty() {
+            sources.extend(
+                compiled
+                    .sources
+                    .iter()
+                    .find(|source| source.path == compiled.root)
+                    .cloned(),
+            );
+        }
+        Ok(Self {
+            scope: scope.to_owned(),
+            ptx: recipe.describe(&job, code, || compiled.types())?,
+            sources,
+        })
+    }
+}
+
+fn job<'a>(compiled: &'a Compiled, label: &'a str, scope: &'a str, bitcode: &'a [u8]) -> Job<'a> {
+    let dependencies = &compiled.dependencies;
+    Job {
+        label,
+        scope,
+        bitcode,
+        dependencies,
+    }
+}
+
+/// Links `job`, unless all that goes into it is as it was the last time.
+fn linked(job: &Job, recipe: &Recipe, library: &Library, compiled: &Compiled) -> Result<Code> {
+    let mut hasher = DefaultHasher::new();
+    let builder = env::current_exe()
+        .and_then(|program| program.metadata()?.modified())
+        .ok();
+    let options = format!("{:?}", recipe.options);
+    (
+        job.bitcode,
+        compiled.dependencies_hash,
+        &library.0,
+        builder,
+        options,
+    )
+        .hash(&mut hasher);
+    let key = format!("{:016x} ", hasher.finish());
+
+    let file = compiled.default_output.with_extension(format!(
+        "{}.{}.linked",
+        name(job.scope),
+        recipe.options.arch
+    ));
+    let saved = fs::read_to_string(&file).unwrap_or_default();
+    if let Some((has_libdevice, text)) = saved
+        .strip_prefix(&key)
+        .and_then(|rest| rest.split_once('\n'))
+        && env::var_os("WARPLAB_DUMP_IR").is_none()
+    {
+        return Ok(Code {
+            text: text.to_owned(),
+            has_libdevice: has_libdevice == "true",
+        });
+    }
+    let code = recipe.link(job, library)?;
+    let saved = format!("{key}{}\n{}", code.has_libdevice, code.text);
+    replace_file::replace_file(&file, saved.as_bytes()).map_err(Error::input)?;
+    Ok(code)
+}
+
+/// Removes the PTX of modules that are gone. Returns whether there was any.
+fn remove_leftovers(folder: &Path, kept: &[PathBuf]) -> Result<bool> {
+    let mut leftovers = ptx_stamp::indexed(folder);
+    leftovers.retain(|file| {
+        file.is_file() && !kept.contains(file) && output::require_replaceable(file).is_ok()
+    });
+    for file in &leftovers {
+        fs::remove_file(file)
+            .map_err(|error| Error::Input(format!("cannot remove {}: {error}", file.display())))?;
+        eprintln!("     Removed {}", file.display());
+    }
+    Ok(!leftovers.is_empty())
+}
+
+/// The last word of a module's path.
+fn name(scope: &str) -> &str {
+    scope.rsplit("::").next().unwrap_or(scope)
+}
+
+/// From the folder that the crate lies in, if it is below that.
+fn shown(path: &Path, compiled: &Compiled) -> String {
+    let above = compiled.sources[0].path.ancestors().nth(2).unwrap_or(path);
+    path.strip_prefix(above)
+        .unwrap_or(path)
+        .display()
+        .to_string()
+}

@@ -1,0 +1,69 @@
+//! Builds a kernel crate. Cargo resolves and compiles it, and the link step makes the PTX.
+//!
+//! `CudaBuilder` runs `cargo`, with flags for a code generator that stock Rust cannot load. So the
+//! program that calls it stands in for two others, by being linked under their names:
+//!
+//! ```text
+//! CudaBuilder ──▶ `cargo` (stand_in) ──▶ Cargo ──▶ `warplab-rustc` (wrapper) ──▶ rustc
+//!                    └──▶ the link step
+//! ```
+
+mod compile;
+mod folder;
+mod old_header;
+mod request;
+mod stand_in;
+mod wrapper;
+
+use std::path::PathBuf;
+
+use compile::Compiled;
+use request::{Output, Request};
+pub use stand_in::{cuda_builder_status, lint_crate, serve_cuda_builder};
+
+use crate::Result;
+use crate::output::{self, Paths};
+use crate::recipe::{Crates, Job, Library, Options, Recipe};
+
+/// What a build leaves.
+struct Built {
+    /// A PTX file that it made.
+    ptx: PathBuf,
+    /// Every file of the user's that went into it.
+    sources: Vec<PathBuf>,
+}
+
+fn build(request: &Request) -> Result<Built> {
+    let recipe = Recipe::new(request.options)?;
+    let library = Library::get(&recipe, Crates::Basic)?;
+    let compiled = Compiled::new(request, &recipe, &library)?;
+    let (path, paths) = match &request.output {
+        Output::Folder(folder) => {
+            return folder::build(request, folder, &recipe, &library, &compiled);
+        }
+        Output::File(path) => (path.clone(), Paths::Relative),
+        Output::TargetDirectory => (compiled.default_output.clone(), Paths::Absolute),
+    };
+    let job = Job {
+        label: &compiled.label,
+        scope: "",
+        bitcode: &compiled.bitcode,
+        dependencies: &compiled.dependencies,
+    };
+    let ptx = recipe.describe(&job, recipe.link(&job, &library)?, || compiled.types())?;
+    if let Some(arch) = ptx.raised_target(request.options.arch, &compiled.sources) {
+        let options = Options {
+            arch,
+            ..request.options
+        };
+        return build(&Request {
+            options,
+            ..request.clone()
+        });
+    }
+    output::save(&path, &ptx, &compiled.sources, paths)?;
+    Ok(Built {
+        ptx: path,
+        sources: compiled.source_paths(),
+    })
+}
