@@ -1,7 +1,8 @@
 //! Turns PTX text into a syntax tree.
 //!
 //! The parser knows PTX's grammar and nothing of its instruction set: an opcode is only a dotted
-//! word. That lets the simulator refuse an instruction it lacks by name.
+//! word. That lets the simulator refuse an instruction it lacks by name. What the simulator and the
+//! builder both must know of the instructions is kept apart, in [`isa`].
 //!
 //! ```
 //! let module = ptx_parser::parse(".version 7.0 .target sm_70 .entry nothing() { ret; }")?;
@@ -10,6 +11,7 @@
 //! ```
 
 mod declaration;
+pub mod isa;
 mod lexer;
 mod module;
 mod operand;

@@ -1,67 +1,17 @@
 //! What NVIDIA's assembler refuses, although the simulator could give it a meaning.
 //!
-//! The rules are the syntax and the "Target ISA notes" of each instruction in
-//! [the PTX manual](https://docs.nvidia.com/cuda/parallel-thread-execution/#instructions).
+//! The rules for opcodes are in [`ptx_parser::isa`], and those for operands are here.
 //! `fuzz-ptx assemble` holds them to the assembler itself.
 
 pub mod operands;
-mod pattern;
 
-use std::sync::LazyLock;
+use ptx_parser::{Instruction, Version, isa};
 
-use ptx_parser::{Instruction, Version};
-
-use self::pattern::Pattern;
-use crate::alu::Opcode;
-
-/// A module's `.target` and `.version`, or the oldest that have some instruction.
+/// A module's `.target` and `.version`.
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub target: u32,
     pub version: Version,
-}
-
-static FORMS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
-    let mut rules = Vec::new();
-    let mut names: Vec<(&str, String)> = Vec::new();
-    let expand = |text: &str, names: &[(&str, String)]| {
-        let newest_first = names.iter().rev();
-        newest_first.fold(text.to_owned(), |text, (name, meaning)| {
-            text.replace(name, meaning)
-        })
-    };
-    for line in lines(include_str!("forms.txt")) {
-        match line.split_once(" = ") {
-            Some((name, meaning)) => names.push((name, expand(meaning, &names))),
-            None => rules.push(Pattern::new(&expand(line, &names))),
-        }
-    }
-    rules
-});
-
-static AGES: LazyLock<Vec<(Dialect, Pattern)>> = LazyLock::new(|| {
-    let rule = |line: &str| {
-        let (target, rest) = line.split_once(' ')?;
-        let (version, pattern) = rest.split_once(' ')?;
-        let (major, minor) = version.split_once('.')?;
-        let oldest = Dialect {
-            target: target.parse().ok()?,
-            version: Version {
-                major: major.parse().ok()?,
-                minor: minor.parse().ok()?,
-            },
-        };
-        Some((oldest, Pattern::new(pattern)))
-    };
-    let rules = lines(include_str!("ages.txt")).map(rule);
-    rules
-        .collect::<Option<_>>()
-        .expect("the table is well formed")
-});
-
-fn lines(table: &str) -> impl Iterator<Item = &str> {
-    let lines = table.lines();
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// Each architecture, and the first version of PTX that has it.
@@ -91,18 +41,15 @@ impl Dialect {
     /// Why an instruction is refused, if it is.
     pub fn objection_to(self, instruction: &Instruction) -> Option<String> {
         let text = &instruction.opcode;
-        let opcode = Opcode::new(text);
-        if !FORMS.iter().any(|form| form.is_all_of(&opcode)) {
+        if !isa::is_listed_form(text) {
+            let name = text.split('.').next().unwrap_or_default();
             return Some(format!(
-                "PTX has no `{text:.100}`: `{}` does not take these modifiers together",
-                opcode.name
+                "PTX has no `{text:.100}`: `{name}` does not take these modifiers together"
             ));
         }
-        let needs = AGES
-            .iter()
-            .filter(|(_, pattern)| pattern.is_part_of(&opcode));
-        let (target, version) = needs.fold((self.target, self.version), |most, (oldest, _)| {
-            (most.0.max(oldest.target), most.1.max(oldest.version))
+        let needs = isa::ages_of_opcode(text);
+        let (target, version) = needs.fold((self.target, self.version), |most, age| {
+            (most.0.max(age.target), most.1.max(age.version))
         });
         if target > self.target.max(TARGETS[0].0) {
             let own = self.target;
