@@ -27,8 +27,13 @@ impl Cache {
             .ok_or_else(|| {
                 Error::Toolchain("set WARPLAB_CACHE to a directory to cache in".into())
             })?;
-        fs::create_dir_all(&root).map_err(Error::at(&root))?;
-        root.canonicalize().map(Self).map_err(Error::at(&root))
+        Self::at(&root)
+    }
+
+    /// Opens the cache in `root`, which is made if need be.
+    pub fn at(root: &Path) -> Result<Self> {
+        fs::create_dir_all(root).map_err(Error::at(root))?;
+        root.canonicalize().map(Self).map_err(Error::at(root))
     }
 
     /// The path of `name`, whether or not it exists.
@@ -38,10 +43,21 @@ impl Cache {
 
     /// The directory `name`. If it is missing, `fill` makes its contents, with the cache locked.
     pub fn entry(&self, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        self.checked_entry(name, Path::exists, fill)
+    }
+
+    /// As [`Self::entry`], but one that is not sound is filled again.
+    pub fn checked_entry(
+        &self,
+        name: &str,
+        is_sound: impl Fn(&Path) -> bool,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
         let entry = self.path(name);
-        if !entry.exists() {
+        if !is_sound(&entry) {
             let _lock = self.lock().map_err(Error::at(&self.0))?;
-            if !entry.exists() {
+            if !is_sound(&entry) {
+                let _ = fs::remove_dir_all(&entry);
                 let unfinished = self.path("unfinished");
                 // An interrupted build may have left one.
                 let _ = fs::remove_dir_all(&unfinished);

@@ -1,17 +1,18 @@
 //! Finds what the recipe needs, and fetches the two parts that Rust does not always come with.
 
+mod fetch;
+mod libdevice;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::{fs, io};
 
 use crate::cache::Cache;
 use crate::{Error, Result};
 
 /// The recipe relies on unstable flags and on the internals of `core`, so it fits one release.
 const RUST_VERSION: &str = "1.95.0";
-const NVVM_WHEEL: &str = "nvidia-nvvm==13.0.88";
 const RUST_SRC: &str = "lib/rustlib/src/rust/library";
-const LIBDEVICE: &str = "libdevice.10.bc";
 
 /// The installed Rust release, and the cache.
 pub struct Toolchain {
@@ -20,30 +21,26 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// Locates the active Rust release and checks that it is the right one.
+    /// Locates the right Rust release: the active one, or else the one that built this crate.
     pub fn find() -> Result<Self> {
         if !cfg!(target_os = "linux") {
             let message = "compiling kernels needs Linux or WSL2; running the lessons does not";
             return Err(Error::Toolchain(message.into()));
         }
-        let wrong = |found: &str| {
+        let built_with = option_env!("WARPLAB_BUILT_WITH_SYSROOT");
+        let sysroot = sysroot_of(Path::new("rustc")).or_else(|cause| {
+            let rustc = built_with.map(|sysroot| Path::new(sysroot).join("bin/rustc"));
+            rustc.and_then(|rustc| sysroot_of(&rustc).ok()).ok_or(cause)
+        });
+        let sysroot = sysroot.map_err(|cause| {
             Error::Toolchain(format!(
-                "compiling kernels needs Rust {RUST_VERSION} ({found})\n\
-                 Install it with: rustup toolchain install {RUST_VERSION} --component rust-src"
+                "compiling kernels needs Rust {RUST_VERSION} ({cause})\n\
+                 Install it with: rustup toolchain install {RUST_VERSION} --component rust-src\n\
+                 Select it with: export RUSTUP_TOOLCHAIN={RUST_VERSION}"
             ))
-        };
-        let ask = |question: &str| {
-            // Asked from the checkout, rustup answers with the release that the project pins.
-            let mut rustc = Command::new("rustc");
-            run(rustc.arg(question).current_dir(env!("CARGO_MANIFEST_DIR")))
-                .map_err(|cause| wrong(&cause))
-        };
-        let version = ask("--version")?;
-        if version.split(' ').nth(1) != Some(RUST_VERSION) {
-            return Err(wrong(&format!("found {}", version.trim())));
-        }
+        })?;
         Ok(Self {
-            sysroot: ask("--print=sysroot")?.trim().into(),
+            sysroot,
             cache: Cache::open()?,
         })
     }
@@ -80,20 +77,8 @@ impl Toolchain {
             .cache
             .entry(&format!("rust-src-{RUST_VERSION}"), |entry| {
                 eprintln!("    Fetching rust-src {RUST_VERSION} from conda-forge");
-                let mut micromamba = Command::new("micromamba");
-                micromamba
-                    .args([
-                        "create",
-                        "--yes",
-                        "--quiet",
-                        "--no-deps",
-                        "--channel",
-                        "conda-forge",
-                    ])
-                    .arg(format!("rust-src={RUST_VERSION}"))
-                    .arg("--prefix")
-                    .arg(entry.join("env"));
-                run(&mut micromamba).map(drop).map_err(|cause| {
+                let package = format!("rust-src={RUST_VERSION}");
+                fetch::with_micromamba(&package, &entry.join("env")).map_err(|cause| {
                     Error::Toolchain(format!(
                         "compiling kernels needs the standard library's source, and fetching it \
                      failed: {cause}\n\
@@ -104,48 +89,21 @@ impl Toolchain {
         Ok(entry.join("env").join(RUST_SRC))
     }
 
-    /// NVIDIA's math library: an installed CUDA toolkit's, or else the one in NVIDIA's wheel.
+    /// NVIDIA's math library, fetched if need be. Not for use while filling a cache entry.
     pub fn libdevice(&self) -> Result<PathBuf> {
-        let toolkits = ["CUDA_PATH", "CUDA_HOME"]
-            .into_iter()
-            .filter_map(env::var_os);
-        let installed = toolkits
-            .chain(["/usr/local/cuda".into(), "/opt/cuda".into()])
-            .map(|toolkit| Path::new(&toolkit).join("nvvm/libdevice").join(LIBDEVICE))
-            .find(|file| file.exists());
-        match installed {
-            Some(file) => Ok(file),
-            None => Ok(self
-                .cache
-                .entry("libdevice", fetch_libdevice)?
-                .join(LIBDEVICE)),
-        }
+        libdevice::find(&self.cache)
     }
 }
 
-fn fetch_libdevice(entry: &Path) -> Result<()> {
-    eprintln!("    Fetching libdevice from NVIDIA's wheel {NVVM_WHEEL}");
-    let wheel = entry.join("wheel");
-    let mut pip = Command::new("python3");
-    pip.args([
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--only-binary=:all:",
-        NVVM_WHEEL,
-    ]);
-    run(pip.arg("--target").arg(&wheel)).map_err(|cause| {
-        Error::Toolchain(format!(
-            "compiling kernels needs NVIDIA's libdevice, and fetching it failed: {cause}\n\
-             Install pip (Debian and Ubuntu: sudo apt install python3-pip) and try again online, \
-             or set CUDA_PATH to a CUDA toolkit"
-        ))
-    })?;
-    let file = wheel.join("nvidia/cu13/nvvm/libdevice").join(LIBDEVICE);
-    fs::rename(&file, entry.join(LIBDEVICE)).map_err(Error::at(&file))?;
-    fs::remove_dir_all(&wheel).map_err(Error::at(&wheel))
+/// The sysroot of `rustc`, if it is the right release.
+fn sysroot_of(rustc: &Path) -> std::result::Result<PathBuf, String> {
+    // In a project's folder, rustup would download whichever release that project pins.
+    let ask = |question| run(Command::new(rustc).arg(question).current_dir("/"));
+    let version = ask("--version")?;
+    if version.split(' ').nth(1) != Some(RUST_VERSION) {
+        return Err(format!("found {}", version.trim()));
+    }
+    Ok(ask("--print=sysroot")?.trim().into())
 }
 
 /// Runs a command quietly. Returns what it printed, or why it failed.
@@ -160,9 +118,13 @@ pub fn run(command: &mut Command) -> std::result::Result<String, String> {
             "{program} said: {}",
             String::from_utf8_lossy(&output.stderr).trim()
         )),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Err(format!("{program} is not installed"))
-        }
-        Err(error) => Err(format!("cannot run {program}: {error}")),
+        Err(error) => Err(why_not_started(&program, &error)),
+    }
+}
+
+fn why_not_started(program: &str, error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => format!("{program} is not installed"),
+        _ => format!("cannot run {program}: {error}"),
     }
 }
