@@ -3,6 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use ptx_parser::Version;
+use ptx_parser::isa::Age;
+
 /// The oldest GPUs that a module runs on. Newer ones run it too, unless the name ends in `a`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -120,6 +123,24 @@ impl Arch {
         TABLE[self as usize].2
     }
 
+    /// The same version, as PTX writes it.
+    pub(crate) fn version(self) -> Version {
+        let digits = self.ptx_version().trim_start_matches("+ptx");
+        let number: u32 = digits.parse().expect("a version is a number");
+        Version {
+            major: number / 10,
+            minor: number % 10,
+        }
+    }
+
+    /// Whether it has the instructions of this age.
+    pub(crate) fn has(self, age: &Age) -> bool {
+        match age.only_on.is_empty() {
+            true => self.number() >= age.target,
+            false => self.is_specific() && age.only_on.contains(&self.number()),
+        }
+    }
+
     /// The values of `cfg(target_feature)` that hold for it.
     pub(crate) fn features(self) -> Vec<String> {
         let included = Self::all().filter(|&other| self.includes(other));
@@ -163,35 +184,6 @@ impl Arch {
     fn feature(self) -> String {
         format!("compute_{}", self.name())
     }
-}
-
-/// Raises a module's target to the oldest architecture that has all of its instructions.
-///
-/// LLVM does not read inline assembly, so the first to object would otherwise be the driver.
-pub fn raise_for_assembly(ptx: String) -> String {
-    const FIRST_IN: [(&str, Arch); 9] = [
-        (".relaxed", Arch::Sm70),
-        (".acquire", Arch::Sm70),
-        (".release", Arch::Sm70),
-        (".acq_rel", Arch::Sm70),
-        ("fence.sc", Arch::Sm70),
-        ("match.a", Arch::Sm70),
-        ("nanosleep.", Arch::Sm70),
-        ("redux.sync", Arch::Sm80),
-        ("cp.async", Arch::Sm80),
-    ];
-    let needed = ptx
-        .lines()
-        .filter_map(|line| line.split_whitespace().next())
-        .flat_map(|opcode| FIRST_IN.iter().filter(|(part, _)| opcode.contains(*part)))
-        .map(|&(_, arch)| arch)
-        .max()
-        .unwrap_or(Arch::Sm35);
-    let target = |arch: Arch| format!(".target {arch}\n");
-    let older = Arch::all().filter(|&arch| arch < needed);
-    older.fold(ptx, |ptx, arch| {
-        ptx.replacen(&target(arch), &target(needed), 1)
-    })
 }
 
 impl fmt::Display for Arch {

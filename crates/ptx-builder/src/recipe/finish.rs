@@ -1,11 +1,30 @@
 //! The last steps, which work on the text of the PTX.
+//!
+//! LLVM neither reads inline assembly nor counts memory. Without the checks here, the first to
+//! object would be the driver, at load time and in terms of PTX.
 
-use super::{arch, defects, prologue, tidy};
+mod instructions;
+mod limits;
+mod report;
+mod symbols;
+mod syntax;
+mod target;
+mod uses;
+
+use super::{defects, prologue, tidy};
 
 /// Makes LLVM's output ready for the driver, or says as a compiler would why it cannot be.
 pub fn finish(ptx: String) -> Result<String, String> {
-    let ptx = tidy::tidy(&arch::raise_for_assembly(ptx));
-    let ptx = prologue::read_size_first(&ptx);
+    let ptx = prologue::read_size_first(&tidy::tidy(&ptx));
     defects::check(&ptx)?;
-    Ok(ptx)
+    check_and_retarget(&ptx).map_err(|report| report.render(&ptx))
+}
+
+fn check_and_retarget(ptx: &str) -> Result<String, report::Report> {
+    let module = syntax::parse(ptx)?;
+    instructions::check(&module)?;
+    symbols::check(&module)?;
+    let target = target::Target::needed_by(ptx, &module)?;
+    limits::check(&module, target.arch)?;
+    Ok(target.write_into(ptx))
 }

@@ -13,6 +13,12 @@ pub fn place_statics(module: &Module) -> Result<()> {
                 .set_name("dynamic_shared");
             continue;
         }
+        if global.is_defined() && global.is_exported() && !names::is_identifier(&name) {
+            return Err(format!(
+                "the static `{name}` needs a name of ASCII letters, digits and `_`, which starts \
+                 with no digit"
+            ));
+        }
         let section = global.section().unwrap_or_default();
         match section
             .strip_prefix("cuda_ext.space.")

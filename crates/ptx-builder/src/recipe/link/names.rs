@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use ptx_parser::isa::RESERVED_NAMES;
+
 use crate::llvm::Module;
 
 /// The Rust path of a symbol, without its hash. Any other name is returned as it is.
@@ -15,11 +17,18 @@ pub fn last_word(name: &str) -> String {
     path.rsplit("::").next().unwrap_or(&path).to_owned()
 }
 
+/// Whether PTX can spell it.
+pub fn is_identifier(name: &str) -> bool {
+    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "_$".contains(letter);
+    name.chars().all(is_in_name) && name.starts_with(|first: char| !first.is_ascii_digit())
+}
+
 pub fn make_plain(module: &Module) {
     let functions = module.functions().into_iter().map(|function| *function);
     let symbols = functions.chain(module.globals().into_iter().map(|global| *global));
     let (public, private): (Vec<_>, Vec<_>) = symbols.partition(|symbol| symbol.is_exported());
     let mut taken: HashSet<_> = public.iter().map(|symbol| symbol.name()).collect();
+    taken.extend(RESERVED_NAMES.map(String::from));
 
     let stems: Vec<_> = private.iter().map(|symbol| stem(&symbol.name())).collect();
     // Otherwise an old name could be in the way of a new one.

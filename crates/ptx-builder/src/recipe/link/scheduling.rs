@@ -4,6 +4,8 @@
 //! ever, and a warp function works only if all its lanes are at the same instruction. PTX that
 //! targets Pascal gets that scheduling on newer cards too.
 
+use ptx_parser::isa;
+
 use crate::llvm::{Function, Instruction, Module, Operation, Ordering};
 use crate::recipe::Arch;
 
@@ -19,11 +21,19 @@ pub fn oldest_arch(module: &Module, runs_in_lock_step: bool) -> Arch {
             orders_memory(instruction) || may_need_own_schedule && !runs_in_lock_step
         })
     };
-    if module.functions().into_iter().any(needs_volta) {
-        Arch::Sm70
-    } else {
-        Arch::Sm35
-    }
+    let for_scheduling = match module.functions().into_iter().any(needs_volta) {
+        true => Arch::Sm70,
+        false => Arch::Sm35,
+    };
+    let intrinsics = module.functions().into_iter().filter_map(arch_of_intrinsic);
+    intrinsics.fold(for_scheduling, Arch::max)
+}
+
+/// LLVM aborts on an intrinsic that its target lacks. Most are named after their instruction.
+fn arch_of_intrinsic(function: Function) -> Option<Arch> {
+    let name = function.is_used().then(|| function.name())?;
+    let opcode = name.strip_prefix("llvm.nvvm.")?;
+    Arch::all().find(|arch| isa::ages_of_opcode(opcode).all(|age| arch.has(age)))
 }
 
 /// Whether it may look again and again at what another thread writes, as a lock does.
