@@ -26,15 +26,13 @@ fn every_committed_module_assembles() {
 #[ignore = "needs NVIDIA's assembler"]
 fn every_architecture_assembles() {
     let source = "use cuda_std::GpuFloat;
-        use core::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
         #[kernel] pub unsafe fn k(x: &[f32], y: *mut f64, count: *mut u32) {
             let i = thread::index_1d() as usize;
             *y.add(i) = f64::from(x[i].sin()).sqrt();
             thread::sync_threads();
-            AtomicU32::from_ptr(count).fetch_add(1, Relaxed);
-            AtomicU16::from_ptr(count.add(1).cast()).fetch_add(1, Relaxed);
-            let _ = AtomicU32::from_ptr(count).compare_exchange(1, 2, Relaxed, Relaxed);
             cuda_ext::atomic::add(y, 1.0);
+            cuda_ext::atomic::add(count, 1);
+            cuda_ext::atomic::compare_and_swap(count, 1, 2);
         }";
     let names = "35 37 50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a \
                  100 100a 103 103a 110 110a 120 120a 121 121a";

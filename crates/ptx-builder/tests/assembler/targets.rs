@@ -55,9 +55,14 @@ fn the_header_is_the_oldest_that_serves() {
 
 #[test]
 fn a_target_before_pascal_is_raised_too() {
-    let source = kernel(r#"asm!("red.add.f64 [{}], 1.0;", in(reg64) p)"#);
-    let ptx = build_for(Arch::Sm35, &source).unwrap();
-    assert_eq!(directive(&ptx, ".target"), "sm_60");
+    let bodies = [
+        r#"asm!("red.add.f64 [{}], 1.0;", in(reg64) p)"#,
+        "use core::sync::atomic::*; AtomicU32::from_ptr(p).fetch_add(1, Ordering::Relaxed)",
+    ];
+    for body in bodies {
+        let ptx = build_for(Arch::Sm35, &kernel(body)).unwrap();
+        assert_eq!(directive(&ptx, ".target"), "sm_60", "{body}");
+    }
 }
 
 #[test]
