@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build()
         .map_err(|error| error.to_string())?;
 
-    for name in ["pascal", "ampere", "meaning", "standard"] {
+    for name in ["pascal", "ampere", "meaning", "standard", "panics"] {
         PtxBuilder::new(format!("library/kernels/{name}.rs"))
             .copy_to(out.join(format!("{name}.ptx")))
             .build()

@@ -72,7 +72,8 @@ fn indexing_past_a_slice_names_the_thread_and_the_line() {
         .position(|line| line.contains("panic here"))
         .unwrap();
     let place = format!("kernels.rs:{line}");
-    scale("no-guard", 1).complains(&[&place, "thread: [30,0,0]", "index out of bounds"]);
+    let cause = "index out of bounds: the len is 30 but the index is 30";
+    scale("no-guard", 1).complains(&[&place, "thread: [30,0,0]", cause]);
 }
 
 #[test]

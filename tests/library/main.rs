@@ -7,6 +7,7 @@ use cust::prelude::{Context, DeviceBuffer, Module, Stream, StreamFlags};
 
 const PASCAL: &str = include_str!(concat!(env!("OUT_DIR"), "/pascal.ptx"));
 const AMPERE: &str = include_str!(concat!(env!("OUT_DIR"), "/ampere.ptx"));
+const PANICS: &str = include_str!(concat!(env!("OUT_DIR"), "/panics.ptx"));
 const STANDARD: &str = include_str!(concat!(env!("OUT_DIR"), "/standard.ptx"));
 
 /// Launches a kernel and waits for it.

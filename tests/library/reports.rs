@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::{env, thread};
 
-use crate::{Device, PASCAL, STANDARD};
+use crate::{Device, PANICS, PASCAL, STANDARD, upload};
 
 const CASE: &str = "FAILING_CASE";
 
@@ -74,5 +74,56 @@ fn cuda_std_prints_and_asserts() {
         assert!(!passed && text.contains(message), "{text}");
         assert!(text.contains(&format!("case {case} is 100%")), "{text}");
         assert!(text.contains(&format!("standard.rs:{line}")), "{text}");
+    }
+}
+
+#[test]
+fn a_panic_shows_its_values_on_the_simulator() {
+    if let Some(case) = own_case() {
+        let device = Device::load(PANICS);
+        let (numbers, out) = (upload(&[1.0_f32; 30]), upload(&[0.0_f32; 32]));
+        return run!(device.panics<<<1, 32, 0>>>(
+            case, numbers.as_device_ptr(), numbers.len(), out.as_device_ptr()
+        ));
+    }
+    // What a GPU prints, and what the simulator prints for one of the threads.
+    let messages = [
+        (
+            "index out of bounds",
+            "index out of bounds: the len is 30 but the index is 31",
+        ),
+        (
+            "range out of bounds",
+            "range out of bounds: the len is 30 but the range starts at 2 and ends at 31",
+        ),
+        ("{}: {} and {}, {} is {}% é", "9: -10 and 1.0, 9 is true% é"),
+        (
+            "assertion `left {} right` failed",
+            "assertion `left == right` failed (left: 2.0, right: 3.0)",
+        ),
+        (
+            "assertion `left {} right` failed: {}",
+            "assertion `left != right` failed: thread ff (left: -4, right: -4)",
+        ),
+        (
+            "assertion `left {} right` failed: {}",
+            "assertion `left != right` failed: not five (left: 5, right: 5)",
+        ),
+        ("explicit panic", "0.25"),
+        ("{} is no vote. {}", "{} is no vote. 7"),
+        ("{} wide", "{} wide"),
+    ];
+    let _device = Device::load(PANICS);
+    let name = cust::device::Device::get_device(0).unwrap().name().unwrap();
+    let is_simulated = name.to_lowercase().contains("simulator");
+    for (case, (fixed, with_values)) in messages.into_iter().enumerate() {
+        let (passed, text) = run_case(case);
+        let message = if is_simulated { with_values } else { fixed };
+        assert!(
+            !passed && text.contains(&format!("`{message}`")),
+            "{message}\n{text}"
+        );
+        let line = line_of(include_str!("kernels/panics.rs"), "0 =>") + case;
+        assert!(text.contains(&format!("panics.rs:{line}:")), "{text}");
     }
 }

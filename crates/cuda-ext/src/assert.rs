@@ -1,6 +1,6 @@
 //! Assertions whose messages show values.
 //!
-//! `core`'s work in a kernel too, and cost less, but print `{}` where a value would be.
+//! `core`'s work in a kernel too, and cost less, but on a GPU print `{}` for each value.
 
 use core::fmt::Arguments;
 

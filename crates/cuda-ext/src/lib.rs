@@ -1,4 +1,4 @@
-//! What kernels need and `cuda_std` lacks or gets wrong.
+//! What kernels need and `cuda_std` lacks.
 //!
 //! | item | for |
 //! |---|---|

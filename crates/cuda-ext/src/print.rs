@@ -1,6 +1,6 @@
 //! Printing from a kernel.
 //!
-//! Unlike `cuda_std`'s, these macros use no heap, and can name a variable inside the braces.
+//! Unlike `cuda_std`'s, these macros use no heap, and work on the host too.
 
 use core::fmt::Arguments;
 

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// Opens the comment in which the PTX builder names the registers that hold a panic's values.
+const PANIC_COMMENT: &str = "// warplab panic: ";
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Token<'a> {
     Name(&'a str),
@@ -11,6 +14,8 @@ pub enum Token<'a> {
     Number(&'a str),
     Quoted(&'a str),
     Symbol(char),
+    /// The rest of a comment that starts with [`PANIC_COMMENT`].
+    PanicMessage(&'a str),
     /// A comment or string that is never closed.
     Unclosed(&'static str),
     End,
@@ -24,6 +29,7 @@ impl fmt::Display for Token<'_> {
             Self::Quoted(_) => write!(f, "a string"),
             Self::Symbol(symbol) if symbol.is_ascii_graphic() => write!(f, "`{symbol}`"),
             Self::Symbol(symbol) => write!(f, "the character U+{:04X}", u32::from(*symbol)),
+            Self::PanicMessage(_) => write!(f, "a panic's message"),
             Self::Unclosed(what) => write!(f, "a {what} that is never closed"),
             Self::End => write!(f, "the end of the text (is it cut short?)"),
         }
@@ -62,6 +68,10 @@ impl<'a> Lexer<'a> {
                 Token::Name(self.take_while(|at| continues_name(bytes[at])))
             }
             [b'"', ..] => self.quoted(),
+            [b'/', ..] if self.rest.starts_with(PANIC_COMMENT) => {
+                let comment = self.take_while(|at| !matches!(bytes[at], b'\r' | b'\n'));
+                Token::PanicMessage(comment.strip_prefix(PANIC_COMMENT).unwrap_or_default())
+            }
             _ => {
                 let symbol = self.rest.chars().next().unwrap_or_default();
                 self.take(symbol.len_utf8());
@@ -74,7 +84,9 @@ impl<'a> Lexer<'a> {
     /// Skips white space and comments; false if a comment has no end.
     fn skip_blanks(&mut self) -> bool {
         loop {
-            let length = if self.rest.starts_with("//") {
+            let length = if self.rest.starts_with(PANIC_COMMENT) {
+                0
+            } else if self.rest.starts_with("//") {
                 self.rest.find('\n').unwrap_or(self.rest.len())
             } else if let Some(inside) = self.rest.strip_prefix("/*") {
                 let Some(end) = inside.find("*/") else {

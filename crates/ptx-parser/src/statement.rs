@@ -36,6 +36,10 @@ impl Body {
                     tokens.nested(|tokens| self.block(tokens))?;
                 }
                 Token::Symbol(';') => tokens.advance(),
+                Token::PanicMessage(text) => {
+                    self.statements.push(Statement::PanicMessage(text.into()));
+                    tokens.advance();
+                }
                 Token::Dotted("loc") => self.location(tokens)?,
                 Token::Dotted("pragma") => tokens.skip_past(';')?,
                 Token::Dotted(word) if space_named(word).is_some() => {

@@ -110,6 +110,9 @@ pub enum Statement {
         labels: Vec<String>,
     },
     Instruction(Instruction),
+    /// The text of a comment `// warplab panic: …`: the message of the panic that follows, with the
+    /// registers that hold its values.
+    PanicMessage(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -46,7 +46,7 @@ impl fmt::Display for Location {
 }
 
 /// One thread of a launch.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ThreadId {
     pub block: [u32; 3],
     pub thread: [u32; 3],

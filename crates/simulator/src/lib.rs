@@ -15,6 +15,7 @@ pub mod memory;
 mod module;
 mod names;
 mod observe;
+mod panic_message;
 mod program;
 mod registers;
 pub mod texture;

@@ -6,6 +6,7 @@ use ptx_parser::{SourceLine, Space, Type};
 use sim_report::Location;
 
 use crate::alu::{AtomicUpdate, Compute};
+use crate::panic_message::PanicMessage;
 use crate::registers::{Register, RowId};
 
 /// All the functions of one module.
@@ -103,6 +104,8 @@ pub enum Op {
     Return,
     Exit,
     Trap,
+    /// Words the panic that the lanes are about to report.
+    PrepareMessage(Box<PanicMessage>),
     Barrier(Box<Barrier>),
     Collective(Box<Collective>),
 }

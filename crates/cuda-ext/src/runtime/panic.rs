@@ -2,7 +2,8 @@
 //!
 //! Nothing is formatted at run time, since that would give every kernel that indexes a slice a
 //! stack frame and a thousand lines of PTX. The link step inlines each way of panicking down to one
-//! call of [`__cuda_ext_panic`], and then writes out its message.
+//! call of [`__cuda_ext_panic`], and then writes out its message. For the simulator it adds a
+//! comment that names the registers which hold the values.
 
 use core::fmt::Debug;
 use core::panic::{Location, PanicInfo, PanicMessage};

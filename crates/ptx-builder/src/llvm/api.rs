@@ -203,4 +203,12 @@ api! {
     DIScopeGetFile(Ref) -> Ref;
     DIFileGetDirectory(Ref, *mut c_uint) -> *const u8;
     DIFileGetFilename(Ref, *mut c_uint) -> *const u8;
+
+    GetPreviousInstruction(Ref) -> Ref;
+    IntTypeInContext(Ref, c_uint) -> Ref;
+    FloatTypeInContext(Ref) -> Ref;
+    DoubleTypeInContext(Ref) -> Ref;
+    VoidTypeInContext(Ref) -> Ref;
+    BuildIntCast2(Ref, Ref, Ref, Bool, Text) -> Ref;
+    GetInlineAsm(Ref, *const u8, usize, *const u8, usize, Bool, Bool, c_int, Bool) -> Ref;
 }

@@ -1,12 +1,13 @@
 //! The instructions in a function's body, and the source lines they came from.
 
+use std::collections::HashSet;
 use std::ffi::CStr;
 use std::path::PathBuf;
 
 use super::api::Ref;
-use super::opcode::{PHI, SELECT};
+use super::opcode::{ALLOCA, PHI, SELECT, STORE};
 use super::value::{Function, Global, Linkage, Value, WHOLE_FUNCTION, call};
-use super::{copy_bytes, non_null};
+use super::{Module, copy_bytes, non_null};
 
 /// What a call instruction calls.
 pub enum Callee<'m> {
@@ -99,6 +100,15 @@ impl<'m> Instruction<'m> {
         }
     }
 
+    pub fn is_stack_slot(self) -> bool {
+        self.0.opcode() == Some(ALLOCA)
+    }
+
+    pub fn is_return(self) -> bool {
+        const RETURN: i32 = 1;
+        self.0.opcode() == Some(RETURN)
+    }
+
     /// The instruction as a call, if it is one.
     pub fn as_call(self) -> Option<Call<'m>> {
         let Self(this) = self;
@@ -130,6 +140,22 @@ impl<'m> Instruction<'m> {
                 Line { file, number }
             })
         })
+    }
+}
+
+impl Module<'_> {
+    /// Deletes the calls that `choose` gives, except any whose result is used. Returns how many.
+    pub fn delete_calls(
+        &mut self,
+        choose: impl for<'m> FnOnce(&'m Self) -> Vec<Call<'m>>,
+    ) -> usize {
+        let unused = choose(self).into_iter().filter(|call| !call.0.is_used());
+        let unused: HashSet<_> = unused.map(|call| call.0.raw).collect();
+        for &raw in &unused {
+            // SAFETY: nothing refers to it, in the module or outside it.
+            unsafe { (self.context.api.InstructionEraseFromParent)(raw) };
+        }
+        unused.len()
     }
 }
 
@@ -173,6 +199,121 @@ impl<'m> Call<'m> {
         let Self(this) = self;
         let global = non_null(call!(this, IsAGlobalVariable(self.argument(index))))?;
         Some(Global(this.sibling(global)))
+    }
+
+    /// Panics if there is no such argument.
+    pub fn argument_value(self, index: u32) -> Value<'m> {
+        self.0.sibling(self.argument(index))
+    }
+
+    /// Argument `index`, if it is a constant integer.
+    pub fn integer_argument(self, index: u32) -> Option<u64> {
+        let Self(this) = self;
+        let number = non_null(call!(this, IsAConstantInt(self.argument(index))))?;
+        Some(call!(this, ConstIntGetZExtValue(number)))
+    }
+
+    /// Each function whose address is stored between the last call or branch and this call, with
+    /// the value that is stored just before it. Calls of LLVM's intrinsics do not count.
+    pub fn stored_with_functions(self) -> Vec<(Value<'m>, Function<'m>)> {
+        let previous = |this: &Value<'m>| {
+            non_null(call!(this, GetPreviousInstruction(this.raw))).map(|raw| this.sibling(raw))
+        };
+        let is_call = |&earlier: &Value| {
+            (Instruction(earlier).callee_text()).is_some_and(|name| !name.starts_with("llvm."))
+        };
+        let latest_first: Vec<_> = std::iter::successors(previous(&self.0), previous)
+            .take_while(|earlier| !is_call(earlier))
+            .filter(|earlier| earlier.opcode() == Some(STORE))
+            .map(|store| store.operand(0))
+            .collect();
+        (latest_first.windows(2).rev())
+            .filter(|pair| !call!(self.0, IsAFunction(pair[0].raw)).is_null())
+            .map(|pair| (pair[1], Function(pair[0])))
+            .collect()
+    }
+
+    /// Reads a pointer, just before the call.
+    pub fn load_pointer(self, address: Value<'m>) -> Value<'m> {
+        self.load(address, call!(address, TypeOf(address.raw)))
+    }
+
+    /// Reads a float of 32 or 64 bits, just before the call.
+    pub fn load_float(self, address: Value<'m>, bits: u32) -> Value<'m> {
+        let context = self.0.module.context.raw;
+        let ty = match bits {
+            32 => call!(self.0, FloatTypeInContext(context)),
+            _ => call!(self.0, DoubleTypeInContext(context)),
+        };
+        self.load(address, ty)
+    }
+
+    /// Reads an integer just before the call, and widens it to at least 32 bits.
+    pub fn load_integer(self, address: Value<'m>, bits: u32, is_signed: bool) -> Value<'m> {
+        let Self(this) = self;
+        let ty = |bits| call!(this, IntTypeInContext(this.module.context.raw, bits));
+        let (narrow, wide) = (self.load(address, ty(bits)).raw, ty(bits.max(32)));
+        self.precede_with(|builder| {
+            let is_signed = is_signed.into();
+            call!(
+                this,
+                BuildIntCast2(builder, narrow, wide, is_signed, c"".as_ptr())
+            )
+        })
+    }
+
+    fn load(self, address: Value<'m>, ty: Ref) -> Value<'m> {
+        self.precede_with(|builder| {
+            call!(self.0, BuildLoad2(builder, ty, address.raw, c"".as_ptr()))
+        })
+    }
+
+    /// Puts inline PTX before the call. In `text`, `$0` is the register of the first of `operands`,
+    /// which must be numbers of 32 or 64 bits.
+    pub fn precede_with_assembly(self, text: &str, operands: &[Value<'m>]) {
+        let Self(this) = self;
+        let values: Vec<_> = operands.iter().map(|operand| operand.raw).collect();
+        let types: Vec<_> = values.iter().map(|&raw| call!(this, TypeOf(raw))).collect();
+        let layout = call!(this, GetModuleDataLayout(this.module.raw));
+        let class = |&ty: &Ref| match call!(this, ABISizeOfType(layout, ty)) {
+            4 => "r",
+            _ => "l",
+        };
+        let classes = types.iter().map(class).collect::<Vec<_>>().join(",");
+        let void = call!(this, VoidTypeInContext(this.module.context.raw));
+        let count = values.len() as u32;
+        let ty = call!(this, FunctionType(void, types.as_ptr(), count, 0));
+        let has_side_effects = 1;
+        let assembly = call!(
+            this,
+            GetInlineAsm(
+                ty,
+                text.as_ptr(),
+                text.len(),
+                classes.as_ptr(),
+                classes.len(),
+                has_side_effects,
+                0,
+                0,
+                0
+            )
+        );
+        let inserted = self.precede_with(|builder| {
+            call!(
+                this,
+                BuildCall2(builder, ty, assembly, values.as_ptr(), count, c"".as_ptr())
+            )
+        });
+        Self(inserted).add_attribute("nounwind");
+    }
+
+    fn precede_with(self, build: impl FnOnce(Ref) -> Ref) -> Value<'m> {
+        let Self(this) = self;
+        let builder = call!(this, CreateBuilderInContext(this.module.context.raw));
+        call!(this, PositionBuilderBefore(builder, this.raw));
+        let built = build(builder);
+        call!(this, DisposeBuilder(builder));
+        this.sibling(built)
     }
 
     /// Passes a number in place of the integer argument `index`.

@@ -5,6 +5,9 @@ use std::fmt::Write;
 
 use super::LIBRARY_PATH;
 
+/// Opens the one kind of comment that is kept in code. It gives the simulator a panic's values.
+pub const PANIC_COMMENT: &str = "// warplab panic: ";
+
 /// Drops unused labels, LLVM's remarks and lines that are not the user's.
 pub fn tidy(ptx: &str) -> String {
     let mut tidied = String::new();
@@ -57,6 +60,7 @@ pub fn tidy(ptx: &str) -> String {
 
 fn without_remark(line: &str) -> &str {
     match line.split_once("//") {
+        _ if line.trim_start().starts_with(PANIC_COMMENT) => line,
         Some((code, _)) if !code.contains('"') => code.trim_end(),
         _ => line.trim_end(),
     }

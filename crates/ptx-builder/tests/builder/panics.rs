@@ -66,3 +66,39 @@ fn a_panic_inside_a_library_is_blamed_on_the_calling_line() {
         &["step_by.rs"],
     );
 }
+
+#[test]
+fn values_are_named_in_a_comment_that_needs_no_stack_and_no_newer_card() {
+    let ptx = compile(
+        r#"#[kernel] pub unsafe fn checks(n: u32, x: f64) {
+            assert!(n < 50, "vote. {n} {x:?}");
+            assert_eq!(x, 1.0);
+        }"#,
+    );
+    let present = [
+        "// warplab panic: vote%2E {u32 %r",
+        "(left: {f64 %rd",
+        ".target sm_60",
+    ];
+    assert_has(&ptx, &present, &[".local", "fmt"]);
+}
+
+#[test]
+fn a_value_is_given_up_if_only_it_needs_the_stack() {
+    let kernel = |result| {
+        compile(&format!(
+            r#"#[kernel] pub unsafe fn lookup(n: usize, i: usize, out: *mut usize) {{
+                let table = [n, n * 3, n * n, 7];
+                let entry = table[n % 4];
+                assert!(n < i, "entry {{entry}}");
+                *out = {result};
+            }}"#
+        ))
+    };
+    assert_has(
+        &kernel("n"),
+        &["report_panic"],
+        &[".local", "warplab panic"],
+    );
+    assert_has(&kernel("table[i % 4]"), &["warplab panic: entry"], &[]);
+}

@@ -25,6 +25,7 @@ pub use self::variables::{SharedVariable, Variables};
 use crate::alu::Opcode;
 use crate::legal::Dialect;
 use crate::memory::address;
+use crate::panic_message::PanicMessage;
 use crate::program::{Guard, Instruction, Op, Origin, Pc, Place, Routine, Slot};
 use crate::registers::Register;
 use crate::{LoadError, Parameter, card};
@@ -140,8 +141,14 @@ fn mentions(body: &[Statement]) -> HashMap<&str, u32> {
     let mut counts = HashMap::new();
     let mut pending: Vec<&Operand> = Vec::new();
     for statement in body {
-        if let Statement::Instruction(instruction) = statement {
-            pending.extend(&instruction.operands);
+        match statement {
+            Statement::Instruction(instruction) => pending.extend(&instruction.operands),
+            Statement::PanicMessage(text) => {
+                for word in text.split([' ', '}']) {
+                    *counts.entry(word).or_default() += 1;
+                }
+            }
+            _ => {}
         }
         while let Some(operand) = pending.pop() {
             match operand {
@@ -251,6 +258,7 @@ impl<'a> Decoder<'a> {
                         return self.malformed(cause);
                     }
                 }
+                Statement::PanicMessage(text) => self.panic_message(text),
             }
             if self.rows.count > MAX_ROWS {
                 return self.unsupported(format!("more than {MAX_ROWS} registers in one function"));
@@ -271,6 +279,17 @@ impl<'a> Decoder<'a> {
             }
         }
         Ok(())
+    }
+
+    /// To a GPU it is a comment, so one that makes no sense is no reason to refuse the module.
+    fn panic_message(&mut self, text: &'a str) {
+        let register = |name| match self.find(name)? {
+            Symbol::Register(register, _) => Some(register),
+            _ => None,
+        };
+        if let Some(message) = PanicMessage::parse(text, register) {
+            self.emit(Op::PrepareMessage(Box::new(message)));
+        }
     }
 
     fn declare(&mut self, variable: &'a Variable) -> Result<()> {

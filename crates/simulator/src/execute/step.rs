@@ -113,6 +113,7 @@ impl Turn<'_, '_> {
                     fence(Ordering::SeqCst);
                     self.announce(Path { lanes, ..*path }, &Event::Fence { whole_device });
                 }
+                Op::PrepareMessage(message) => self.prepare_message(registers, message, lanes),
                 Op::Call(_)
                 | Op::Return
                 | Op::Exit

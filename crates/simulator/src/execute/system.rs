@@ -9,8 +9,11 @@ use super::Turn;
 use super::fault::{Fault, Result};
 use super::printf::{self, Arguments};
 use super::warp::{FrameId, Path};
+use crate::lanes::Mask;
 use crate::memory;
+use crate::panic_message::PanicMessage;
 use crate::program::{Call, SystemCall};
+use crate::registers::Registers;
 
 /// One thread's view of memory, and its place in a list of `printf` arguments.
 struct Reader<'t, 'a, 'launch> {
@@ -128,6 +131,19 @@ impl Turn<'_, '_> {
         Ok(used)
     }
 
+    #[cold]
+    pub(super) fn prepare_message(
+        &mut self,
+        registers: &Registers,
+        message: &PanicMessage,
+        lanes: Mask,
+    ) {
+        for lane in lanes.lanes() {
+            let (thread, text) = (self.thread(lane), message.text(registers, lane));
+            self.resources.panic_messages.insert(thread, text);
+        }
+    }
+
     fn fail_assertion(
         &mut self,
         [message, file, line, function]: [u64; 4],
@@ -147,10 +163,13 @@ impl Turn<'_, '_> {
         };
         let (message, file, function, line) =
             (text(message)?, text(file)?, text(function)?, line as u32);
+        let thread = self.thread(lane);
+        let prepared = self.resources.panic_messages.remove(&thread);
+        let message = prepared.unwrap_or(message);
         let ThreadId {
             block: [bx, by, bz],
             thread: [tx, ty, tz],
-        } = self.thread(lane);
+        } = thread;
         self.resources.assertions += &format!(
             "{file}:{line}: {function}: block: [{bx},{by},{bz}], thread: [{tx},{ty},{tz}] Assertion `{message}` failed.\n"
         );

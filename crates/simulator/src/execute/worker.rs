@@ -3,13 +3,13 @@
 //! A worker takes blocks in order and normally finishes one before it takes the next. When its
 //! blocks seem to be waiting for others, it takes more, up to what the card holds at once.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::num::NonZero;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
 use std::thread;
 
-use sim_report::Finding;
+use sim_report::{Finding, ThreadId};
 
 use super::block::{Block, Progress};
 use super::grid::{Bytes, Grid};
@@ -75,6 +75,8 @@ pub struct Resources<'a> {
     pub steps: u64,
     pub printed: Vec<(u64, Vec<u8>)>,
     pub assertions: String,
+    /// What each thread that is on its way to `__assertfail` has to say.
+    pub panic_messages: HashMap<ThreadId, String>,
 }
 
 struct WorkerResult {
@@ -93,6 +95,7 @@ fn work(grid: &Grid<'_>, observers: &mut Option<Box<Observers<'_>>>) -> WorkerRe
         steps: 0,
         printed: Vec::new(),
         assertions: String::new(),
+        panic_messages: HashMap::new(),
     };
     resources.arguments.as_mut_slice()[..given.len()].copy_from_slice(given);
     let fault = run_blocks(grid, &mut resources).err();

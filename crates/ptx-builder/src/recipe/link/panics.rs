@@ -2,7 +2,12 @@
 //!
 //! The extension crate's panic handler looks at no formatted value. Once it is inlined into the
 //! code that panics, the optimiser drops the values, their stack slots and their formatters.
+//! Only the simulator shows values, which it finds through a comment.
 
+mod template;
+mod values;
+
+use self::template::Piece;
 use crate::llvm::{Call, Callee, Function, Global, Line, Linkage, Machine, Module, Result};
 use crate::recipe::LIBRARY_PATH;
 
@@ -34,6 +39,7 @@ pub fn inline_panics(module: &Module) {
         {
             if matches!(call.callee(), Callee::Function(callee) if leads_to_report(callee)) {
                 call.remove_attribute("noinline");
+                values::describe(call);
             }
         }
     }
@@ -63,8 +69,10 @@ pub fn complete_report(call: Call, user_line: Option<Line>) {
     }
 }
 
-/// Moves the arguments that all reports share into the function. Often only the line is left.
+/// Makes reports cheap. Arguments that they all share move into the function, and often only the
+/// line is left.
 pub fn shorten_reports(module: &mut Module, machine: &Machine) -> Result<()> {
+    values::spare_the_stack(module, machine)?;
     for report in module
         .functions()
         .into_iter()
@@ -76,37 +84,11 @@ pub fn shorten_reports(module: &mut Module, machine: &Machine) -> Result<()> {
     module.run_passes("constmerge,ipsccp,deadargelim,globaldce", machine)
 }
 
-/// The first line of a string literal or of a `format_args!` template.
+/// The first line of a string literal or of a `format_args!` template, with `{}` for each value.
 fn message(bytes: &[u8]) -> String {
-    let text = decode_template(bytes).unwrap_or_else(|| bytes.to_vec());
-    String::from_utf8_lossy(&text)
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .to_owned()
-}
-
-/// Spells a template with `{}` for each value. The encoding is described in `core::fmt`.
-fn decode_template(mut template: &[u8]) -> Option<Vec<u8>> {
-    let mut text = Vec::new();
-    loop {
-        let (len, rest) = match *template {
-            [0] => return Some(text),
-            [len @ 1..0x80, ref rest @ ..] => (usize::from(len), rest),
-            [0x80, low, high, ref rest @ ..] => (u16::from_le_bytes([low, high]).into(), rest),
-            [options @ 0xc0..=0xff, ref rest @ ..] => {
-                // Its low bits announce flags, a width, a precision and an argument's index.
-                let sizes = [4, 2, 2, 2].into_iter().enumerate();
-                let skipped = sizes
-                    .filter(|(bit, _)| options >> bit & 1 == 1)
-                    .map(|(_, size)| size);
-                text.extend(b"{}");
-                (0, rest.get(skipped.sum::<usize>()..)?)
-            }
-            _ => return None,
-        };
-        let (literal, rest) = rest.split_at_checked(len)?;
-        text.extend(literal);
-        template = rest;
-    }
+    let spell = |piece| match piece {
+        Piece::Text(text) => String::from_utf8_lossy(text),
+        Piece::Argument { .. } => "{}".into(),
+    };
+    template::first_line(bytes).into_iter().map(spell).collect()
 }
