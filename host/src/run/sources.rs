@@ -26,7 +26,9 @@ pub struct Sources<'a> {
 impl<'a> Sources<'a> {
     pub fn of(program: &'a Program) -> Self {
         let names = program.syntax.files.values();
-        let found = names.filter_map(|name| Some((name.as_str(), find(name, &program.path)?)));
+        let records = Record::all(&program.path, &program.text);
+        let found =
+            names.filter_map(|name| Some((name.as_str(), find(name, &program.path, &records)?)));
         Self {
             program,
             found: found.collect(),
@@ -83,9 +85,10 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// Looks wherever the compiler is likely to have run: in the PTX's directory and those above it,
-/// here, and in the checkout. Failing that, the two files may have been moved together.
-fn find(name: &str, ptx: &Path) -> Option<PathBuf> {
+/// Looks among the recorded sources, and then wherever the compiler is likely to have run: in the
+/// PTX's directory and those above it, here, and in the checkout. Failing that, the two files may
+/// have been moved together.
+fn find(name: &str, ptx: &Path, records: &[Record]) -> Option<PathBuf> {
     let here = env::current_dir()
         .and_then(|here| here.canonicalize())
         .unwrap_or_default();
@@ -96,11 +99,12 @@ fn find(name: &str, ptx: &Path) -> Option<PathBuf> {
         .rsplit(['/', '\\'])
         .next()
         .map(|last| ptx.with_file_name(last));
-    let path = (directories
-        .map(|directory| directory.join(name))
-        .chain(beside))
-    .find(|path| path.is_file())?
-    .canonicalize()
-    .ok()?;
+    let recorded = records.iter().map(|record| record.path.clone());
+    let path = (recorded.filter(|path| path.ends_with(name)))
+        .chain(directories.map(|directory| directory.join(name)))
+        .chain(beside)
+        .find(|path| path.is_file())?
+        .canonicalize()
+        .ok()?;
     Some(path.strip_prefix(&here).unwrap_or(&path).to_owned())
 }
