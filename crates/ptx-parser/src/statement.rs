@@ -22,6 +22,7 @@ type Position = [u32; 3];
 struct Body {
     statements: Vec<Statement>,
     source: Option<SourceLine>,
+    panic_message: Option<String>,
     /// For each position seen so far, the line to blame for code inlined there.
     blamed: HashMap<Position, SourceLine>,
 }
@@ -37,7 +38,7 @@ impl Body {
                 }
                 Token::Symbol(';') => tokens.advance(),
                 Token::PanicMessage(text) => {
-                    self.statements.push(Statement::PanicMessage(text.into()));
+                    self.panic_message = Some(text.into());
                     tokens.advance();
                 }
                 Token::Dotted("loc") => self.location(tokens)?,
@@ -59,6 +60,8 @@ impl Body {
 
     fn label(&mut self, tokens: &mut Tokens<'_>) -> Result<()> {
         let line = tokens.line;
+        // Other paths join here, and the message is not theirs.
+        self.panic_message = None;
         let name = tokens.name("a label")?;
         tokens.expect(':')?;
         match tokens.current {
@@ -94,6 +97,7 @@ impl Body {
             operands,
             line,
             source: self.source,
+            panic_message: self.panic_message.take(),
         }));
         Ok(())
     }

@@ -110,9 +110,6 @@ pub enum Statement {
         labels: Vec<String>,
     },
     Instruction(Instruction),
-    /// The text of a comment `// warplab panic: …`: the message of the panic that follows, with the
-    /// registers that hold its values.
-    PanicMessage(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -125,6 +122,9 @@ pub struct Instruction {
     pub line: u32,
     /// The line it was compiled from. For code inlined from another file, the line of the call.
     pub source: Option<SourceLine>,
+    /// The text of a comment `// warplab panic: …` before it: the message of the panic that
+    /// follows, with the registers that hold its values.
+    pub panic_message: Option<String>,
 }
 
 /// `@p` or `@!p` before an instruction.

@@ -141,14 +141,12 @@ fn mentions(body: &[Statement]) -> HashMap<&str, u32> {
     let mut counts = HashMap::new();
     let mut pending: Vec<&Operand> = Vec::new();
     for statement in body {
-        match statement {
-            Statement::Instruction(instruction) => pending.extend(&instruction.operands),
-            Statement::PanicMessage(text) => {
-                for word in text.split([' ', '}']) {
-                    *counts.entry(word).or_default() += 1;
-                }
+        if let Statement::Instruction(instruction) = statement {
+            pending.extend(&instruction.operands);
+            let message = instruction.panic_message.iter();
+            for word in message.flat_map(|text| text.split([' ', '}'])) {
+                *counts.entry(word).or_default() += 1;
             }
-            _ => {}
         }
         while let Some(operand) = pending.pop() {
             match operand {
@@ -258,7 +256,6 @@ impl<'a> Decoder<'a> {
                         return self.malformed(cause);
                     }
                 }
-                Statement::PanicMessage(text) => self.panic_message(text),
             }
             if self.rows.count > MAX_ROWS {
                 return self.unsupported(format!("more than {MAX_ROWS} registers in one function"));
@@ -345,6 +342,9 @@ impl<'a> Decoder<'a> {
             ptx_line: instruction.line,
             source,
         };
+        if let Some(text) = &instruction.panic_message {
+            self.panic_message(text);
+        }
         self.opcode = &instruction.opcode;
         self.scratch_in_use = 0;
         let guard = match &instruction.guard {
