@@ -98,20 +98,29 @@ fn rust_src(sysroot: &Path, cache: Option<&Path>) -> Check {
     }
 }
 
+/// A toolkit's copy serves only if its checksum is right, so it is not counted on here.
 fn libdevice(cache: Option<&Path>) -> Check {
-    let mut places = (["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(variable))
-        .chain(["/usr/local/cuda".into(), "/opt/cuda".into()])
-        .map(|toolkit| toolkit.join("nvvm/libdevice"))
-        .chain(cache.map(|cache| cache.join("libdevice")))
-        .map(|folder| folder.join(LIBDEVICE));
-    match places.find(|file| file.exists()) {
+    if let Some(given) = variable("WARPLAB_LIBDEVICE") {
+        return match given.exists() {
+            true => Check::ready("libdevice", given.display()),
+            false => Check::gap(
+                "libdevice",
+                format!("{} does not exist", given.display()),
+                "correct or unset WARPLAB_LIBDEVICE",
+            ),
+        };
+    }
+    let cached = cache.map(|cache| cache.join("libdevice").join(LIBDEVICE));
+    let can_fetch =
+        || answer("python3", &["-c", "import pip"]).is_some() || on_path("micromamba").is_some();
+    match cached.filter(|file| file.exists()) {
         Some(file) => Check::ready("libdevice", file.display()),
-        None if answer("python3", &["-c", "import pip"]).is_some() => {
-            Check::pending("libdevice", "the first build will fetch it with pip")
+        None if can_fetch() => {
+            Check::pending("libdevice", "the first kernel that calls it will fetch it")
         }
         None => Check::gap(
             "libdevice",
-            "no CUDA toolkit has it, and there is no pip to fetch it",
+            "there is neither pip nor micromamba to fetch it",
             "install pip (Debian and Ubuntu: sudo apt install python3-pip)",
         ),
     }

@@ -11,12 +11,11 @@ mod syntax;
 mod target;
 mod uses;
 
-use super::{defects, prologue, tidy};
+use super::{prologue, tidy};
 
 /// Makes LLVM's output ready for the driver, or says as a compiler would why it cannot be.
 pub fn finish(ptx: String) -> Result<String, String> {
     let ptx = prologue::read_size_first(&tidy::tidy(&ptx));
-    defects::check(&ptx)?;
     check_and_retarget(&ptx).map_err(|report| report.render(&ptx))
 }
 

@@ -3,7 +3,6 @@
 
 mod arch;
 mod cuda_std;
-mod defects;
 mod finish;
 mod layouts;
 mod library;

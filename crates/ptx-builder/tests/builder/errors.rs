@@ -32,8 +32,8 @@ fn mistakes_in_a_kernel_are_named() {
             "1 to 1024 threads",
         ),
         (
-            "cuda_ext::compute_capability!(3, 5); #[kernel] pub unsafe fn k() {}",
-            "(3, 5) is not",
+            "cuda_ext::compute_capability!(3, 0); #[kernel] pub unsafe fn k() {}",
+            "(3, 0) is not",
         ),
         ("#[kernel] pub unsafe fn k(out: &mut [f32]) {}", "write `out: *mut f32`"),
         ("#[kernel] pub unsafe fn k(out: &mut u32) {}", "write `out: *mut u32`"),
