@@ -1,5 +1,6 @@
 //! Has Cargo compile a kernel crate and its dependencies, and gathers what the wrapper left.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -27,7 +28,7 @@ pub struct Compiled {
     pub dependencies: Vec<Vec<u8>>,
     /// It changes whenever one of them is compiled again.
     pub dependencies_hash: u64,
-    /// The manifest, and then every file that rustc read and that the user can edit.
+    /// The manifest, and then every other file that went into it and that the user can edit.
     pub sources: Vec<Record>,
     /// The crate's root.
     pub root: PathBuf,
@@ -42,6 +43,21 @@ struct Unit {
     manifest: PathBuf,
     root: PathBuf,
     files: Files,
+}
+
+impl Unit {
+    /// What the user can edit to change the crate, and rustc does not read.
+    fn build_files(&self) -> Vec<PathBuf> {
+        let is_editable = self.files.sources().is_some_and(|read| !read.is_empty());
+        let files = [
+            self.manifest.clone(),
+            self.manifest.with_file_name("build.rs"),
+        ];
+        (files
+            .into_iter()
+            .filter(|file| is_editable && file.is_file()))
+        .collect()
+    }
 }
 
 impl Compiled {
@@ -60,7 +76,14 @@ impl Compiled {
                 fs::remove_file(&files.metadata).map_err(Error::at(&files.metadata))?;
             }
         };
-        units.reverse();
+        // Cargo reports crates as they finish, and a small one can finish before one that it uses.
+        units.sort_by_cached_key(|unit| {
+            (
+                Reverse(unit.files.height()),
+                unit.name.clone(),
+                unit.manifest.clone(),
+            )
+        });
         let top = units
             .first()
             .ok_or_else(|| Error::Input("the package has no library".into()))?;
@@ -95,6 +118,11 @@ impl Compiled {
             .filter_map(|unit| unit.files.sources())
             .flatten()
             .collect();
+        for file in units.iter().flat_map(Unit::build_files) {
+            if file != top.manifest {
+                sources.push(Record::of_file(&file).map_err(Error::input)?);
+            }
+        }
         for source in &mut sources {
             source.path = source
                 .path
@@ -154,7 +182,7 @@ pub fn cargo(subcommand: &str, request: &Request, recipe: &Recipe, library: &Lib
     cargo
 }
 
-/// The crates for the GPU, each after those that it uses.
+/// The crates for the GPU, in any order.
 fn run_cargo(request: &Request, recipe: &Recipe, library: &Library) -> Result<Vec<Unit>> {
     let has_colour =
         io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

@@ -44,6 +44,12 @@ impl Files {
         records.iter().all(Record::is_unchanged).then_some(records)
     }
 
+    /// How long the longest chain of crates below it is, itself included.
+    pub fn height(&self) -> u32 {
+        let text = fs::read_to_string(self.sibling("height")).unwrap_or_default();
+        text.parse().unwrap_or(0)
+    }
+
     fn sibling(&self, extension: &str) -> PathBuf {
         let stem = self
             .metadata
@@ -111,8 +117,16 @@ impl Invocation {
         })
     }
 
+    fn height(&self) -> u32 {
+        let externs = (self.arguments.windows(2)).filter(|pair| pair[0] == "--extern");
+        let used = externs.filter_map(|pair| Some(pair[1].split_once('=')?.1.into()));
+        let heights = used.map(|metadata| Files { metadata }.height());
+        1 + heights.max().unwrap_or(0)
+    }
+
     fn compile(&mut self, files: &Files) -> io::Result<i32> {
         let started = SystemTime::now();
+        fs::write(files.sibling("height"), self.height().to_string())?;
         let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
         let position = self
             .arguments
