@@ -15,6 +15,9 @@ const TEMPLATE_ROOT: &str = "../..";
 const MANIFEST: &str = include_str!("../template/Cargo.toml");
 /// The rest of the manifest, which a member of a workspace may not have.
 const WORKSPACE: &str = include_str!("../template/workspace.toml");
+/// How the kernel crate's manifest reaches the root of the checkout.
+const KERNELS_ROOT: &str = "../../..";
+const KERNELS_MANIFEST: &str = include_str!("../template/kernels/Cargo.toml");
 const README: &str = include_str!("../template/README.md");
 /// Cargo keeps the versions that the project needs from this, and drops the others.
 const LOCK: &str = include_str!("../../Cargo.lock");
@@ -26,7 +29,10 @@ const UNCHANGED: [(&str, &str); 6] = [
         "rust-toolchain.toml",
         include_str!("../../rust-toolchain.toml"),
     ),
-    ("src/kernel.rs", include_str!("../template/src/kernel.rs")),
+    (
+        "kernels/src/lib.rs",
+        include_str!("../template/kernels/src/lib.rs"),
+    ),
     ("src/main.rs", include_str!("../template/src/main.rs")),
 ];
 /// Cargo has folders of these names where it would put the program.
@@ -68,7 +74,7 @@ pub fn run(Options { directory }: Options) -> Result<()> {
         );
     }
     println!(
-        "Made a project, whose kernel is src/kernel.rs. To run it:\n\n  cd {}\n  cargo run",
+        "Made a project, whose kernel is kernels/src/lib.rs. To run it:\n\n  cd {}\n  cargo run",
         for_shell(&place.to_string_lossy())
     );
     Ok(())
@@ -87,11 +93,17 @@ fn create(directory: &Path, checkout: &Path) -> io::Result<PathBuf> {
     }
     require_usable(&place)?;
 
+    let root = for_toml(&checkout.to_string_lossy());
     let manifest = format!("{MANIFEST}\n{WORKSPACE}")
         .replace(TEMPLATE_NAME, &name)
-        .replace(TEMPLATE_ROOT, &for_toml(&checkout.to_string_lossy()));
+        .replace(TEMPLATE_ROOT, &root);
+    let kernels_manifest = KERNELS_MANIFEST.replace(KERNELS_ROOT, &root);
     let readme = README.replace(TEMPLATE_NAME, &name);
-    let files = [("Cargo.toml", &*manifest), ("README.md", &*readme)];
+    let files = [
+        ("Cargo.toml", &*manifest),
+        ("kernels/Cargo.toml", &*kernels_manifest),
+        ("README.md", &*readme),
+    ];
 
     let mut made = Vec::new();
     let mut files = files.into_iter().chain(UNCHANGED);

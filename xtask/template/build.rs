@@ -1,20 +1,22 @@
-//! Compiles the kernel to PTX, whenever a file in `src` has changed.
+//! Compiles the crate in `kernels` to PTX, whenever it has changed.
 
 use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ptx_builder::PtxBuilder;
+use cuda_builder::CudaBuilder;
 
 fn main() -> ExitCode {
-    println!("cargo::rerun-if-changed=src");
+    // Gives `CudaBuilder` a back end that works on stock Rust. It must come first.
+    ptx_builder::serve_cuda_builder();
+
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let builder = PtxBuilder::new("src/kernel.rs").copy_to(out.join("kernel.ptx"));
+    let builder = CudaBuilder::new("kernels").copy_to(out.join("kernels.ptx"));
     match builder.build() {
         Ok(_) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
-            ExitCode::from(error.exit_status())
+            ExitCode::FAILURE
         }
     }
 }

@@ -54,26 +54,26 @@ fn a_new_project_runs_and_follows_edits_of_its_kernel() {
     };
     expect(&mut cargo_run(&project), 0, "Verified");
     let printed = expect(&mut checked(), 0, "Verified");
-    assert!(!printed.contains("src/kernel.rs"), "{printed}");
+    assert!(!printed.contains("kernels/src/lib.rs"), "{printed}");
 
     let lock = fs::read_to_string(project.join("Cargo.lock")).unwrap();
     for checksum in lock.lines().filter(|line| line.starts_with("checksum")) {
         assert!(include_str!("../../Cargo.lock").contains(checksum));
     }
 
-    let kernel = project.join("src/kernel.rs");
+    let kernel = project.join("kernels/src/lib.rs");
     let original = fs::read_to_string(&kernel).unwrap();
     let edit = |from, to| fs::write(&kernel, original.replace(from, to)).unwrap();
 
     edit("y[i]", "z[i]");
-    expect(&mut cargo_run(&project), 101, "--> src/kernel.rs:15:");
+    expect(&mut cargo_run(&project), 101, "--> kernels/src/lib.rs:17:");
 
     edit("i < x.len()", "i < x.len() - 1");
     let complaint = "element 999 should be 2498.5, but is NaN";
     expect(&mut cargo_run(&project), 1, complaint);
 
     edit("*out.add(i)", "*out.add(i / 2)");
-    let printed = expect(&mut checked(), 1, "src/kernel.rs:15");
+    let printed = expect(&mut checked(), 1, "kernels/src/lib.rs:17");
     assert!(printed.contains("race"), "{printed}");
 }
 
@@ -83,7 +83,7 @@ fn only_an_empty_folder_is_filled() {
     let folder = folder.path();
     expect(new(Path::new(".")).current_dir(folder), 0, "cargo run");
 
-    let (kernel, count) = (folder.join("src/kernel.rs"), entries(folder));
+    let (kernel, count) = (folder.join("kernels/src/lib.rs"), entries(folder));
     fs::write(&kernel, "mine").unwrap();
     expect(&mut new(folder), 2, "it is not empty");
     expect(&mut new(&folder.join("absent/..")), 2, "it is not empty");

@@ -1,18 +1,11 @@
 //! The host's side: copy in, launch, copy back, and compare with the CPU.
 
-// `build.rs` compiles the kernel for the GPU. These lines only show it to editors and to clippy.
-#[cfg(test)]
-extern crate alloc;
-#[cfg(test)]
-#[allow(improper_ctypes_definitions)]
-mod kernel;
-
 use std::process::ExitCode;
 
 use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
 use launch::launch;
 
-const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/kernel.ptx"));
+const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/kernels.ptx"));
 
 /// No multiple of `BLOCK`, so that the kernel's guard is put to the test.
 const N: usize = 1000;

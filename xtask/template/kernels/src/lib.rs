@@ -1,5 +1,7 @@
 //! The device's side: what each thread does.
 
+#![no_std]
+
 use cuda_std::{kernel, thread};
 
 /// `out = a * x + y`: thread `i` of the grid works out element `i`.
