@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// The file beside the links in which a build leaves its exit status, which `CudaBuilder` does not pass on.
 const STATUS: &str = "status";
+/// The links lie in a folder that has the program's name, and this extension.
+const FOLDER_EXTENSION: &str = "back-end";
 
 /// Makes `CudaBuilder` use Warplab's back end, in place of `rustc_codegen_nvvm`.
 ///
@@ -79,7 +81,7 @@ fn folder() -> PathBuf {
 
 fn install() -> io::Result<()> {
     let program = env::current_exe()?;
-    let folder = program.with_extension("back-end");
+    let folder = program.with_extension(FOLDER_EXTENSION);
     fs::create_dir_all(&folder)?;
     for name in ["cargo", wrapper::NAME] {
         let target = Path::new("..").join(program.file_name().unwrap_or_default());
@@ -115,17 +117,17 @@ fn install() -> io::Result<()> {
 fn act_as_cargo() -> Result<i32> {
     let folder = folder();
     let path = env::var_os("PATH").unwrap_or_default();
-    let others = env::join_paths(env::split_paths(&path).filter(|each| *each != folder));
+    // One such program can run another, and no stand-in may be taken for the real Cargo.
+    let is_real = |each: &PathBuf| each.extension() != Some(FOLDER_EXTENSION.as_ref());
+    let others = env::join_paths(env::split_paths(&path).filter(is_real));
     // SAFETY: this process has one thread so far.
     unsafe { env::set_var("PATH", others.unwrap_or_default()) };
 
     let rustflags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     if !rustflags.starts_with(BACK_END_FLAG) {
         let status = Command::new("cargo").args(env::args_os().skip(1)).status();
-        return Ok(status
-            .map_err(Error::at(Path::new("cargo")))?
-            .code()
-            .unwrap_or(1));
+        let cannot_run = |error| Error::Toolchain(format!("cannot run cargo: {error}"));
+        return Ok(status.map_err(cannot_run)?.code().unwrap_or(1));
     }
     let arguments = env::args_os()
         .skip(2)
