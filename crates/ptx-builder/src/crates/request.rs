@@ -91,11 +91,7 @@ impl Request {
             // Findings quote the source, so the PTX always has its lines.
             "-generate-line-info" => {}
             _ => match option.strip_prefix("-arch=") {
-                Some(name) => {
-                    options.arch = name
-                        .parse()
-                        .map_err(|cause| Error::Input(format!("{cause}")))?
-                }
+                Some(name) => options.arch = name.parse().map_err(Error::Input)?,
                 None => {
                     return Err(unsupported(
                         option,
