@@ -47,13 +47,19 @@ enum Chore {
 }
 
 fn main() -> ExitCode {
-    ptx_builder::serve_cuda_builder();
+    // `CudaBuilder` runs this program again under other names.
+    let chore = Chore::try_parse();
+    let is_own_name = (env::args_os().next())
+        .is_some_and(|name| Path::new(&name).file_stem() == Some("xtask".as_ref()));
+    if !is_own_name || matches!(chore, Ok(Chore::BuildPtx(_) | Chore::Test(_))) {
+        ptx_builder::serve_cuda_builder();
+    }
     // SAFETY: this restores the default action, so that a closed pipe ends a chore quietly.
     #[cfg(unix)]
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
     }
-    let outcome = match Chore::parse() {
+    let outcome = match chore.unwrap_or_else(|error| error.exit()) {
         Chore::BuildPtx(options) => build_ptx::run(options),
         Chore::Dist(options) => dist::run(options),
         Chore::Learn(options) => learn::run(options),

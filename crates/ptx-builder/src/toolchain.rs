@@ -29,7 +29,11 @@ impl Toolchain {
         }
         let built_with = option_env!("WARPLAB_BUILT_WITH_SYSROOT");
         let sysroot = sysroot_of(Path::new("rustc")).or_else(|cause| {
-            let rustc = built_with.map(|sysroot| Path::new(sysroot).join("bin/rustc"));
+            // Only another release is passed over. With none at all, `doctor` reports a gap too.
+            let has_rust = Command::new("rustc").current_dir("/").output().is_ok();
+            let rustc = built_with
+                .filter(|_| has_rust)
+                .map(|sysroot| Path::new(sysroot).join("bin/rustc"));
             rustc.and_then(|rustc| sysroot_of(&rustc).ok()).ok_or(cause)
         });
         let sysroot = sysroot.map_err(|cause| {

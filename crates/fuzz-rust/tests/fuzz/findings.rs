@@ -46,7 +46,7 @@ fn a_result_that_is_never_written_is_wrong() {
 
 #[test]
 fn a_failure_hides_no_other_function() {
-    let unloadable = "{ unsafe { core::arch::asm!(\"nonsense;\") }; x + y }";
+    let unloadable = "{ unsafe { core::arch::asm!(\"add.u32 1, 2;\") }; x + y }";
     let found = findings(&[
         sum(0, "x + y"),
         sum(1, "no_such_function(x, y)"),

@@ -34,7 +34,8 @@ use crate::llvm::{Callee, Context, Llvm, Machine, Module, Result};
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 /// All that an unoptimised build gets: what the later stages count on.
-const LEAST_PASSES: &str = "always-inline,function(sroa,early-cse,simplifycfg),globaldce";
+const LEAST_PASSES: &str =
+    "nvvm-reflect,always-inline,function(sroa,early-cse,simplifycfg),globaldce";
 
 /// What one PTX module is made of.
 pub struct Job<'a> {

@@ -10,11 +10,11 @@
 use std::fmt::Write;
 
 use super::template::{self, Piece};
-use crate::llvm::{Call, Callee, Function, Global, Instruction, Machine, Module, Origin, Result};
+use crate::llvm::{
+    Call, Callee, Function, Global, Instruction, Machine, Module, Origin, Result, Value,
+};
 use crate::recipe::link::names;
 use crate::recipe::tidy::PANIC_COMMENT;
-
-type Value<'m> = <Function<'m> as std::ops::Deref>::Target;
 
 /// If `call` starts a panic whose message has numbers in it, puts the comment before it.
 pub fn describe(call: Call) {
