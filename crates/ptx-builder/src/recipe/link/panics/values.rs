@@ -10,9 +10,7 @@
 use std::fmt::Write;
 
 use super::template::{self, Piece};
-use crate::llvm::{
-    Call, Callee, Function, Global, Instruction, Machine, Module, Origin, Result, Value,
-};
+use crate::llvm::{Call, Callee, Global, Instruction, Machine, Module, Origin, Result, Value};
 use crate::recipe::link::names;
 use crate::recipe::tidy::PANIC_COMMENT;
 
