@@ -1,6 +1,5 @@
 //! `cargo xtask build-ptx`: compiles the lessons' kernels, or a crate or a file of the user's.
 
-use std::env;
 use std::fs::File;
 use std::path::{self, Path, PathBuf};
 
@@ -65,7 +64,6 @@ fn build_crate(package: &Path, output: &Path) -> Result<()> {
             "{package} is not a crate: it has no Cargo.toml"
         )));
     }
-    require_cargo()?;
     let is_folder = output.is_dir()
         || output
             .as_os_str()
@@ -84,18 +82,6 @@ fn build_crate(package: &Path, output: &Path) -> Result<()> {
         .build()
         .map(drop)
         .map_err(|_| Failed(package.to_owned()).into())
-}
-
-/// Without Cargo, `CudaBuilder` would panic.
-fn require_cargo() -> Result<()> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let program = format!("cargo{}", env::consts::EXE_SUFFIX);
-    if !env::split_paths(&path).any(|folder| folder.join(&program).is_file()) {
-        bail!(Error::Toolchain(
-            "cannot run cargo: it is not on the PATH".into()
-        ));
-    }
-    Ok(())
 }
 
 /// `CudaBuilder` takes every caller for a build script, and prints instructions for Cargo.

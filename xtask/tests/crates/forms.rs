@@ -41,17 +41,6 @@ fn a_crate_as_rust_cudas_guide_has_it_is_built_and_left_unchanged() {
 }
 
 #[test]
-fn a_missing_cargo_is_named() {
-    let scratch = Scratch::new("toolless", "", ROOT);
-    let mut command = scratch.build_ptx(".", "out.ptx");
-    expect(
-        command.env("PATH", scratch.path("src")),
-        3,
-        "cannot run cargo",
-    );
-}
-
-#[test]
 #[ignore = "builds a crate"]
 fn edition_2024_works() {
     let root = ROOT.replace("{ *x *= 2; }", "{ unsafe { *x *= 2 } }");

@@ -80,11 +80,6 @@ fn folder() -> PathBuf {
 }
 
 fn install() -> io::Result<()> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    // With no Cargo to stand in for, whatever runs `cargo` should find it missing.
-    if cfg!(unix) && !env::split_paths(&path).any(|folder| folder.join("cargo").is_file()) {
-        return Ok(());
-    }
     let program = env::current_exe()?;
     let folder = program.with_extension(FOLDER_EXTENSION);
     fs::create_dir_all(&folder)?;
@@ -131,8 +126,8 @@ fn act_as_cargo() -> Result<i32> {
     let rustflags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     if !rustflags.starts_with(BACK_END_FLAG) {
         let status = Command::new("cargo").args(env::args_os().skip(1)).status();
-        let status = status.map_err(Error::at(Path::new("cargo")))?;
-        return Ok(status.code().unwrap_or(1));
+        let cannot_run = |error| Error::Toolchain(format!("cannot run cargo: {error}"));
+        return Ok(status.map_err(cannot_run)?.code().unwrap_or(1));
     }
     let arguments = env::args_os()
         .skip(2)
