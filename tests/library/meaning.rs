@@ -45,3 +45,23 @@ fn a_nested_struct_arrives_field_for_field() {
     run!(device.fields<<<1, 1, 0>>>(1_u8, outer, more.as_device_ptr(), more.len(), out.as_device_ptr()));
     assert_eq!(download(&out), [1.0, 2.0, 3.0, 4.5, 600.0, 7.25]);
 }
+
+#[test]
+fn narrow_results_keep_their_bits() {
+    let device = Device::load(MEANING);
+    let least = upload(&[i16::MIN; 2]);
+    let (wide, low, packed) = (upload(&[0_i64; 2]), upload(&[0_u32]), upload(&[9_u8; 10]));
+    run!(device.narrow_bits<<<1, 1, 0>>>(
+        least.as_device_ptr(), least.len(), 0.1, false,
+        wide.as_device_ptr(), low.as_device_ptr(), packed.as_device_ptr()
+    ));
+    assert_eq!(download(&wide), [i16::MIN.into(); 2]);
+    assert_eq!(download(&low), [1.1_f64.to_bits() as u32]);
+    assert_eq!(
+        download(&packed),
+        [9, 0xcd, 0xcc, 0xcc, 0x3d, 9, 0, 0, 0, 0x80]
+    );
+    for faulty in ["neg.s16", "abs.s16"] {
+        assert!(!MEANING.contains(faulty), "{faulty}");
+    }
+}

@@ -117,3 +117,25 @@ pub unsafe fn mixed(loose: Loose, pair: Pair, points: &[Point], inner: &[Inner],
         weight: inner[1].weight + f64::from(100.0 * x + 10.0 * y + z),
     };
 }
+
+#[repr(C, packed)]
+pub struct Packed(u8, f32);
+
+/// NVIDIA's assembler gets each of these wrong in the form that LLVM gives it.
+#[kernel]
+pub unsafe fn narrow_bits(
+    least: &[i16],
+    x: f64,
+    flag: bool,
+    wide: *mut [i64; 2],
+    low: *mut u32,
+    packed: *mut Packed,
+) {
+    *wide = [
+        least[0].wrapping_neg().into(),
+        least[1].wrapping_abs().into(),
+    ];
+    *low = (x + 1.0).to_bits() as u32;
+    (*packed).1 = x as f32;
+    (*packed.add(1)).1 = -(flag as u8 as f32);
+}
