@@ -55,7 +55,7 @@ fn narrow_results_keep_their_bits() {
         least.as_device_ptr(), least.len(), 0.1, false,
         wide.as_device_ptr(), low.as_device_ptr(), packed.as_device_ptr()
     ));
-    assert_eq!(download(&wide), [i16::MIN.into(); 2]);
+    assert_eq!(download(&wide), [i64::from(i16::MIN); 2]);
     assert_eq!(download(&low), [1.1_f64.to_bits() as u32]);
     assert_eq!(
         download(&packed),
