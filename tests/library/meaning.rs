@@ -65,3 +65,22 @@ fn narrow_results_keep_their_bits() {
         assert!(!MEANING.contains(faulty), "{faulty}");
     }
 }
+
+#[test]
+fn a_sum_or_an_absolute_value_wraps_before_it_is_used() {
+    let device = Device::load(MEANING);
+    let bytes = upload(&Vec::from_iter((0..70_000).map(|i| (i % 251) as u8)));
+    let (at, least, out) = (
+        upload(&[65_528_u16, 2]),
+        upload(&[i32::MIN]),
+        upload(&[0_u32; 2]),
+    );
+    run!(device.wrapped<<<1, 1, 0>>>(
+        bytes.as_device_ptr(), bytes.len(), at.as_device_ptr(), at.len(),
+        least.as_device_ptr(), least.len(), out.as_device_ptr()
+    ));
+    assert_eq!(download(&out), [31, 77]);
+    for faulty in ["abs.s32", "cvt.u64.u16"] {
+        assert!(!MEANING.contains(&format!("\n\t{faulty} \t%r")), "{faulty}");
+    }
+}

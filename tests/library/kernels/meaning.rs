@@ -139,3 +139,13 @@ pub unsafe fn narrow_bits(
     (*packed).1 = x as f32;
     (*packed.add(1)).1 = -(flag as u8 as f32);
 }
+
+/// And these.
+#[kernel]
+pub unsafe fn wrapped(bytes: &[u8], at: &[u16], least: &[i32], out: *mut [u32; 2]) {
+    let row = bytes.as_ptr().add(at[1].into());
+    *out = [
+        (*row.add(at[0].wrapping_add(37).into())).into(),
+        u32::try_from(least[0].wrapping_abs()).unwrap_or(77),
+    ];
+}

@@ -35,6 +35,23 @@ fn replacement(words: &[&str], previous: &[&str]) -> Option<Vec<String>> {
                 format!("cvt.u16.u32 \t{to}, %spare;"),
             ],
         )),
+        // It takes the result never to be negative, though that of the least integer is.
+        [opcode @ ("abs.s32" | "abs.s64"), to, from] => {
+            let bits = if opcode == "abs.s32" { 32 } else { 64 };
+            let negate = format!("neg.s{bits} \t%spare, {from};");
+            Some(with_register(
+                bits,
+                [negate, format!("max.s{bits} \t{to}, {from}, %spare;")],
+            ))
+        }
+        // It widens the terms of a 16-bit sum before adding them, so that an index does not wrap.
+        ["cvt.u64.u16", to, from] if from.starts_with("%rs") => {
+            let halfway = format!("cvt.u32.u16 \t%spare, {from};");
+            Some(with_register(
+                32,
+                [halfway, format!("cvt.u64.u32 \t{to}, %spare;")],
+            ))
+        }
         // If a register is wider than the store and last held a float, it converts the float's
         // value, where it should cut its bits.
         [opcode, address, from] if opcode.starts_with("st.") => {
