@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use ptx_parser::signature::FORMAT_COMMENT;
 use ptx_stamp::{INDEX, Record};
 
 use super::Built;
@@ -77,7 +78,7 @@ pub fn build(
         &compiled.label,
         &unclaimed,
         Paths::Relative,
-        &modules,
+        &format!("{FORMAT_COMMENT}\n{modules}"),
     )?;
     if !has_changed {
         eprintln!("       Fresh {}", shown(folder, compiled));
