@@ -32,6 +32,7 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         output: None,
         times_host: false,
         is_inspected: false,
+        reports: driver::Reports::default(),
         measure: Some(measure),
     };
     (lesson.run)(&defaults, setup)?.conclude()

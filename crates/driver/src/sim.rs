@@ -1,13 +1,37 @@
 //! The simulator as a driver. No other module names it.
 
+use std::cell::Cell;
 use std::env;
+use std::sync::LazyLock;
 
-use cuda_api::{Status, for_each_function};
-use sim_driver::Settings;
+use cuda_api::{Status, for_each_function, status};
+use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 
 use crate::table::Table;
 
-pub use sim_driver::{Observation, observe, take_explanation, take_reports};
+pub use sim_driver::{Observation, Reports};
+
+/// The C functions have no argument that could carry it.
+static DRIVER: LazyLock<SimDriver> =
+    LazyLock::new(|| SimDriver::new(Settings::from_variables(|name| env::var_os(name))));
+
+thread_local! {
+    static EXPLANATION: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+fn status_of(result: Result<(), Error>) -> Status {
+    let Err(error) = result else {
+        return status::SUCCESS;
+    };
+    // This fails only while the thread is ending, when nobody is left to ask.
+    let _ = EXPLANATION.try_with(|explanation| explanation.set(error.explanation));
+    error.status
+}
+
+/// Why this thread's latest failing call failed, if there is more to say than its status.
+pub fn take_explanation() -> Option<String> {
+    EXPLANATION.try_with(Cell::take).ok().flatten()
+}
 
 macro_rules! simulator_table {
     ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {
@@ -17,7 +41,7 @@ macro_rules! simulator_table {
                 $($name: {
                     unsafe extern "C" fn call($($parameter: $type),*) -> Status {
                         // SAFETY: the caller meets the driver API's obligations for this function.
-                        unsafe { sim_driver::api::$name($($parameter),*) }
+                        status_of(unsafe { DRIVER.$name($($parameter),*) })
                     }
                     call
                 },)*
@@ -29,20 +53,21 @@ for_each_function!(simulator_table);
 
 /// Says what is wrong with the simulator's environment variables, if anything is.
 pub fn check_settings() -> Result<(), String> {
-    Settings::from_env()
-        .map(drop)
-        .map_err(|error| error.to_string())
+    DRIVER
+        .wrong_settings()
+        .map_or(Ok(()), |error| Err(error.to_string()))
 }
 
 /// Has the simulator present `count` devices, unless `WARPLAB_SIM_DEVICES` says how many. This
 /// counts only before the first driver call, and means nothing to a GPU.
 pub fn simulate_devices(count: u32) {
-    if env::var_os("WARPLAB_SIM_DEVICES").is_none_or(|value| value.is_empty())
-        && let Ok(settings) = Settings::from_env()
-    {
-        sim_driver::configure(Settings {
-            devices: count,
-            ..settings
-        });
+    if env::var_os(DEVICES_VARIABLE).is_none_or(|value| value.is_empty()) {
+        DRIVER.present_devices(count);
     }
+}
+
+/// Chooses what the simulator observes later launches for, in place of the environment, and gives
+/// their reports. A fault is reported even if nothing is switched on. On a GPU there are none.
+pub fn observe(observation: Observation) -> Reports {
+    DRIVER.observe(observation)
 }

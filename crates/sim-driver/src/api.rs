@@ -1,4 +1,4 @@
-//! Every function of [`cuda_api::for_each_function`], with its C arguments and status.
+//! Every function of [`cuda_api::for_each_function`], with its C arguments.
 
 #![allow(
     non_snake_case,
@@ -6,99 +6,88 @@
     reason = "the names and arguments are CUDA's"
 )]
 
-use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use cuda_api::{Status, status};
-use sim_report::LaunchReport;
-use simulator::Observation;
+use cuda_api::status;
 
 use crate::error::{Error, Result};
-use crate::observation::Reports;
 use crate::pointer::Argument;
+use crate::reports::Reports;
+use crate::settings::{Observation, Settings, SettingsError};
 use crate::state::Driver;
 
-static DRIVER: LazyLock<Mutex<Driver>> = LazyLock::new(|| {
-    let driver = Driver {
-        reports: Reports::from_env(),
-        ..Driver::default()
-    };
-    driver.memory.track_writes(driver.reports.observation.check);
-    Mutex::new(driver)
-});
+/// One driver with its simulated devices, which any thread may call.
+pub struct SimDriver(Mutex<Driver>);
 
-thread_local! {
-    static EXPLANATION: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
-/// Why this thread's latest failing call failed, if there is more to say than its status.
-pub fn take_explanation() -> Option<String> {
-    EXPLANATION.try_with(RefCell::take).ok().flatten()
-}
-
-/// Chooses what later launches are observed for, in place of the environment. Only buffers that
-/// are allocated while checking is on are checked for reads before writes.
-pub fn observe(observation: Observation) {
-    let mut driver = DRIVER.lock().unwrap_or_else(PoisonError::into_inner);
-    (driver.reports.observation, driver.reports.are_collected) = (observation, true);
-    driver.memory.track_writes(observation.check);
-}
-
-/// What the observed launches since the last call did: one report for each kernel.
-pub fn take_reports() -> Vec<LaunchReport> {
-    std::mem::take(
-        &mut DRIVER
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .reports
-            .collected,
-    )
-}
-
-fn call(name: &str, body: impl FnOnce(&mut Driver) -> Result) -> Status {
-    let mut driver = DRIVER.lock().unwrap_or_else(PoisonError::into_inner);
-    let works_before_init = matches!(
-        name,
-        "cuInit" | "cuDriverGetVersion" | "cuGetErrorName" | "cuGetErrorString"
-    );
-    let result = if driver.devices.is_empty() && !works_before_init {
-        Err(status::NOT_INITIALIZED.into())
-    } else {
-        let broke = |_| {
-            Err(Error::new(
-                status::UNKNOWN,
-                format!(
-                    "the simulator itself broke in {name}; this is a bug in Warplab, not in your program"
-                ),
-            ))
-        };
-        catch_unwind(AssertUnwindSafe(|| body(&mut driver))).unwrap_or_else(broke)
-    };
-    // The program's own code runs without the lock, in case it calls back in.
-    let callback = driver.callback.take();
-    drop(driver);
-    if let Some(callback) = callback {
-        callback();
+impl SimDriver {
+    /// With wrong settings `cuInit` fails, since a C program has no earlier call that could.
+    pub fn new(settings: std::result::Result<Settings, SettingsError>) -> Self {
+        Self(Mutex::new(Driver::new(settings)))
     }
-    result.map_or_else(fail, |()| status::SUCCESS)
-}
 
-fn fail(error: Error) -> Status {
-    // This fails only while the thread is ending, when nobody is left to ask.
-    let _ = EXPLANATION.try_with(|explanation| explanation.replace(error.explanation));
-    error.status
+    fn lock(&self) -> MutexGuard<'_, Driver> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn wrong_settings(&self) -> Option<SettingsError> {
+        self.lock().wrong_settings.clone()
+    }
+
+    /// Changes how many devices there are. It counts only before `cuInit`.
+    pub fn present_devices(&self, count: u32) {
+        self.lock().settings.devices = count;
+    }
+
+    /// Chooses what later launches are observed for, and gives their reports. Only buffers that
+    /// are allocated while checking is on are checked for reads before writes.
+    pub fn observe(&self, observation: Observation) -> Reports {
+        let mut driver = self.lock();
+        driver.settings.observation = observation;
+        driver.simulator.set_observers(observation.observers());
+        driver.reports.insert(Reports::default()).clone()
+    }
+
+    fn call(&self, name: &str, body: impl FnOnce(&mut Driver) -> Result) -> Result {
+        let mut driver = self.lock();
+        let works_before_init = matches!(
+            name,
+            "cuInit" | "cuDriverGetVersion" | "cuGetErrorName" | "cuGetErrorString"
+        );
+        let result = if driver.devices.is_empty() && !works_before_init {
+            Err(status::NOT_INITIALIZED.into())
+        } else {
+            let broke = |_| {
+                Err(Error::new(
+                    status::UNKNOWN,
+                    format!(
+                        "the simulator itself broke in {name}; this is a bug in Warplab, not in your program"
+                    ),
+                ))
+            };
+            catch_unwind(AssertUnwindSafe(|| body(&mut driver))).unwrap_or_else(broke)
+        };
+        // The program's own code runs without the lock, in case it calls back in.
+        let callback = driver.callback.take();
+        drop(driver);
+        if let Some(callback) = callback {
+            callback();
+        }
+        result
+    }
 }
 
 macro_rules! delegate {
-    ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {$(
-        /// # Safety
-        /// The arguments are what NVIDIA's driver API reference asks for.
-        pub unsafe fn $name($($parameter: $type),*) -> Status {
-            // SAFETY: the caller's promise.
-            $(let $parameter = unsafe { $parameter.wrap() };)*
-            call(stringify!($name), |driver| driver.$name($($parameter),*))
-        }
-    )*};
+    ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {
+        impl SimDriver {$(
+            /// # Safety
+            /// The arguments are what NVIDIA's driver API reference asks for.
+            pub unsafe fn $name(&self, $($parameter: $type),*) -> Result {
+                // SAFETY: the caller's promise.
+                $(let $parameter = unsafe { $parameter.wrap() };)*
+                self.call(stringify!($name), |driver| driver.$name($($parameter),*))
+            }
+        )*}
+    };
 }
 cuda_api::for_each_function!(delegate);

@@ -2,16 +2,20 @@
 //!
 //! Work runs when it is queued, one call at a time. What a kernel prints, and the error of a
 //! kernel that fails, wait for the next synchronisation, as they do on a GPU.
+//!
+//! A [`SimDriver`] is a value. The crates that export the C functions each keep one, and read the
+//! environment for it.
 
-pub mod api;
+mod api;
 mod calls;
 mod error;
-mod observation;
 mod pointer;
+mod reports;
 mod settings;
 mod state;
 mod stream_order;
 
-pub use api::{observe, take_explanation, take_reports};
-pub use settings::{Settings, SettingsError, configure};
-pub use simulator::Observation;
+pub use api::SimDriver;
+pub use error::Error;
+pub use reports::Reports;
+pub use settings::{DEVICES_VARIABLE, Observation, Settings, SettingsError};

@@ -1,8 +1,28 @@
 //! What can be adjusted about the simulated machine.
 
+use std::ffi::OsString;
+use std::fmt;
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
-use std::{env, fmt};
+use std::path::PathBuf;
+
+use simulator::{Card, Observer, observers};
+
+pub const DEVICES_VARIABLE: &str = "WARPLAB_SIM_DEVICES";
+
+/// Which observers to attach to each launch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Observation {
+    pub check: bool,
+    pub profile: bool,
+}
+
+impl Observation {
+    pub(crate) fn observers(self) -> Vec<Box<dyn Observer>> {
+        let profiler = self.profile.then(observers::profiler);
+        let checker = self.check.then(observers::checker);
+        profiler.into_iter().chain(checker).collect()
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Settings {
@@ -10,8 +30,13 @@ pub struct Settings {
     pub devices: u32,
     /// The memory of each (`WARPLAB_SIM_MEMORY`, in MiB).
     pub memory_bytes: u64,
-    /// The warp instructions that may pass without a block finishing (`WARPLAB_SIM_STEPS`).
-    pub step_budget: u64,
+    pub card: Card,
+    /// Among them the budget of steps (`WARPLAB_SIM_STEPS`).
+    pub simulator: simulator::Settings,
+    /// `WARPLAB_CHECK` and `WARPLAB_PROFILE`.
+    pub observation: Observation,
+    /// Where to append a line for each observed launch (`WARPLAB_REPORT`).
+    pub report_file: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -19,7 +44,10 @@ impl Default for Settings {
         Self {
             devices: 1,
             memory_bytes: 2 << 30,
-            step_budget: 200_000_000,
+            card: Card::default(),
+            simulator: simulator::Settings::default(),
+            observation: Observation::default(),
+            report_file: None,
         }
     }
 }
@@ -37,16 +65,37 @@ impl fmt::Display for SettingsError {
 impl std::error::Error for SettingsError {}
 
 impl Settings {
-    /// The defaults, with whatever the environment changes.
-    pub fn from_env() -> Result<Self, SettingsError> {
+    /// The defaults, with whatever is changed by the variables that `lookup` knows.
+    pub fn from_variables(
+        lookup: impl Fn(&str) -> Option<OsString>,
+    ) -> Result<Self, SettingsError> {
         let default = Self::default();
+        let value = |variable: &str| lookup(variable).filter(|value| !value.is_empty());
+        let is_on = |variable: &str| value(variable).is_some_and(|value| value != "0");
+        let count = |variable: &str, unit: &str, range| {
+            count(
+                variable,
+                &value(variable).unwrap_or_default().to_string_lossy(),
+                unit,
+                range,
+            )
+        };
         Ok(Self {
-            devices: count("WARPLAB_SIM_DEVICES", "devices", 1..=16)?
+            devices: count(DEVICES_VARIABLE, "devices", 1..=16)?
                 .map_or(default.devices, |devices| devices as u32),
             memory_bytes: count("WARPLAB_SIM_MEMORY", "MiB", 1..=1 << 20)?
                 .map_or(default.memory_bytes, |mib| mib << 20),
-            step_budget: count("WARPLAB_SIM_STEPS", "steps", 1..=10_u64.pow(15))?
-                .unwrap_or(default.step_budget),
+            card: default.card,
+            simulator: simulator::Settings {
+                steps: count("WARPLAB_SIM_STEPS", "steps", 1..=10_u64.pow(15))?
+                    .unwrap_or(default.simulator.steps),
+                ..default.simulator
+            },
+            observation: Observation {
+                check: is_on("WARPLAB_CHECK"),
+                profile: is_on("WARPLAB_PROFILE"),
+            },
+            report_file: value("WARPLAB_REPORT").map(PathBuf::from),
         })
     }
 }
@@ -54,11 +103,10 @@ impl Settings {
 /// A whole number, which may be written `10000000`, `10_000_000` or `1e7`.
 fn count(
     variable: &str,
+    text: &str,
     unit: &str,
     range: RangeInclusive<u64>,
 ) -> Result<Option<u64>, SettingsError> {
-    let text = env::var_os(variable).unwrap_or_default();
-    let text = text.to_string_lossy();
     if text.trim().is_empty() {
         return Ok(None);
     }
@@ -72,18 +120,4 @@ fn count(
             range.end()
         ))),
     }
-}
-
-static CONFIGURED: OnceLock<Settings> = OnceLock::new();
-
-/// Chooses the settings in place of the environment. Only a first call before `cuInit` counts.
-pub fn configure(settings: Settings) {
-    CONFIGURED.get_or_init(|| settings);
-}
-
-pub(crate) fn current() -> Result<Settings, SettingsError> {
-    CONFIGURED
-        .get()
-        .cloned()
-        .map_or_else(Settings::from_env, Ok)
 }

@@ -7,21 +7,25 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuda_api::{DevicePtr, Handle, status};
-use simulator::memory::{Memory, Pool};
+use sim_report::LaunchReport;
+use simulator::Simulator;
+use simulator::memory::Pool;
 
-use crate::Settings;
 use crate::calls::{Array, Event, Function, ImageObject, Link, Stream};
 use crate::error::{Error, Result};
-use crate::observation::Reports;
-use crate::stream_order::StreamOrder;
+use crate::reports::{self, Reports};
+use crate::settings::{Settings, SettingsError};
+use crate::stream_order::{StreamOrder, Use};
 
-#[derive(Default)]
 pub struct Driver {
     pub settings: Settings,
-    pub reports: Reports,
+    /// Why the defaults stand in for the settings, which `cuInit` then refuses.
+    pub wrong_settings: Option<SettingsError>,
+    pub simulator: Simulator,
+    /// Set once the program has asked for reports.
+    pub reports: Option<Reports>,
     /// Empty until `cuInit`.
     pub devices: Vec<Device>,
-    pub memory: Arc<Memory>,
     pub contexts: HashMap<Handle, Context>,
     /// The context that each allocation belongs to.
     pub allocations: HashMap<DevicePtr, Handle>,
@@ -157,6 +161,29 @@ pub fn with_context_stack<T>(work: impl FnOnce(&mut Vec<Handle>) -> T) -> Result
 }
 
 impl Driver {
+    pub fn new(settings: std::result::Result<Settings, SettingsError>) -> Self {
+        let wrong_settings = settings.as_ref().err().cloned();
+        let settings = settings.unwrap_or_default();
+        let observers = settings.observation.observers();
+        Self {
+            simulator: Simulator::new(settings.card.clone(), settings.simulator, observers),
+            settings,
+            wrong_settings,
+            reports: None,
+            devices: Vec::new(),
+            contexts: HashMap::new(),
+            allocations: HashMap::new(),
+            modules: Objects::default(),
+            functions: Objects::default(),
+            links: Objects::default(),
+            streams: Objects::default(),
+            events: Objects::default(),
+            arrays: Objects::default(),
+            images: Objects::default(),
+            callback: None,
+        }
+    }
+
     pub fn device(&mut self, ordinal: cuda_api::Device) -> Result<&mut Device> {
         Ok(self
             .devices
@@ -216,13 +243,30 @@ impl Driver {
         }
     }
 
+    pub fn deliver(&self, report: LaunchReport) -> Result {
+        reports::deliver(report, &self.settings, self.reports.as_ref())
+    }
+
+    /// Puts work in its stream's order, and gives a report for each clash with another stream.
+    pub fn queue(&mut self, stream: Handle, uses: Vec<Use>) -> Result<Vec<LaunchReport>> {
+        if !self.settings.observation.check {
+            return Ok(Vec::new());
+        }
+        let (context, is_blocking) = (self.context_of_stream(stream)?, self.is_blocking(stream)?);
+        Ok(self.context_of(context)?.order.queue(
+            crate::calls::canonical(stream),
+            is_blocking,
+            uses,
+        ))
+    }
+
     pub fn destroy_context(&mut self, handle: Handle) -> Result {
         self.contexts
             .remove(&handle)
             .ok_or(status::INVALID_CONTEXT)?
             .flush_printing();
         for (start, _) in self.allocations.extract_if(|_, owner| *owner == handle) {
-            self.memory.free(start, |_| true);
+            self.simulator.memory().free(start, |_| true);
         }
         self.modules.drop_context(handle);
         self.functions.drop_context(handle);

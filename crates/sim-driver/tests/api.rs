@@ -1,11 +1,37 @@
-//! The driver API's rules and error codes. Each test has a thread, and so a context, of its own.
+//! The driver API's rules and error codes. Each test has a thread, and so a driver, of its own.
 
+use std::cell::Cell;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
 
 use cuda_api::{Handle, Status, status};
-use sim_driver::api::*;
-use sim_driver::{Settings, configure, take_explanation};
+use sim_driver::{Settings, SimDriver};
+
+thread_local! {
+    static DRIVER: SimDriver = SimDriver::new(Ok(Settings {
+        devices: 3,
+        memory_bytes: 1 << 20,
+        ..Settings::default()
+    }));
+    static EXPLANATION: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+macro_rules! define {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {$(
+        #[allow(dead_code, non_snake_case, clippy::too_many_arguments)]
+        unsafe fn $name($($parameter: $type),*) -> Status {
+            // SAFETY: the caller's promise.
+            match DRIVER.with(|driver| unsafe { driver.$name($($parameter),*) }) {
+                Ok(()) => status::SUCCESS,
+                Err(error) => {
+                    EXPLANATION.set(error.explanation);
+                    error.status
+                }
+            }
+        }
+    )*};
+}
+cuda_api::for_each_function!(define);
 
 /// Calls a driver function. Every argument in this file is a live local of the type that it asks for.
 macro_rules! status {
@@ -19,17 +45,12 @@ macro_rules! status {
 macro_rules! get {
     ($function:ident($($argument:expr),*)) => {{
         let mut result = Default::default();
-        assert_eq!(status!($function(&raw mut result, $($argument),*)), 0, "{:?}", take_explanation());
+        assert_eq!(status!($function(&raw mut result, $($argument),*)), 0, "{:?}", EXPLANATION.take());
         result
     }};
 }
 
 fn context(device: i32) -> Handle {
-    configure(Settings {
-        devices: 3,
-        memory_bytes: 1 << 20,
-        ..Settings::default()
-    });
     assert_eq!(status!(cuInit(0)), 0);
     get!(cuCtxCreate_v2(0, device))
 }
@@ -79,7 +100,7 @@ fn a_fault_surfaces_at_the_next_synchronisation_and_then_sticks_to_its_context()
     let increment = kernel(ptx(INCREMENT).as_ptr().cast(), c"increment");
     assert_eq!(launch(increment, 1, 0, &raw const on_host as u64), 0);
     assert_eq!(status!(cuCtxSynchronize()), status::ILLEGAL_ADDRESS);
-    assert!(take_explanation().unwrap().contains("not device memory"));
+    assert!(EXPLANATION.take().unwrap().contains("not device memory"));
     assert_eq!(status!(cuMemAlloc_v2(&mut 0, 4)), status::ILLEGAL_ADDRESS);
 
     assert_eq!(status!(cuCtxDestroy_v2(failing)), 0);

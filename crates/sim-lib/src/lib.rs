@@ -1,16 +1,25 @@
 //! The simulator as a stand-alone `libcuda.so.1`. It never forwards to another driver.
 
+use std::env;
 use std::io::Write;
+use std::sync::LazyLock;
 
-use cuda_api::Status;
+use cuda_api::{Status, status};
+use sim_driver::{Error, Settings, SimDriver};
+
+static DRIVER: LazyLock<SimDriver> =
+    LazyLock::new(|| SimDriver::new(Settings::from_variables(|name| env::var_os(name))));
 
 /// A program written for NVIDIA's driver sees only a status, so the reason goes to stderr.
-fn explained(status: Status) -> Status {
-    if let Some(explanation) = sim_driver::take_explanation() {
+fn explained(result: Result<(), Error>) -> Status {
+    let Err(error) = result else {
+        return status::SUCCESS;
+    };
+    if let Some(explanation) = error.explanation {
         // With stderr closed there is nobody to tell.
         let _ = writeln!(std::io::stderr(), "warplab: {explanation}");
     }
-    status
+    error.status
 }
 
 macro_rules! export {
@@ -20,7 +29,7 @@ macro_rules! export {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name($($parameter: $type),*) -> Status {
             // SAFETY: the caller's promise.
-            explained(unsafe { sim_driver::api::$name($($parameter),*) })
+            explained(unsafe { DRIVER.$name($($parameter),*) })
         }
     )*};
 }

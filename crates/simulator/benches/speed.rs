@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use criterion::Criterion;
 use ptx_builder::PtxBuilder;
-use simulator::memory::{Allocation, Kind, Memory, Pool};
-use simulator::{Launch, Limits, Module, Observation, Shape};
+use simulator::memory::{Allocation, Kind, Pool};
+use simulator::{Card, Launch, Limits, Module, Settings, Shape, Simulator, observers};
 
 include!("escape_time.rs");
 
 struct Device {
-    memory: Arc<Memory>,
+    simulator: Simulator,
     pool: Arc<Pool>,
     module: Module,
 }
@@ -26,15 +26,13 @@ impl Device {
             .copy_to(&ptx)
             .build()
             .expect("the kernels compile");
-        let (memory, pool) = (Arc::default(), Pool::new(1 << 30));
-        let module = Module::load(
-            &[&std::fs::read_to_string(ptx).expect("the PTX")],
-            &memory,
-            &pool,
-        )
-        .expect("the kernels load");
+        let simulator = Simulator::new(Card::default(), Settings::default(), Vec::new());
+        let pool = Pool::new(1 << 30);
+        let module = simulator
+            .load(&[&std::fs::read_to_string(ptx).expect("the PTX")], &pool)
+            .expect("the kernels load");
         Self {
-            memory,
+            simulator,
             pool,
             module,
         }
@@ -42,7 +40,8 @@ impl Device {
 
     fn upload<T: Copy>(&self, values: &[T]) -> Arc<Allocation> {
         let buffer = self
-            .memory
+            .simulator
+            .memory()
             .allocate(size_of_val(values) as u64, Kind::Device, &self.pool)
             .expect("room");
         // SAFETY: the buffer has just this size, and no kernel is running.
@@ -56,7 +55,7 @@ impl Device {
     }
 
     /// Runs `side` × `side` threads in blocks of 16 × 16.
-    fn launch(&self, name: &str, side: usize, arguments: &[u64], check: bool) {
+    fn launch(&mut self, name: &str, side: usize, arguments: &[u64]) {
         let blocks = side as u32 / 16;
         let launch = Launch {
             module: &self.module,
@@ -78,18 +77,12 @@ impl Device {
             textures: &HashMap::new(),
             heap: &self.pool,
             limits: Limits {
-                steps: u64::MAX,
                 printed_bytes: 0,
                 dynamic_shared_bytes: None,
             },
         };
-        let (outcome, observed) = launch
-            .observe(Observation {
-                check,
-                profile: false,
-            })
-            .expect("a valid launch");
-        assert_eq!((outcome.fault, observed.findings), (None, Vec::new()));
+        let report = self.simulator.launch(&launch).expect("a valid launch");
+        assert_eq!((report.fault, report.observed.findings), (None, Vec::new()));
     }
 }
 
@@ -98,7 +91,7 @@ fn words(buffer: &Allocation) -> Vec<u32> {
     unsafe { std::slice::from_raw_parts(buffer.host().cast(), buffer.bytes as usize / 4) }.to_vec()
 }
 
-fn julia(criterion: &mut Criterion, device: &Device) {
+fn julia(criterion: &mut Criterion, device: &mut Device) {
     const SIDE: usize = 512;
     let plain = |side: u32| -> Vec<u32> {
         (0..side * side)
@@ -106,7 +99,7 @@ fn julia(criterion: &mut Criterion, device: &Device) {
             .collect()
     };
     let times = device.upload(&vec![u32::MAX; SIDE * SIDE]);
-    let simulated = || device.launch("julia", SIDE, &[times.start, SIDE as u64], false);
+    let mut simulated = || device.launch("julia", SIDE, &[times.start, SIDE as u64]);
 
     simulated();
     // The kernel fuses multiplies and adds, which moves a few points on the set's edge.
@@ -119,11 +112,12 @@ fn julia(criterion: &mut Criterion, device: &Device) {
     criterion.bench_function("julia/plain loop", |bencher| {
         bencher.iter(|| plain(black_box(SIDE as u32)))
     });
-    criterion.bench_function("julia/simulator", |bencher| bencher.iter(simulated));
+    criterion.bench_function("julia/simulator", |bencher| bencher.iter(&mut simulated));
 }
 
-fn matmul(criterion: &mut Criterion, device: &Device) {
-    const N: usize = 256;
+fn matmul(criterion: &mut Criterion, device: &mut Device) {
+    // At a power of two, a column of `b` falls in a few sets of the cache and slows the plain loop.
+    const N: usize = 272;
     // Small whole numbers, so that every order of rounding gives the same product.
     let [a, b] = [13, 17].map(|period| (0..N * N).map(|i| (i % period) as f32).collect::<Vec<_>>());
     let plain = |a: &[f32], b: &[f32]| -> Vec<f32> {
@@ -134,23 +128,16 @@ fn matmul(criterion: &mut Criterion, device: &Device) {
     let [a_device, b_device, c_device] =
         [&a, &b, &vec![f32::NAN; N * N]].map(|values| device.upload(values));
     let length = (N * N) as u64;
-    let simulated = |check: bool| {
-        device.launch(
-            "matmul",
-            N,
-            &[
-                a_device.start,
-                length,
-                b_device.start,
-                length,
-                c_device.start,
-                N as u64,
-            ],
-            check,
-        )
-    };
+    let arguments = [
+        a_device.start,
+        length,
+        b_device.start,
+        length,
+        c_device.start,
+        N as u64,
+    ];
 
-    simulated(false);
+    device.launch("matmul", N, &arguments);
     assert!(
         words(&c_device)
             .into_iter()
@@ -161,15 +148,18 @@ fn matmul(criterion: &mut Criterion, device: &Device) {
         bencher.iter(|| plain(black_box(&a), black_box(&b)))
     });
     criterion.bench_function("matmul/simulator", |bencher| {
-        bencher.iter(|| simulated(false))
+        bencher.iter(|| device.launch("matmul", N, &arguments))
     });
-    criterion.bench_function("matmul/checked", |bencher| bencher.iter(|| simulated(true)));
+    device.simulator.set_observers(vec![observers::checker()]);
+    criterion.bench_function("matmul/checked", |bencher| {
+        bencher.iter(|| device.launch("matmul", N, &arguments))
+    });
 }
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    let device = Device::new();
-    julia(&mut criterion, &device);
-    matmul(&mut criterion, &device);
+    let mut device = Device::new();
+    julia(&mut criterion, &mut device);
+    matmul(&mut criterion, &mut device);
     criterion.final_summary();
 }

@@ -1,14 +1,17 @@
 //! One launch of a kernel: what goes in, which shapes are refused, and what comes out.
 
 use std::collections::HashMap;
+use std::num::NonZero;
 use std::sync::Arc;
+use std::thread;
 
+use sim_events::{Observed, Shape};
 use sim_report::Finding;
 
+use crate::card::{self, Card};
 use crate::memory::Pool;
-use crate::observe::{Observation, Observed, Observers};
+use crate::module::{Kernel, Module};
 use crate::texture::Texture;
-use crate::{Kernel, Module, card, execute};
 
 pub struct Launch<'a> {
     pub module: &'a Module,
@@ -24,17 +27,26 @@ pub struct Launch<'a> {
     pub limits: Limits,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Shape {
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-    pub dynamic_shared_bytes: u32,
+/// How a simulator runs all its launches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Settings {
+    /// How many warp instructions may pass, in loops and calls, without a block finishing.
+    pub steps: u64,
+    /// The most cores that a launch is spread over.
+    pub cores: NonZero<usize>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            steps: 200_000_000,
+            cores: thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
-    /// How many warp instructions may pass, in loops and calls, without a block finishing.
-    pub steps: u64,
     /// Printing beyond this many bytes is dropped, as it is when a GPU's buffer fills.
     pub printed_bytes: usize,
     /// What the kernel has opted in to, if it has.
@@ -67,47 +79,18 @@ pub enum Refusal {
 
 /// What a launch did.
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct Report {
     /// What it printed, block by block.
     pub printed: Vec<u8>,
     /// A line for each failed assertion, in the words of NVIDIA's driver.
     pub assertions: String,
     /// What stopped it, if anything did.
     pub fault: Option<Finding>,
-}
-
-impl Shape {
-    pub(crate) fn threads(&self) -> u32 {
-        self.block.iter().product()
-    }
-
-    pub(crate) fn blocks(&self) -> u64 {
-        self.grid.iter().map(|&extent| u64::from(extent)).product()
-    }
+    pub observed: Observed,
 }
 
 impl Launch<'_> {
-    /// Runs the whole grid before it returns.
-    pub fn run(&self) -> Result<Outcome, Refusal> {
-        self.check()?;
-        Ok(execute::run(self, None).0)
-    }
-
-    /// Like [`run`](Self::run), with checkers or counters listening.
-    pub fn observe(&self, observation: Observation) -> Result<(Outcome, Observed), Refusal> {
-        self.check()?;
-        let observers = (observation != Observation::default())
-            .then(|| Box::new(Observers::new(self, observation)));
-        let (outcome, observers) = execute::run(self, observers);
-        Ok((
-            outcome,
-            observers
-                .map(|observers| observers.finish())
-                .unwrap_or_default(),
-        ))
-    }
-
-    fn check(&self) -> Result<(), Refusal> {
+    pub(crate) fn check(&self, card: &Card) -> Result<(), Refusal> {
         let Shape {
             grid,
             block,
@@ -147,7 +130,7 @@ impl Launch<'_> {
         let opted = self.limits.dynamic_shared_bytes.map(|bytes| {
             bytes
                 .saturating_add(kernel.static_shared_bytes)
-                .min(card::SHARED_BYTES_OPT_IN)
+                .min(card.shared_bytes_opt_in)
         });
         let limit = opted.unwrap_or(card::SHARED_BYTES_PER_BLOCK);
         if asked > limit.into() {

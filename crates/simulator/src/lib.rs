@@ -1,25 +1,33 @@
 //! Runs PTX on the CPU, a warp at a time.
 //!
-//! [`Module::load`] resolves every name and type once and leaves compact instructions on numbered
-//! registers. [`Launch::run`] spreads the blocks over the cores and executes each instruction for
+//! [`Simulator::load`] resolves every name and type once and leaves compact instructions on numbered
+//! registers. [`Simulator::launch`] spreads the blocks over the cores and executes each instruction for
 //! 32 lanes at once, under a mask. Every memory access is bounds-checked.
 
 mod alu;
 pub mod card;
 mod decode;
+mod describe;
 mod execute;
-mod lanes;
 mod launch;
 mod legal;
+mod load_error;
 pub mod memory;
 mod module;
 mod names;
-mod observe;
+pub mod observers;
 mod panic_message;
+mod profile;
 mod program;
 mod registers;
+mod simulator;
 pub mod texture;
+mod view;
 
-pub use launch::{Launch, Limits, Outcome, Refusal, Shape};
-pub use module::{Kernel, LoadError, Module, Parameter};
-pub use observe::{Footprint, Intent, Observation, Observed};
+pub use card::Card;
+pub use launch::{Launch, Limits, Refusal, Report, Settings};
+pub use load_error::LoadError;
+pub use module::{Kernel, Module};
+pub use program::Parameter;
+pub use sim_events::{Footprint, Intent, Observed, Observer, Shape};
+pub use simulator::Simulator;

@@ -3,35 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ptx_parser::{Function, Version};
+use ptx_parser::Function;
+use ptx_parser::signature::Signature;
+use sim_events::RoutineId;
 
-use crate::card;
+use crate::card::{self, Card};
 use crate::decode::{self, SharedVariable, Symbols, Uses, Variables};
 use crate::legal::Dialect;
+use crate::load_error::LoadError;
 use crate::memory::{Allocation, Memory, Pool};
-use crate::names::rust_names;
-use crate::program::{Program, RoutineId};
-
-/// Why a module cannot be loaded.
-#[derive(Debug, thiserror::Error)]
-pub enum LoadError {
-    #[error("the PTX is malformed at {0}")]
-    Malformed(#[from] ptx_parser::Error),
-    #[error("line {line} of the PTX uses {what}, which the simulator does not support")]
-    Unsupported { line: u32, what: String },
-    #[error("the PTX is of version {0}, and the simulator reads up to {newest}; build it for an older version", newest = card::PTX_VERSION)]
-    VersionTooNew(Version),
-    #[error("the PTX is for sm_{0}, and the simulator presents sm_{major}{minor}; build it for that or an older architecture", major = card::COMPUTE_CAPABILITY.0, minor = card::COMPUTE_CAPABILITY.1)]
-    TargetTooNew(u32),
-    #[error("the device has no room for the variable `{name}` of {bytes} bytes")]
-    OutOfMemory { name: String, bytes: u64 },
-}
-
-impl LoadError {
-    pub(crate) fn malformed(line: u32, cause: impl Into<String>) -> Self {
-        Self::Malformed(ptx_parser::Error::new(line, cause))
-    }
-}
+use crate::program::{Parameter, Program};
 
 pub struct Module {
     pub(crate) program: Program,
@@ -55,13 +36,8 @@ pub struct Kernel {
     pub(crate) shared_slots: BTreeSet<usize>,
     /// Whether a thread could tell which other threads share its warp or its block.
     pub(crate) cooperates: bool,
-}
-
-/// Where one of a kernel's parameters lies among the bytes of a launch's arguments.
-#[derive(Debug, Clone, Copy)]
-pub struct Parameter {
-    pub offset: usize,
-    pub bytes: usize,
+    /// Whether its blocks could affect each other without a data race.
+    pub(crate) communicates: bool,
 }
 
 impl Kernel {
@@ -73,11 +49,15 @@ impl Kernel {
 }
 
 impl Module {
-    /// Loads one PTX text, or links several. Their variables live in `memory`, charged to `pool`.
-    pub fn load(texts: &[&str], memory: &Arc<Memory>, pool: &Arc<Pool>) -> Result<Self, LoadError> {
+    pub(crate) fn load(
+        texts: &[&str],
+        card: &Card,
+        memory: &Arc<Memory>,
+        pool: &Arc<Pool>,
+    ) -> Result<Self, LoadError> {
         let units = texts
             .iter()
-            .map(|text| parse(text))
+            .map(|text| parse(text, card))
             .collect::<Result<Vec<_>, _>>()?;
         let mut variables = Variables::new(memory);
         let symbols = Symbols::define(&units, &mut variables, pool)?;
@@ -92,6 +72,7 @@ impl Module {
                 function,
                 unit,
                 dialect(&units[unit]),
+                card,
                 &symbols,
                 &mut variables,
             )?;
@@ -128,6 +109,7 @@ impl Module {
                 routine: RoutineId(index),
                 rust_names: rust_names(texts[unit], function),
                 cooperates: reached.cooperates || !reached.shared_slots.is_empty(),
+                communicates: reached.communicates,
                 shared_slots: reached.shared_slots,
             });
         }
@@ -152,13 +134,15 @@ impl Module {
     }
 }
 
-fn parse(text: &str) -> Result<ptx_parser::Module, LoadError> {
+fn parse(text: &str, card: &Card) -> Result<ptx_parser::Module, LoadError> {
     let module = ptx_parser::parse(text)?;
-    let (major, minor) = card::COMPUTE_CAPABILITY;
     if module.version > card::PTX_VERSION {
         Err(LoadError::VersionTooNew(module.version))
-    } else if module.target > 10 * major + minor {
-        Err(LoadError::TargetTooNew(module.target))
+    } else if module.target > card.architecture() {
+        Err(LoadError::TargetTooNew {
+            target: module.target,
+            presented: card.architecture(),
+        })
     } else if let Some(cause) = dialect(&module).objection() {
         let line = text.lines().position(|line| line.contains(".target"));
         Err(LoadError::malformed(line.unwrap_or(0) as u32 + 1, cause))
@@ -185,6 +169,7 @@ fn reachable(kernel: RoutineId, program: &Program, uses: &[Uses]) -> Uses {
         let used = &uses[routine];
         total.shared_slots.extend(&used.shared_slots);
         total.cooperates |= used.cooperates;
+        total.communicates |= used.communicates;
         pending.extend(&used.callees);
         if used.calls_pointers && !std::mem::replace(&mut total.calls_pointers, true) {
             pending.extend((0..uses.len()).filter(|&other| !program.routines[other].is_kernel));
@@ -211,4 +196,13 @@ fn static_shared_bytes(
         return Err(LoadError::malformed(kernel.line, cause));
     }
     Ok(bytes as u32)
+}
+
+/// The Rust name behind each of a kernel's PTX parameters, if `ptx` records a signature that fits it.
+/// A driver loads a module whatever its comments say, so refusing one that does not is left to launches.
+fn rust_names(ptx: &str, kernel: &Function) -> Option<Vec<String>> {
+    let signature = Signature::read(ptx, &kernel.name, &kernel.parameters).ok()?;
+    let parameters = signature.parameters?.into_iter();
+    let names = parameters.flat_map(|each| each.slots.map(move |_| each.name.clone()));
+    Some(names.collect())
 }

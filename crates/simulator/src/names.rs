@@ -1,21 +1,10 @@
 //! What findings call a piece of memory: in the words of the Rust source where the PTX records a
 //! signature, and otherwise in those of the PTX.
 
-use ptx_parser::Function;
-use ptx_parser::signature::Signature;
-
 use crate::decode::SharedVariable;
+use crate::launch::Launch;
 use crate::memory::Kind;
-use crate::{Launch, Parameter};
-
-/// The Rust name behind each of a kernel's PTX parameters, if `ptx` records a signature that fits it.
-/// A driver loads a module whatever its comments say, so refusing one that does not is left to launches.
-pub fn rust_names(ptx: &str, kernel: &Function) -> Option<Vec<String>> {
-    let signature = Signature::read(ptx, &kernel.name, &kernel.parameters).ok()?;
-    let parameters = signature.parameters?.into_iter();
-    let names = parameters.flat_map(|each| each.slots.map(move |_| each.name.clone()));
-    Some(names.collect())
-}
+use crate::program::Parameter;
 
 impl Launch<'_> {
     /// Names an allocation by the argument that points into it, if one does.

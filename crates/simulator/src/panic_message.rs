@@ -3,7 +3,9 @@
 //! A GPU prints only fixed text. The comment reads `the len is {u64 %rd2}`: percent-encoded words,
 //! and for each value its Rust type, its register, and `?` or `x` if it is not for `Display`.
 
-use crate::registers::{Register, Registers};
+use sim_events::Register;
+
+use crate::registers::Registers;
 
 pub struct PanicMessage {
     /// Each value, after the words that lead up to it.
@@ -30,6 +32,10 @@ impl PanicMessage {
         }
         let ending = decode(comment)?;
         Some(Self { values, ending })
+    }
+
+    pub fn registers(&self) -> impl Iterator<Item = Register> {
+        self.values.iter().map(|&(_, register, _)| register)
     }
 
     pub fn text(&self, registers: &Registers, lane: usize) -> String {

@@ -1,13 +1,14 @@
 //! Decoded code: what the decoder leaves and the executor runs.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
-use ptx_parser::{SourceLine, Space, Type};
+use ptx_parser::{Space, Type};
+use sim_events::{Class, Origin, Pc, Register, RoutineId, RowId, Scope, Semantics};
 use sim_report::Location;
 
 use crate::alu::{AtomicUpdate, Compute};
 use crate::panic_message::PanicMessage;
-use crate::registers::{Register, RowId};
 
 /// All the functions of one module.
 pub struct Program {
@@ -33,12 +34,12 @@ impl Program {
     }
 }
 
-/// An index into [`Program::routines`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct RoutineId(pub usize);
-
-/// An index into [`Routine::code`].
-pub type Pc = usize;
+/// Where one of a kernel's parameters lies among the bytes of a launch's arguments.
+#[derive(Debug, Clone, Copy)]
+pub struct Parameter {
+    pub offset: usize,
+    pub bytes: usize,
+}
 
 /// One kernel or device function.
 pub struct Routine {
@@ -52,6 +53,8 @@ pub struct Routine {
     pub stack_align: u32,
     pub parameters: Vec<Slot>,
     pub returns: Vec<Slot>,
+    /// Made when an observer first asks.
+    pub description: OnceLock<Vec<sim_events::Instruction>>,
 }
 
 pub struct Instruction {
@@ -66,16 +69,9 @@ pub struct Guard {
     pub negated: bool,
 }
 
-/// Where an instruction came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Origin {
-    pub ptx_line: u32,
-    pub source: Option<SourceLine>,
-}
-
 pub enum Op {
     /// Anything from registers to registers.
-    Compute(Compute),
+    Compute(Compute, Box<Computation>),
     ReadSpecial(Register, Special),
     /// A read of a kernel's parameter at a known offset: the same for every lane.
     ReadParameter {
@@ -87,7 +83,8 @@ pub enum Op {
     Store(Box<Transfer>),
     Atomic(Box<Atomic>),
     Fence {
-        whole_device: bool,
+        semantics: Semantics,
+        scope: Scope,
     },
     CopyAsync(Box<AsyncCopy>),
     CommitCopies,
@@ -114,11 +111,19 @@ impl Op {
     /// Whether a loop around this might be waiting for another thread.
     pub fn polls(&self) -> bool {
         match self {
-            Self::Load(load) => load.ordering != Ordering::Weak,
+            Self::Load(load) => load.semantics != Semantics::Weak,
             Self::Atomic(atomic) => atomic.destination.is_some(),
             _ => false,
         }
     }
+}
+
+/// What a [`Compute`] does, and to which registers.
+pub struct Computation {
+    pub class: Class,
+    pub sources: Vec<Register>,
+    pub destination: Register,
+    pub flag: Option<Register>,
 }
 
 /// [Special registers](https://docs.nvidia.com/cuda/parallel-thread-execution/#special-registers).
@@ -153,23 +158,20 @@ pub struct Address {
     pub offset: i64,
 }
 
-/// What an access promises other threads.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ordering {
-    Weak,
-    Volatile,
-    Relaxed,
-    Acquire,
-    Release,
-    AcquireRelease,
-}
-
 /// A load or store of one value, or of a vector of them.
 pub struct Transfer {
     pub address: Address,
     pub element: Type,
     pub registers: Vec<Register>,
-    pub ordering: Ordering,
+    pub semantics: Semantics,
+    pub scope: Scope,
+}
+
+impl Transfer {
+    /// For each lane.
+    pub fn bytes(&self) -> u32 {
+        self.element.bytes() * self.registers.len() as u32
+    }
 }
 
 pub struct Atomic {
@@ -178,8 +180,11 @@ pub struct Atomic {
     /// `None` when nothing reads the old value.
     pub destination: Option<Register>,
     pub operands: [Register; 2],
+    /// A compare-and-swap, which alone has a second operand.
+    pub compares: bool,
     pub update: AtomicUpdate,
-    pub ordering: Ordering,
+    pub semantics: Semantics,
+    pub scope: Scope,
 }
 
 pub struct AsyncCopy {

@@ -4,43 +4,9 @@
 //! instructions. A 64-bit register is two rows. A predicate is a row of zeros and all-ones. A
 //! literal is a row that nothing writes.
 
-use crate::lanes::{Mask, PerLane, WARP_SIZE};
+use sim_events::{Mask, PerLane, Register, RowId, WARP_SIZE};
 
 pub type Row = PerLane<u32>;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct RowId(pub u32);
-
-impl RowId {
-    /// Always zero; also the high half of every narrow register.
-    pub const ZERO: Self = Self(0);
-    /// Where this call's local variables begin on the thread's stack.
-    pub const STACK_BASE: Self = Self(1);
-    /// The carry flag of `add.cc` and its kin.
-    pub const CARRY: Self = Self(2);
-    pub const RESERVED: u32 = 3;
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Register {
-    pub low: RowId,
-    pub high: RowId,
-}
-
-impl Register {
-    pub const ZERO: Self = Self::narrow(RowId::ZERO);
-
-    pub const fn narrow(low: RowId) -> Self {
-        Self {
-            low,
-            high: RowId::ZERO,
-        }
-    }
-
-    pub fn is_wide(self) -> bool {
-        self.high != RowId::ZERO
-    }
-}
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ptx_parser::Type;
 
 use crate::alu::{Format, extend};
-use crate::memory::{Allocation, cell};
+use crate::memory::{Allocation, Cells};
 
 /// What a coordinate outside the texture reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -118,13 +118,18 @@ impl Texture {
             + (z * self.layout.extent[1] + y) * self.layout.pitch
             + x * self.layout.texel_bytes();
         let bytes = self.layout.channel.bytes();
+        let cells = match self.storage.is_whole_words() {
+            true => Cells::Words,
+            false => Cells::Exact,
+        };
         std::array::from_fn(|channel| {
             if channel >= self.layout.channels {
                 return 0;
             }
             // SAFETY: the position is inside the layout, which `new` found aligned and inside the storage.
+            // Storage that is not whole words keeps the launch to one core.
             self.widen(unsafe {
-                cell::load(
+                cells.load(
                     self.storage.host().add(start + channel * bytes as usize),
                     bytes,
                 )

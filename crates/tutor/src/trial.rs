@@ -10,7 +10,7 @@ use anyhow::Context as _;
 use cust::context::CurrentContext;
 use cust::error::CudaError;
 use cust::prelude::{Module, Stream, StreamFlags};
-use driver::{Kind, Observation};
+use driver::{Kind, Observation, Reports};
 use sim_report::Counters;
 use verification::poison::with_other_poison;
 use verification::verify;
@@ -46,6 +46,7 @@ pub struct Trial {
     pub stream: Stream,
     /// A GPU shows only whether the numbers are right.
     is_observed: bool,
+    reports: Reports,
     verdict: RefCell<Verdict>,
 }
 
@@ -66,7 +67,7 @@ impl Trial {
             Ok(outcome)
         };
         let mut outcome = finished_attempt();
-        let mut launches = driver::take_reports();
+        let mut launches = self.reports.take();
         if let Ok(first) = &mut outcome
             && first.is_in_doubt()
         {
@@ -74,9 +75,9 @@ impl Trial {
                 Ok(second) => {
                     first.take_second_opinion(&second);
                     // Its findings and its costs are the first attempt's over again.
-                    driver::take_reports();
+                    self.reports.take();
                 }
-                Err(error) => (outcome, launches) = (Err(error), driver::take_reports()),
+                Err(error) => (outcome, launches) = (Err(error), self.reports.take()),
             }
         }
         let mut verdict = self.verdict.borrow_mut();
@@ -134,7 +135,7 @@ fn hold_trial(judge: impl FnOnce(&Trial) -> Result) -> anyhow::Result<bool> {
     let ptx = fs::read_to_string(ptx)?;
     let choice = env::var(driver::DEVICE_VARIABLE)?.parse()?;
     let is_observed = driver::select(choice)?.kind() == Kind::Sim;
-    driver::observe(Observation {
+    let reports = driver::observe(Observation {
         check: is_observed,
         profile: is_observed,
     });
@@ -147,6 +148,7 @@ fn hold_trial(judge: impl FnOnce(&Trial) -> Result) -> anyhow::Result<bool> {
                 module,
                 stream: Stream::new(StreamFlags::DEFAULT, None)?,
                 is_observed,
+                reports,
                 verdict: RefCell::default(),
             };
             let failure = judge(&trial).err().map(|stop| stop.0);

@@ -64,6 +64,7 @@ impl Contest {
                 output: None,
                 times_host: false,
                 is_inspected: false,
+                reports: driver::Reports::default(),
                 measure: None,
             };
             (lesson.run)(&options, setup)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ArgMatches;
 use console::style;
-use driver::{Choice, Observation};
+use driver::{Choice, Observation, Reports};
 use replace_file::Plan;
 
 use super::{stderr, stdout};
@@ -49,10 +49,12 @@ impl Inspection {
     }
 
     /// Sets the simulator watching, for these flags and for the lesson's own columns.
-    pub fn begin(&self, lesson: &Entry) {
+    pub fn begin(&self, lesson: &Entry) -> Reports {
         let (check, profile) = (self.check, self.profile || !lesson.counters.is_empty());
         if check || profile {
-            driver::observe(Observation { check, profile });
+            driver::observe(Observation { check, profile })
+        } else {
+            Reports::default()
         }
     }
 

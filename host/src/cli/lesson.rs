@@ -24,9 +24,10 @@ pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
     }
     driver::simulate_devices(lesson.simulated_devices);
     let card = Card::open(choice)?;
-    if card.kind == Kind::Sim {
-        inspection.begin(lesson);
-    }
+    let reports = match card.kind {
+        Kind::Sim => inspection.begin(lesson),
+        Kind::Gpu => driver::Reports::default(),
+    };
     let setup = Setup {
         card: &card,
         variant: options.get_one("variant").cloned(),
@@ -34,6 +35,7 @@ pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
         output,
         times_host: true,
         is_inspected: inspection.is_wanted(),
+        reports,
         measure: None,
     };
 

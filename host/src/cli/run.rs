@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use driver::{Kind, Observation};
+use driver::{Kind, Observation, Reports};
 use replace_file::Plan;
 
 use super::inspection::{self, Inspection};
@@ -85,10 +85,11 @@ pub fn run(options: &ArgMatches) -> Result<()> {
 
     let card = Card::open(choice)?;
     let Inspection { check, profile, .. } = inspection;
-    if card.kind == Kind::Sim {
+    let reports = match card.kind {
         // Even with nothing switched on, this brings a fault back as a finding.
-        driver::observe(Observation { check, profile });
-    }
+        Kind::Sim => driver::observe(Observation { check, profile }),
+        Kind::Gpu => Reports::default(),
+    };
     let as_json = options.get_flag("json");
     let slow = format!(
         "warplab: the kernel is still running on {}. Ctrl-C stops it.",
@@ -102,7 +103,7 @@ pub fn run(options: &ArgMatches) -> Result<()> {
         stdout::print(show::heading(&launch, &card))?;
         work()
     };
-    let (mut outcome, mut report) = gather(ended, &launch, &sources)?;
+    let (mut outcome, mut report) = gather(ended, &reports, &launch, &sources)?;
     if let Some(finished) = &mut outcome {
         if let Err(error) = stderr::note_if_slow(&slow, || find_unwritten(finished, &launch, &card))
         {
@@ -182,10 +183,11 @@ fn launch<'a>(
 /// Collects what the simulator saw. A kernel that failed has a report, and no outcome.
 fn gather<'a>(
     ended: Result<Outcome<'a>>,
+    reports: &Reports,
     launch: &Launch,
     sources: &Sources,
 ) -> Result<(Option<Outcome<'a>>, Report)> {
-    let mut seen = driver::take_reports();
+    let mut seen = reports.take();
     for kernel in &mut seen {
         sources.translate(kernel, launch.arguments);
         kernel.kernel = launch.kernel.name.to_owned();

@@ -36,6 +36,8 @@ pub(crate) struct Setup<'a> {
     pub times_host: bool,
     /// Whether the user asked for a check or a profile.
     pub is_inspected: bool,
+    /// What the simulator sees, if it has been set watching.
+    pub reports: driver::Reports,
     /// A benchmark that wants to time each kernel too.
     pub measure: Option<&'a mut dyn FnMut(TimedKernel)>,
 }
@@ -47,6 +49,7 @@ impl<'a> Setup<'a> {
             variant: self.variant.clone(),
             output: None,
             times_host: false,
+            reports: self.reports.clone(),
             measure: None,
             ..*self
         }
@@ -218,7 +221,7 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     /// Whatever the simulator saw since the last row belongs to this one.
     pub fn record(&mut self, variant: V, time: Time, verdict: Verdict) -> &mut Run {
         let mut run = Run::new(variant_name(&variant), Some(time), verdict);
-        run.observed(driver::take_reports(), self.counters);
+        run.observed(self.setup.reports.take(), self.counters);
         self.report.runs.push_mut(run)
     }
 
@@ -267,6 +270,6 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     /// The report of a lesson that `ended` so.
     pub(crate) fn into_report(self, ended: Result<()>) -> Result<Report> {
         let variant = self.progress.variant();
-        self.report.close(ended, variant, driver::take_reports())
+        self.report.close(ended, variant, self.setup.reports.take())
     }
 }

@@ -22,8 +22,7 @@ const ROUNDS_IF_EXACT: usize = 2;
 /// So many of a buffer's varying numbers stand for them all.
 const MOST_WITNESSES: usize = 4096;
 
-/// Sets the state of every number in `outcome`. The simulator's reports on the first launch must
-/// have been taken already.
+/// Sets the state of every number in `outcome`.
 pub fn find_unwritten(outcome: &mut Outcome, launch: &Launch, card: &Card) -> Result<()> {
     if !(launch.arguments.buffers.iter()).any(|buffer| buffer.starts_unwritten()) {
         return Ok(());

@@ -22,7 +22,8 @@ impl Driver {
             self.pool()?
         };
         let allocation = self
-            .memory
+            .simulator
+            .memory()
             .allocate(bytes as u64, kind, &pool)
             .ok_or_else(|| {
                 let reason = if bytes as u64 > pool.available() {
@@ -43,7 +44,11 @@ impl Driver {
     }
 
     pub(super) fn release(&mut self, start: DevicePtr, kinds: &[Kind]) -> Result {
-        if !self.memory.free(start, |kind| kinds.contains(kind)) {
+        if !self
+            .simulator
+            .memory()
+            .free(start, |kind| kinds.contains(kind))
+        {
             return Err(Error::invalid(format!(
                 "{start:#x} is not the start of a live allocation of the kind that this call frees"
             )));
@@ -58,7 +63,11 @@ impl Driver {
     }
 
     fn holding(&self, address: DevicePtr) -> Result<Arc<Allocation>> {
-        Ok(self.memory.find(address).ok_or(status::INVALID_VALUE)?)
+        Ok(self
+            .simulator
+            .memory()
+            .find(address)
+            .ok_or(status::INVALID_VALUE)?)
     }
 
     pub fn cuMemGetInfo_v2(&mut self, free: Pointer<usize>, total: Pointer<usize>) -> Result {
@@ -162,7 +171,11 @@ impl Driver {
         let context = self.current()?;
         require(!host.is_null() && bytes > 0 && flags < 16)?;
         // SAFETY: the API asks that the memory stays valid until it is unregistered.
-        let allocation = unsafe { self.memory.register(host.raw().cast(), bytes as u64) };
+        let allocation = unsafe {
+            self.simulator
+                .memory()
+                .register(host.raw().cast(), bytes as u64)
+        };
         self.allocations.insert(
             allocation
                 .ok_or(status::HOST_MEMORY_ALREADY_REGISTERED)?
@@ -173,7 +186,8 @@ impl Driver {
     }
 
     pub fn cuMemHostUnregister(&mut self, host: Pointer<c_void>) -> Result {
-        self.memory
+        self.simulator
+            .memory()
             .find(host.address())
             .ok_or(status::HOST_MEMORY_NOT_REGISTERED)?;
         self.free_host(host, Kind::Registered)
@@ -195,7 +209,11 @@ impl Driver {
         bytes: Pointer<usize>,
         address: DevicePtr,
     ) -> Result {
-        let allocation = self.memory.find(address).ok_or(status::NOT_FOUND)?;
+        let allocation = self
+            .simulator
+            .memory()
+            .find(address)
+            .ok_or(status::NOT_FOUND)?;
         base.offer(allocation.start)?;
         bytes.offer(allocation.bytes as usize)
     }

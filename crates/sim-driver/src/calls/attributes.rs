@@ -1,8 +1,8 @@
 //! The value of each `CUdevice_attribute` on the simulated card.
 
-use simulator::card;
+use simulator::card::{self, Card};
 
-pub fn of_device(attribute: u32, ordinal: u32) -> Option<u32> {
+pub fn of_device(card: &Card, attribute: u32, ordinal: u32) -> Option<u32> {
     Some(match attribute {
         1 => card::THREADS_PER_BLOCK,
         2..=4 => card::MAX_BLOCK[attribute as usize - 2],
@@ -11,16 +11,16 @@ pub fn of_device(attribute: u32, ordinal: u32) -> Option<u32> {
         9 => card::CONSTANT_BYTES,
         10 => 32,              // warp size
         11 => i32::MAX as u32, // pitch
-        12 | 82 => card::REGISTERS_PER_MULTIPROCESSOR,
-        16 => card::MULTIPROCESSORS,
+        12 | 82 => card.registers_per_multiprocessor,
+        16 => card.multiprocessors,
         33 => ordinal, // PCI bus
-        39 => card::THREADS_PER_MULTIPROCESSOR,
-        75 => card::COMPUTE_CAPABILITY.0,
-        76 => card::COMPUTE_CAPABILITY.1,
-        81 => card::SHARED_BYTES_PER_MULTIPROCESSOR,
-        97 => card::SHARED_BYTES_OPT_IN,
-        106 => card::BLOCKS_PER_MULTIPROCESSOR,
-        111 => card::SHARED_BYTES_RESERVED,
+        39 => card.threads_per_multiprocessor,
+        75 => card.compute_capability.0,
+        76 => card.compute_capability.1,
+        81 => card.shared_bytes_per_multiprocessor,
+        97 => card.shared_bytes_opt_in,
+        106 => card.blocks_per_multiprocessor,
+        111 => card.shared_bytes_reserved,
 
         // Nominal figures, there only because programs divide by them.
         13 | 36 => 1_000_000, // core and memory clocks, kHz

@@ -3,13 +3,11 @@
 use std::ffi::{CStr, c_char};
 
 use cuda_api::{Status, status};
-use simulator::card;
 use simulator::memory::Pool;
 
 use super::attributes;
 use crate::error::{Error, Result, require};
 use crate::pointer::Pointer;
-use crate::settings;
 use crate::state::{Device, Driver, new_handle};
 
 /// CUDA 13.0.
@@ -24,7 +22,9 @@ impl Driver {
     pub fn cuInit(&mut self, flags: u32) -> Result {
         require(flags == 0)?;
         if self.devices.is_empty() {
-            self.settings = settings::current().map_err(Error::invalid)?;
+            if let Some(error) = &self.wrong_settings {
+                return Err(Error::invalid(error));
+            }
             let device = |_| Device {
                 pool: Pool::new(self.settings.memory_bytes),
                 primary: new_handle(),
@@ -63,7 +63,7 @@ impl Driver {
 
     pub fn cuDeviceGetName(&mut self, name: Pointer<c_char>, capacity: i32, device: i32) -> Result {
         self.device(device)?;
-        name.write_text(card::NAME, capacity.max(0) as usize)
+        name.write_text(&self.simulator.card().name, capacity.max(0) as usize)
             .map(drop)
     }
 
@@ -86,7 +86,8 @@ impl Driver {
     ) -> Result {
         self.device(device)?;
         value.write(
-            attributes::of_device(attribute, device as u32).ok_or(status::INVALID_VALUE)? as i32,
+            attributes::of_device(self.simulator.card(), attribute, device as u32)
+                .ok_or(status::INVALID_VALUE)? as i32,
         )
     }
 
@@ -97,8 +98,8 @@ impl Driver {
         device: i32,
     ) -> Result {
         self.device(device)?;
-        major.write(card::COMPUTE_CAPABILITY.0 as i32)?;
-        minor.write(card::COMPUTE_CAPABILITY.1 as i32)
+        major.write(self.simulator.card().compute_capability.0 as i32)?;
+        minor.write(self.simulator.card().compute_capability.1 as i32)
     }
 
     pub fn cuDeviceTotalMem_v2(&mut self, bytes: Pointer<usize>, device: i32) -> Result {

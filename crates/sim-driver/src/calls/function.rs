@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::sync::Arc;
 
 use cuda_api::{Handle, SharedBytesFn, status};
-use simulator::{Kernel, Module, card};
+use simulator::{Card, Kernel, Module, card};
 
 use crate::error::{Error, Result, require};
 use crate::pointer::Pointer;
@@ -32,13 +32,13 @@ impl Function {
             .unwrap_or(card::SHARED_BYTES_PER_BLOCK - self.kernel().static_shared_bytes)
     }
 
-    fn resident_blocks(&self, threads: u32, dynamic_shared: usize) -> u32 {
+    fn resident_blocks(&self, card: &Card, threads: u32, dynamic_shared: usize) -> u32 {
         if threads > self.kernel().max_threads
             || dynamic_shared > self.max_dynamic_shared() as usize
         {
             return 0;
         }
-        card::resident_blocks(
+        card.resident_blocks(
             threads,
             u64::from(self.kernel().static_shared_bytes) + dynamic_shared as u64,
         )
@@ -103,7 +103,7 @@ impl Driver {
             // Registers are allocated by an assembler, and here there is none.
             4 => 0,
             5 => kernel.target,
-            6 => 10 * card::COMPUTE_CAPABILITY.0 + card::COMPUTE_CAPABILITY.1,
+            6 => self.simulator.card().architecture(),
             MAX_DYNAMIC_SHARED => function.max_dynamic_shared(),
             SHARED_CARVEOUT => function.carveout as u32,
             // The cache mode and the cluster settings.
@@ -114,7 +114,8 @@ impl Driver {
 
     pub fn cuFuncSetAttribute(&mut self, function: Handle, attribute: u32, value: i32) -> Result {
         let function = self.functions.get(function)?;
-        let most = card::SHARED_BYTES_OPT_IN - function.kernel().static_shared_bytes;
+        let most =
+            self.simulator.card().shared_bytes_opt_in - function.kernel().static_shared_bytes;
         match attribute {
             MAX_DYNAMIC_SHARED if value as u32 <= most => {
                 function.opted_dynamic_shared = Some(value as u32)
@@ -148,11 +149,11 @@ impl Driver {
         dynamic_shared: usize,
     ) -> Result {
         require(threads > 0)?;
-        blocks.write(
-            self.functions
-                .get(function)?
-                .resident_blocks(threads as u32, dynamic_shared) as i32,
-        )
+        blocks.write(self.functions.get(function)?.resident_blocks(
+            self.simulator.card(),
+            threads as u32,
+            dynamic_shared,
+        ) as i32)
     }
 
     pub fn cuOccupancyAvailableDynamicSMemPerBlock(
@@ -166,10 +167,13 @@ impl Driver {
         require(
             threads > 0
                 && blocks > 0
-                && function.resident_blocks(threads as u32, 0) >= blocks as u32,
+                && function.resident_blocks(self.simulator.card(), threads as u32, 0)
+                    >= blocks as u32,
         )?;
-        let share = card::SHARED_BYTES_PER_MULTIPROCESSOR / blocks as u32 / 128 * 128
-            - card::SHARED_BYTES_RESERVED;
+        let card = self.simulator.card();
+        let unit = card.shared_allocation_unit;
+        let share = card.shared_bytes_per_multiprocessor / blocks as u32 / unit * unit
+            - card.shared_bytes_reserved;
         bytes.write(
             function
                 .max_dynamic_shared()
@@ -198,7 +202,10 @@ impl Driver {
             let shared = shared_for.map_or(dynamic_shared, |shared_for| unsafe {
                 shared_for(threads as i32)
             });
-            (threads, function.resident_blocks(threads, shared))
+            (
+                threads,
+                function.resident_blocks(self.simulator.card(), threads, shared),
+            )
         };
         let candidates = (32..largest)
             .step_by(32)
@@ -208,7 +215,7 @@ impl Driver {
         let (threads, blocks) = candidates
             .max_by_key(|(threads, blocks)| threads * blocks)
             .unwrap_or_default();
-        grid.write((blocks * card::MULTIPROCESSORS) as i32)?;
+        grid.write((blocks * self.simulator.card().multiprocessors) as i32)?;
         block.write(threads as i32)
     }
 }

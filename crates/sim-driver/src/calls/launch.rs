@@ -1,13 +1,15 @@
 //! Launches a kernel on the simulator, and reports what was observed.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use cuda_api::{Handle, status};
 use sim_report::{Finding, LaunchReport};
-use simulator::{Footprint, Kernel, Launch, Limits, Observation, Observed, Shape};
+use simulator::{Footprint, Kernel, Launch, Limits, Observed, Shape};
 
 use crate::error::{Error, Result, require};
 use crate::pointer::Pointer;
+use crate::settings::Observation;
 use crate::state::{Driver, Health, PRINTF_LIMIT};
 use crate::stream_order::Use;
 
@@ -70,7 +72,6 @@ impl Driver {
             .iter()
             .filter_map(|(handle, image)| Some((handle.0 as u64, image.texture.clone()?)))
             .collect();
-        let (steps, observation) = (self.settings.step_budget, self.reports.observation);
         let context = self.context_of(owner)?;
         if !matches!(context.health, Health::Sound) {
             return Ok(());
@@ -85,25 +86,30 @@ impl Driver {
             },
             arguments: &arguments(function.kernel(), each, extra)?,
             textures: &textures,
-            heap: &context.heap,
+            heap: &Arc::clone(&context.heap),
             limits: Limits {
-                steps,
                 printed_bytes: context.limits[PRINTF_LIMIT].saturating_sub(context.printed.len()),
                 dynamic_shared_bytes: function.opted_dynamic_shared,
             },
         };
-        let (outcome, observed) = launch.observe(observation)?;
-        context.printed.extend(outcome.printed);
-        context.assertions += &outcome.assertions;
-        if let Some(fault) = &outcome.fault {
+        let report = self.simulator.launch(&launch)?;
+        let context = self.context_of(owner)?;
+        context.printed.extend(report.printed);
+        context.assertions += &report.assertions;
+        if let Some(fault) = &report.fault {
             context.health = Health::Failing(fault.into());
         }
         // A program that collects reports gets one for a fault, even with nothing switched on.
-        let is_wanted = self.reports.are_collected && outcome.fault.is_some();
-        if observation == Observation::default() && !is_wanted {
+        let is_wanted = self.reports.is_some() && report.fault.is_some();
+        if self.settings.observation == Observation::default() && !is_wanted {
             return Ok(());
         }
-        self.report(&function.kernel().name, stream, observed, outcome.fault)
+        self.report(
+            &function.kernel().name,
+            stream,
+            report.observed,
+            report.fault,
+        )
     }
 
     fn report(
@@ -134,6 +140,6 @@ impl Driver {
         for clash in self.queue(stream, footprints.into_iter().map(used).collect())? {
             report.absorb(clash);
         }
-        self.reports.add(report)
+        self.deliver(report)
     }
 }

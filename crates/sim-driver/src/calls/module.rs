@@ -93,11 +93,9 @@ impl Driver {
                 "this is not PTX: it has no `.version` line",
             ));
         }
-        Ok(Module::load(
-            &image.split(NEXT_UNIT).collect::<Vec<_>>(),
-            &self.memory,
-            &pool,
-        )?)
+        Ok(self
+            .simulator
+            .load(&image.split(NEXT_UNIT).collect::<Vec<_>>(), &pool)?)
     }
 
     fn load(&mut self, handle: Pointer<Handle>, image: &str) -> Result {

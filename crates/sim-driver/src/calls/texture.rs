@@ -47,7 +47,8 @@ impl Driver {
         layout: Layout,
     ) -> Result<(Arc<Allocation>, usize, Layout)> {
         let storage = self
-            .memory
+            .simulator
+            .memory()
             .find(address)
             .ok_or_else(|| Error::invalid(format!("{address:#x} is not device memory")))?;
         let offset = (address - storage.start) as usize;

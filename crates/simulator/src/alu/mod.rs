@@ -6,6 +6,7 @@
 
 mod atomic;
 mod bits;
+mod class;
 mod compare;
 mod convert;
 mod float;
@@ -18,12 +19,13 @@ mod tests;
 pub mod vectorised;
 
 use ptx_parser::{Class, Type};
+use sim_events::{Mask, Register};
 
 pub use self::atomic::{AtomicUpdate, atomic_update};
+pub use self::class::class;
 pub use self::format::Format;
 pub use self::opcode::Opcode;
-use crate::lanes::Mask;
-use crate::registers::{Register, Registers};
+use crate::registers::Registers;
 
 /// An instruction bound to its registers, ready to run on some lanes.
 pub type Compute = Box<dyn Fn(&mut Registers, Mask) + Send + Sync>;

@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use ptx_parser::Type;
 use rustc_apfloat::Round;
+use sim_events::{Mask, PerLane, Register, RowId};
 
 use super::format::{Arithmetic, NEAREST};
 use super::{Compute, Format, define, extend, vectorised};
-use crate::lanes::{Mask, PerLane};
-use crate::registers::{Register, Registers, RowId};
+use crate::registers::Registers;
 
 fn operand() -> impl Strategy<Value = u64> {
     let floats = [

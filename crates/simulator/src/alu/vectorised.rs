@@ -3,9 +3,10 @@
 //! Each is a plain loop over 32 lanes that the compiler vectorises. On x86-64 it is compiled
 //! twice, and the AVX2 and FMA copy is chosen at run time: without FMA, `mul_add` is a library call.
 
+use sim_events::{Mask, Register, WARP_SIZE};
+
 use super::Compute;
-use crate::lanes::{Mask, WARP_SIZE};
-use crate::registers::{Register, Registers};
+use crate::registers::Registers;
 
 /// The SIMD version of an instruction whose operands its `Definition` has already accepted.
 pub fn bind(opcode: &str, destination: Register, sources: &[Register]) -> Option<Compute> {

@@ -1,11 +1,11 @@
 //! Binds the instructions of [`alu`] to their registers.
 
 use ptx_parser::{Operand, Type};
+use sim_events::{Register, RowId};
 
 use super::{Decoder, Result};
 use crate::alu::{self, Definition, Flag, extend, vectorised};
-use crate::program::Op;
-use crate::registers::{Register, RowId};
+use crate::program::{Computation, Op};
 
 const CARRY: Register = Register::narrow(RowId::CARRY);
 
@@ -101,13 +101,8 @@ impl<'a> Decoder<'a> {
                 joined.unbounded_shl(part.bits()) | input
             })
         };
-        Ok(vec![Op::Compute(
-            Definition::new(whole, &vec![part; parts.len()], join).bind(
-                destination,
-                None,
-                &sources,
-            ),
-        )])
+        let definition = Definition::new(whole, &vec![part; parts.len()], join);
+        Ok(vec![self.repack(definition, destination, &sources)])
     }
 
     /// `mov.b64 {low, high}, a`
@@ -131,9 +126,20 @@ impl<'a> Decoder<'a> {
             let definition = Definition::new(part, &[whole], move |[a, ..]| {
                 extend(part, a >> (index * part.bits()))
             });
-            Ok(Op::Compute(definition.bind(destination, None, &[source])))
+            Ok(self.repack(definition, destination, &[source]))
         };
         (0..).zip(parts).map(extract).collect()
+    }
+
+    /// A `mov` of parts, which the SIMD `mov` of the same name does not do.
+    fn repack(&self, definition: Definition, destination: Register, sources: &[Register]) -> Op {
+        let computation = Box::new(Computation {
+            class: alu::class(self.opcode, definition.result),
+            sources: sources.to_vec(),
+            destination,
+            flag: None,
+        });
+        Op::Compute(definition.bind(destination, None, sources), computation)
     }
 
     fn copy(&self, opcode: &str, destination: Register, source: Register) -> Result<Op> {
@@ -159,5 +165,12 @@ fn bind(
     } else {
         None
     };
-    Op::Compute(fast.unwrap_or_else(|| definition.bind(destination, flag, sources)))
+    let computation = Box::new(Computation {
+        class: alu::class(opcode, definition.result),
+        sources: sources.to_vec(),
+        destination,
+        flag,
+    });
+    let compute = fast.unwrap_or_else(|| definition.bind(destination, flag, sources));
+    Op::Compute(compute, computation)
 }

@@ -109,6 +109,7 @@ impl<'a> Decoder<'a> {
             }
             None => match SYSTEM_CALLS.iter().find(|known| known.0 == name) {
                 Some(&(_, call, arguments, returns)) => {
+                    self.uses.communicates |= matches!(call, SystemCall::Malloc | SystemCall::Free);
                     (Callee::System(call), (arguments, returns))
                 }
                 None => {

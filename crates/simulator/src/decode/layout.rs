@@ -12,7 +12,9 @@
 
 use std::ops::Range;
 
-use crate::program::{Instruction, Op, Origin, Pc};
+use sim_events::{Origin, Pc};
+
+use crate::program::{Instruction, Op};
 
 type BlockId = usize;
 
@@ -210,10 +212,7 @@ fn emit(
     let mut unplaced: Vec<Option<Instruction>> = code.into_iter().map(Some).collect();
     let mut placed: Vec<Instruction> = Vec::new();
     let mut pcs = Vec::new();
-    let mut origin = Origin {
-        ptx_line: 0,
-        source: None,
-    };
+    let mut origin = Origin::default();
     for (index, &item) in items.iter().enumerate() {
         pcs.push(placed.len());
         let (guard, taken, otherwise) = match item {

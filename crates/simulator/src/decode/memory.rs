@@ -2,13 +2,13 @@
 //! atomics and [texture fetches](https://docs.nvidia.com/cuda/parallel-thread-execution/#texture-instructions-tex).
 
 use ptx_parser::{Operand, Space, Type, Version};
+use sim_events::{Register, Scope, Semantics};
 
 use super::symbols::Symbol;
 use super::{Decoder, Result, kernel_parameters};
 use crate::alu::{Opcode, atomic_update};
 use crate::memory::address::space_named;
-use crate::program::{AsyncCopy, Atomic, Op, Ordering, TextureFetch, Transfer};
-use crate::registers::Register;
+use crate::program::{Address, AsyncCopy, Atomic, Op, TextureFetch, Transfer};
 
 /// Takes the modifiers that only advise a cache.
 fn take_cache_hints(opcode: &mut Opcode<'_>) {
@@ -37,17 +37,23 @@ fn take_cache_hints(opcode: &mut Opcode<'_>) {
     {}
 }
 
-/// Takes the ordering, and the scope: the simulator's memory is coherent in all of them.
-pub fn take_ordering(opcode: &mut Opcode<'_>) -> Option<Ordering> {
-    opcode.one_of(&["cta", "gpu", "sys"]);
+pub fn take_scope(opcode: &mut Opcode<'_>) -> Option<Scope> {
     opcode.choose(&[
-        ("weak", Ordering::Weak),
-        ("volatile", Ordering::Volatile),
-        ("relaxed", Ordering::Relaxed),
-        ("acquire", Ordering::Acquire),
-        ("release", Ordering::Release),
-        ("acq_rel", Ordering::AcquireRelease),
-        ("sc", Ordering::AcquireRelease),
+        ("cta", Scope::Block),
+        ("gpu", Scope::Device),
+        ("sys", Scope::System),
+    ])
+}
+
+pub fn take_semantics(opcode: &mut Opcode<'_>) -> Option<Semantics> {
+    opcode.choose(&[
+        ("weak", Semantics::Weak),
+        ("volatile", Semantics::Volatile),
+        ("relaxed", Semantics::Relaxed),
+        ("acquire", Semantics::Acquire),
+        ("release", Semantics::Release),
+        ("acq_rel", Semantics::AcquireRelease),
+        ("sc", Semantics::SequentiallyConsistent),
     ])
 }
 
@@ -111,7 +117,11 @@ impl<'a> Decoder<'a> {
             return self.wrong_operands();
         }
         let space = opcode.take_with(space_named);
-        let ordering = take_ordering(opcode).unwrap_or(Ordering::Weak);
+        let semantics = take_semantics(opcode).unwrap_or(Semantics::Weak);
+        let scope = take_scope(opcode).unwrap_or(match semantics {
+            Semantics::Weak => Scope::Thread,
+            _ => Scope::System,
+        });
         self.need(opcode.is_used_up().then_some(()))?;
         let mut sizes = elements(values).iter().filter_map(|value| match value {
             Operand::Name(name) => match self.find(name)? {
@@ -130,14 +140,28 @@ impl<'a> Decoder<'a> {
             return self.malformed("a vector has at most 16 bytes");
         }
         Ok(Transfer {
-            address: self.address(address, space)?,
+            address: self.accessed(address, space, semantics)?,
             element,
             registers: elements(values)
                 .iter()
                 .map(|value| register(self, value, element))
                 .collect::<Result<_>>()?,
-            ordering,
+            semantics,
+            scope,
         })
+    }
+
+    /// The address of an access, which lets blocks communicate if it is strong and may be global.
+    fn accessed(
+        &mut self,
+        operand: &'a Operand,
+        space: Option<Space>,
+        semantics: Semantics,
+    ) -> Result<Address> {
+        let address = self.address(operand, space)?;
+        self.uses.communicates |=
+            semantics != Semantics::Weak && matches!(address.space, None | Some(Space::Global));
+        Ok(address)
     }
 
     pub(super) fn atomic(
@@ -154,7 +178,8 @@ impl<'a> Decoder<'a> {
                 "PTX has no `{opcode:.100}`: atomics work only on global and shared memory"
             ));
         }
-        let ordering = take_ordering(opcode).unwrap_or(Ordering::Relaxed);
+        let semantics = take_semantics(opcode).unwrap_or(Semantics::Relaxed);
+        let scope = take_scope(opcode).unwrap_or(Scope::Device);
         self.need(opcode.is_used_up().then_some(()))?;
         let (result, address, values) = match (opcode.name, operands) {
             ("atom", [result, address, values @ ..]) if values.len() == count => {
@@ -173,12 +198,14 @@ impl<'a> Decoder<'a> {
             .transpose()?
             .filter(|_| is_read);
         Ok(Op::Atomic(Box::new(Atomic {
-            address: self.address(address, space)?,
+            address: self.accessed(address, space, semantics)?,
             ty,
             destination,
             operands: sources,
+            compares: count == 2,
             update,
-            ordering,
+            semantics,
+            scope,
         })))
     }
 

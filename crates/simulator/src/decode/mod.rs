@@ -17,18 +17,19 @@ mod variables;
 use std::collections::{BTreeSet, HashMap};
 
 use ptx_parser::{Function, Operand, SourceLine, Space, Statement, Type, Variable};
+use sim_events::{Origin, Pc, Register};
 
 use self::scope::{Label, Rows, Scopes};
 use self::symbols::Symbol;
 pub use self::symbols::{Symbols, definitions};
 pub use self::variables::{SharedVariable, Variables};
 use crate::alu::Opcode;
+use crate::card::{self, Card};
 use crate::legal::Dialect;
+use crate::load_error::LoadError;
 use crate::memory::address;
 use crate::panic_message::PanicMessage;
-use crate::program::{Guard, Instruction, Op, Origin, Pc, Place, Routine, Slot};
-use crate::registers::Register;
-use crate::{LoadError, Parameter, card};
+use crate::program::{Guard, Instruction, Op, Parameter, Place, Routine, Slot};
 
 type Result<T> = std::result::Result<T, LoadError>;
 
@@ -43,6 +44,8 @@ pub struct Uses {
     pub shared_slots: BTreeSet<usize>,
     /// It has a barrier, a warp instruction, or another way to notice its neighbours.
     pub cooperates: bool,
+    /// It has a strong access that may be to global memory, or uses the heap.
+    pub communicates: bool,
 }
 
 /// Keeps the `.file` numbers of linked units apart.
@@ -75,6 +78,7 @@ pub fn function<'a>(
     function: &'a Function,
     unit: usize,
     dialect: Dialect,
+    card: &'a Card,
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
 ) -> Result<(Routine, Uses)> {
@@ -84,6 +88,7 @@ pub fn function<'a>(
         body,
         unit,
         dialect,
+        card,
         symbols,
         variables,
         scopes: Scopes::new(body)?,
@@ -132,6 +137,7 @@ pub fn function<'a>(
         stack_align: stack.align,
         parameters,
         returns,
+        description: Default::default(),
     };
     Ok((routine, uses))
 }
@@ -174,6 +180,7 @@ struct Decoder<'a> {
     body: &'a [Statement],
     unit: usize,
     dialect: Dialect,
+    card: &'a Card,
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
     scopes: Scopes<'a>,

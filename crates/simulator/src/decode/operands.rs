@@ -2,6 +2,7 @@
 //! a scratch register.
 
 use ptx_parser::{Operand, Space, Type};
+use sim_events::{Register, RowId};
 
 use super::symbols::Symbol;
 use super::{Decoder, Result};
@@ -9,7 +10,6 @@ use crate::alu::{Format, extend};
 use crate::legal::operands::{literal_fits, register_fits, variable_fits};
 use crate::memory::address;
 use crate::program::{Address, Op};
-use crate::registers::{Register, RowId};
 
 /// The bits of a literal, as an operand of type `ty`.
 pub fn literal_bits(literal: &Operand, ty: Type) -> Option<u64> {

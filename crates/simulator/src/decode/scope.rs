@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use ptx_parser::{Statement, Type};
+use sim_events::{Register, RowId};
 
 use super::Result;
 use super::symbols::Symbol;
-use crate::LoadError;
-use crate::registers::{Register, RowId};
+use crate::load_error::LoadError;
 
 /// The rows of a function's register file.
 pub struct Rows {

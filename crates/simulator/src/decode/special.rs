@@ -1,12 +1,11 @@
 //! The names of the [special registers](https://docs.nvidia.com/cuda/parallel-thread-execution/#special-registers).
 
 use ptx_parser::Type;
+use sim_events::Register;
 
 use super::{Decoder, Result};
-use crate::card;
 use crate::legal::operands::special_register_fits;
 use crate::program::Special;
-use crate::registers::Register;
 
 impl<'a> Decoder<'a> {
     pub(super) fn special(&mut self, name: &'a str, ty: Type) -> Result<Register> {
@@ -47,11 +46,11 @@ impl<'a> Decoder<'a> {
                 "%globaltimer" | "%globaltimer_lo" => Special::Nanoseconds,
                 "%dynamic_smem_size" => Special::DynamicSharedBytes,
                 "%total_smem_size" => Special::TotalSharedBytes,
-                "%nsmid" => return Ok(self.rows.literal(card::MULTIPROCESSORS.into())),
+                "%nsmid" => return Ok(self.rows.literal(self.card.multiprocessors.into())),
                 "%nwarpid" => {
                     return Ok(self
                         .rows
-                        .literal((card::THREADS_PER_MULTIPROCESSOR / 32).into()));
+                        .literal((self.card.threads_per_multiprocessor / 32).into()));
                 }
                 _ if [
                     "%cluster",

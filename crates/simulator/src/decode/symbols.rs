@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use ptx_parser::{Function, Initial, Module, Space, Type, Variable};
+use sim_events::{Register, RoutineId};
 
 use super::operands::literal_bits;
 use super::{Result, Variables};
-use crate::LoadError;
-use crate::memory::{Allocation, Pool, address, cell};
-use crate::program::RoutineId;
-use crate::registers::Register;
+use crate::load_error::LoadError;
+use crate::memory::{Allocation, Cells, Pool, address};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Symbol {
@@ -150,7 +149,7 @@ impl<'a> Symbols<'a> {
                 ))
             })?;
             // SAFETY: the allocation is a whole number of elements, and this is one of them.
-            unsafe { cell::store(allocation.host().add(offset as usize), bytes, value) };
+            unsafe { Cells::Exact.store(allocation.host().add(offset as usize), bytes, value) };
         }
         Ok(())
     }

@@ -2,22 +2,25 @@
 
 use ptx_parser::Operand;
 use ptx_parser::Type::{B32, B64, Pred, S32, U32};
+use sim_events::{Register, Scope, Semantics};
 
-use super::memory::take_ordering;
+use super::memory::{take_scope, take_semantics};
 use super::{Decoder, Result};
 use crate::alu::Opcode;
 use crate::program::{
     Barrier, BarrierReduction, Collective, CollectiveKind, Op, Reduce, Shuffle, Special, Tally,
     Vote,
 };
-use crate::registers::Register;
 
 impl<'a> Decoder<'a> {
     pub(super) fn fence(&mut self, opcode: &mut Opcode<'_>) -> Result<Op> {
         opcode.take("gl");
-        let whole_device = !opcode.take("cta");
-        take_ordering(opcode);
-        Ok(Op::Fence { whole_device })
+        let scope = take_scope(opcode).unwrap_or(Scope::Device);
+        let semantics = take_semantics(opcode).unwrap_or(match opcode.name {
+            "membar" => Semantics::SequentiallyConsistent,
+            _ => Semantics::AcquireRelease,
+        });
+        Ok(Op::Fence { semantics, scope })
     }
 
     pub(super) fn barrier(

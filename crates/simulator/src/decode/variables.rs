@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use ptx_parser::{Space, Variable};
 
+use crate::card;
+use crate::load_error::LoadError;
 use crate::memory::{Allocation, Kind, Memory, Pool, address};
-use crate::{LoadError, card};
 
 pub struct Variables {
     pub memory: Arc<Memory>,

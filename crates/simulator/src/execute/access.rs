@@ -3,23 +3,23 @@
 use std::sync::atomic::{self, fence};
 
 use ptx_parser::Space;
+use sim_events::{Access, Intent, Mask, PerLane, Semantics, Values};
 use sim_report::Kind;
 
 use super::Turn;
 use super::fault::{Fault, Result};
-use super::locate::{Intent, Request, addresses};
+use super::locate::{Located, Request, addresses};
 use super::warp::{FrameId, Path};
-use crate::alu::Extension;
-use crate::lanes::{Mask, PerLane};
-use crate::memory::cell;
-use crate::program::{Atomic, Ordering, TextureFetch, Transfer};
+use crate::alu::{Extension, extend};
+use crate::memory::{Cells, address};
+use crate::program::{Atomic, TextureFetch, Transfer};
 use crate::registers::Registers;
 
 impl Transfer {
     fn request(&self, intent: Intent, frame: FrameId, lanes: Mask) -> Request {
         Request {
             intent,
-            bytes: self.element.bytes() * self.registers.len() as u32,
+            bytes: self.bytes(),
             is_global: self.address.space == Some(Space::Global),
             frame,
             lanes,
@@ -35,18 +35,15 @@ impl Turn<'_, '_> {
         path: Path,
     ) -> Result<()> {
         let Path { frame, lanes, .. } = path;
-        let request = load.request(Intent::Read, frame, lanes);
-        let pointers = self
-            .locate(addresses(registers, &load.address), request)?
-            .pointers;
-        self.announce_access(path, request, load.ordering, || {
-            addresses(registers, &load.address)
-        });
+        let addresses = addresses(registers, &load.address);
+        let Located {
+            pointers, cells, ..
+        } = self.locate(addresses, load.request(Intent::Read, frame, lanes))?;
         let bytes = load.element.bytes();
         for (index, &register) in load.registers.iter().enumerate() {
             // SAFETY: the request covered all the elements, for every lane.
             let read = |lane: usize, bytes: u32| unsafe {
-                cell::load(pointers[lane].add(index * bytes as usize), bytes)
+                cells.load(pointers[lane].add(index * bytes as usize), bytes)
             };
             if bytes == 4 && !register.is_wide() {
                 registers.write_row(
@@ -63,8 +60,11 @@ impl Turn<'_, '_> {
                 );
             }
         }
-        if load.ordering == Ordering::Acquire {
+        if load.semantics == Semantics::Acquire {
             fence(atomic::Ordering::Acquire);
+        }
+        if self.resources.is_observed() {
+            self.announce_transfer(path, load, Intent::Read, &addresses, registers);
         }
         Ok(())
     }
@@ -76,33 +76,42 @@ impl Turn<'_, '_> {
         path: Path,
     ) -> Result<()> {
         let Path { frame, lanes, .. } = path;
-        let request = store.request(Intent::Write, frame, lanes);
-        let pointers = self
-            .locate(addresses(registers, &store.address), request)?
-            .pointers;
-        self.announce_access(path, request, store.ordering, || {
-            addresses(registers, &store.address)
-        });
-        if store.ordering == Ordering::Release {
+        let addresses = addresses(registers, &store.address);
+        let Located {
+            pointers, cells, ..
+        } = self.locate(addresses, store.request(Intent::Write, frame, lanes))?;
+        if store.semantics == Semantics::Release {
             fence(atomic::Ordering::Release);
         }
         let bytes = store.element.bytes();
-        for (index, &register) in store.registers.iter().enumerate() {
-            // SAFETY: the request covered all the elements.
-            let write = |lane: usize, bytes: u32, value: u64| unsafe {
-                cell::store(pointers[lane].add(index * bytes as usize), bytes, value)
-            };
-            if bytes == 4 {
-                let words = registers.row(register.low);
-                lanes
-                    .lanes()
-                    .for_each(|lane| write(lane, 4, words[lane].into()));
-            } else {
-                let values = registers.read(register);
-                lanes
-                    .lanes()
-                    .for_each(|lane| write(lane, bytes, values[lane]));
+        // SAFETY: the request covered all the elements.
+        unsafe {
+            match store.registers[..] {
+                [register] if bytes == 4 => {
+                    let words = registers.row(register.low);
+                    cells.store_all(
+                        4,
+                        lanes
+                            .lanes()
+                            .map(|lane| (pointers[lane], words[lane].into())),
+                    );
+                }
+                _ => {
+                    let elements = |lane: usize| {
+                        let (pointer, registers) = (pointers[lane], registers);
+                        (store.registers.iter().enumerate()).map(move |(index, &register)| {
+                            (
+                                pointer.add(index * bytes as usize),
+                                registers.get(register, lane),
+                            )
+                        })
+                    };
+                    cells.store_all(bytes, lanes.lanes().flat_map(elements));
+                }
             }
+        }
+        if self.resources.is_observed() {
+            self.announce_transfer(path, store, Intent::Write, &addresses, registers);
         }
         Ok(())
     }
@@ -122,10 +131,10 @@ impl Turn<'_, '_> {
             frame,
             lanes,
         };
-        let located = self.locate(addresses(registers, &atomic.address), request)?;
-        self.announce_access(path, request, atomic.ordering, || {
-            addresses(registers, &atomic.address)
-        });
+        let addresses = addresses(registers, &atomic.address);
+        let located = self.locate(addresses, request)?;
+        let (mut olds, mut news) = (PerLane::default(), PerLane::default());
+        let mut failed = Mask::NONE;
         for lane in lanes.lanes() {
             let (pointer, in_global) = (located.pointers[lane], located.in_global.contains(lane));
             let operands = atomic.operands.map(|operand| registers.get(operand, lane));
@@ -133,16 +142,43 @@ impl Turn<'_, '_> {
             // SAFETY: the request covered these bytes. Only global memory is shared between cores.
             let old = unsafe {
                 if in_global {
-                    cell::update(pointer, bytes, change)
+                    located.cells.update(pointer, bytes, change)
                 } else {
-                    let old = cell::load(pointer, bytes);
-                    cell::store(pointer, bytes, change(old));
+                    let old = Cells::Exact.load(pointer, bytes);
+                    Cells::Exact.store(pointer, bytes, change(old));
                     old
                 }
             };
             if let Some(destination) = atomic.destination {
                 registers.set(destination, lane, old);
             }
+            if self.resources.is_observed() {
+                (olds[lane], news[lane]) = (old, change(old));
+                if atomic.compares && extend(atomic.ty, old) != extend(atomic.ty, operands[0]) {
+                    failed |= Mask::lane(lane);
+                }
+            }
+        }
+        if self.resources.is_observed() {
+            let [read, written] = [&olds, &news].map(|values| {
+                Some(Values {
+                    elements: std::slice::from_ref(values),
+                    element_bytes: bytes,
+                })
+            });
+            let access = Access {
+                intent: Intent::Update,
+                space: address::space_of(addresses[lanes.first()]),
+                bytes,
+                semantics: atomic.semantics,
+                scope: atomic.scope,
+                addresses: &addresses,
+                read,
+                written,
+                failed,
+                is_asynchronous: false,
+            };
+            self.announce_by_space(path, access);
         }
         Ok(())
     }
@@ -214,6 +250,6 @@ impl Turn<'_, '_> {
             },
         )?;
         // SAFETY: the request covered these bytes.
-        Ok(unsafe { cell::load(located.pointers[lane], bytes) })
+        Ok(unsafe { located.cells.load(located.pointers[lane], bytes) })
     }
 }

@@ -1,17 +1,18 @@
-//! Tells the observers, if there are any, what the machine is doing.
+//! Tells the listeners, if there are any, what a warp is doing.
+
+use sim_events::{Access, At, Event, Intent, Mask, PerLane, Register, Values};
 
 use super::Turn;
-use super::locate::Request;
 use super::warp::Path;
-use crate::lanes::{Mask, PerLane};
-use crate::observe::{Access, At, Event};
-use crate::program::Ordering;
+use crate::memory::address;
+use crate::program::Transfer;
+use crate::registers::Registers;
 
-impl Turn<'_, '_> {
+impl<'a> Turn<'a, '_> {
     /// Announces an event of `path`'s lanes, at its instruction.
     #[inline(always)]
     pub(super) fn announce(&mut self, path: Path, event: &Event<'_>) {
-        if self.resources.observers.is_some() {
+        if self.resources.is_observed() {
             self.tell(path, event);
         }
     }
@@ -27,35 +28,107 @@ impl Turn<'_, '_> {
             lanes: path.lanes,
             origin: self.warp.instruction(self.grid.program, &path).origin,
             kernel_pc: callers.last().map_or(path.pc, |(_, pc)| pc),
+            frame: path.frame,
         };
-        if let Some(observers) = &mut self.resources.observers {
-            observers.observe(&at, event);
+        self.resources.tell(&at, event);
+    }
+
+    fn description(&self, path: Path) -> &'a sim_events::Instruction {
+        &(self.grid.program).describe(self.warp.frames[path.frame].routine)[path.pc]
+    }
+
+    /// Announces the instruction that `path` has reached, whose guard `enabled` pass.
+    pub(super) fn announce_instruction(&mut self, path: Path, enabled: Mask) {
+        let instruction = self.description(path);
+        self.tell(
+            path,
+            &Event::Instruction {
+                instruction,
+                enabled,
+            },
+        );
+        if instruction.guard.is_some() && instruction.class == sim_events::Class::Branch {
+            self.tell(path, &Event::Branch { taken: enabled });
         }
     }
 
-    /// Announces an access by the instruction at `path`, which has passed its bounds check.
+    /// Announces what the instruction at `path` has left in `registers`.
+    pub(super) fn announce_results(&mut self, path: Path, registers: &Registers) {
+        for &register in &self.description(path).writes {
+            self.announce_result(path, register, &registers.read(register));
+        }
+    }
+
+    /// The same for lanes that have waited, whose registers are in their frame.
     #[inline(always)]
-    pub(super) fn announce_access(
+    pub(super) fn announce_late_results(&mut self, path: Path) {
+        if self.grid.needs.results {
+            for &register in &self.description(path).writes {
+                let values = self.warp.frames[path.frame].registers.read(register);
+                self.announce_result(path, register, &values);
+            }
+        }
+    }
+
+    fn announce_result(&mut self, path: Path, register: Register, values: &PerLane<u64>) {
+        self.tell(path, &Event::Result { register, values });
+    }
+
+    /// Announces a load or a store that has been made, whose data are in `registers`.
+    #[cold]
+    pub(super) fn announce_transfer(
         &mut self,
         path: Path,
-        request: Request,
-        ordering: Ordering,
-        addresses: impl FnOnce() -> PerLane<u64>,
+        transfer: &Transfer,
+        intent: Intent,
+        addresses: &PerLane<u64>,
+        registers: &Registers,
     ) {
-        if self.resources.observers.is_some() && request.lanes != Mask::NONE {
-            let access = Access {
-                intent: request.intent,
-                bytes: request.bytes,
-                ordering,
-                addresses: &addresses(),
+        let (single, vector);
+        let elements: &[PerLane<u64>] = if let &[register] = &transfer.registers[..] {
+            single = [registers.read(register)];
+            &single
+        } else {
+            vector = Vec::from_iter(transfer.registers.iter().map(|&each| registers.read(each)));
+            &vector
+        };
+        let values = Values {
+            elements,
+            element_bytes: transfer.element.bytes(),
+        };
+        let access = Access {
+            intent,
+            space: address::space_of(addresses[path.lanes.first()]),
+            bytes: transfer.bytes(),
+            semantics: transfer.semantics,
+            scope: transfer.scope,
+            addresses,
+            read: (intent == Intent::Read).then_some(values),
+            written: (intent == Intent::Write).then_some(values),
+            failed: Mask::NONE,
+            is_asynchronous: false,
+        };
+        match transfer.address.space {
+            Some(_) => self.tell(path, &Event::Access(access)),
+            None => self.announce_by_space(path, access),
+        }
+    }
+
+    /// Announces an access once for each space that its lanes reach.
+    pub(super) fn announce_by_space(&mut self, path: Path, access: Access<'_>) {
+        let space_of = |lane: usize| address::space_of(access.addresses[lane]);
+        let mut remaining = path.lanes;
+        while !remaining.is_empty() {
+            let space = space_of(remaining.first());
+            let lanes = remaining.filter(|lane| space_of(lane) == space);
+            let failed = access.failed & lanes;
+            let part = Access {
+                space,
+                failed,
+                ..access
             };
-            self.tell(
-                Path {
-                    lanes: request.lanes,
-                    ..path
-                },
-                &Event::Access(access),
-            );
+            self.tell(Path { lanes, ..path }, &Event::Access(part));
+            remaining -= lanes;
         }
     }
 }

@@ -5,13 +5,13 @@
 
 use std::collections::VecDeque;
 
+use sim_events::{Access, Event, Intent, Mask, PerLane, Scope, Semantics, Space, Values};
+
 use super::Turn;
 use super::fault::Result;
-use super::locate::{Intent, Request, addresses};
+use super::locate::{Request, addresses};
 use super::warp::Path;
-use crate::lanes::{Mask, PerLane};
-use crate::memory::cell;
-use crate::program::{AsyncCopy, Ordering};
+use crate::program::AsyncCopy;
 use crate::registers::Registers;
 
 /// With more than this in flight, a warp's oldest copy lands unasked.
@@ -80,14 +80,15 @@ impl Turn<'_, '_> {
                 lanes: whole,
             };
             let located = self.locate(sources, request)?;
-            self.announce_access(path, request, Ordering::Weak, || sources);
             for lane in whole.lanes() {
                 for at in (0..copy.bytes as usize).step_by(4) {
                     // SAFETY: the request covered these bytes.
-                    let word = unsafe { cell::load(located.pointers[lane].add(at), 4) } as u32;
+                    let word =
+                        unsafe { located.cells.load(located.pointers[lane].add(at), 4) } as u32;
                     data[lane][at..at + 4].copy_from_slice(&word.to_le_bytes());
                 }
             }
+            self.announce_copy(path, request, &sources, &data);
         }
         for lane in (lanes - whole).lanes() {
             for at in 0..counts[lane] {
@@ -103,12 +104,9 @@ impl Turn<'_, '_> {
             frame,
             lanes,
         };
-        let targets = self
-            .locate(addresses(registers, &copy.to), request)?
-            .pointers;
-        self.announce_access(path, request, Ordering::Weak, || {
-            addresses(registers, &copy.to)
-        });
+        let addresses = addresses(registers, &copy.to);
+        let targets = self.locate(addresses, request)?.pointers;
+        self.announce_copy(path, request, &addresses, &data);
         let pending = &mut self.warp.copies;
         pending.copies.push_back(Copy {
             lanes,
@@ -123,6 +121,45 @@ impl Turn<'_, '_> {
             oldest.land(oldest.lanes);
         }
         Ok(())
+    }
+
+    /// Announces the read or the write of a copy.
+    fn announce_copy(
+        &mut self,
+        path: Path,
+        request: Request,
+        addresses: &PerLane<u64>,
+        data: &PerLane<[u8; 16]>,
+    ) {
+        if !self.resources.is_observed() {
+            return;
+        }
+        let words: [PerLane<u64>; 4] = std::array::from_fn(|word| {
+            data.map(|bytes| (u128::from_le_bytes(bytes) >> (32 * word)) as u64)
+        });
+        let values = Values {
+            elements: &words[..request.bytes as usize / 4],
+            element_bytes: 4,
+        };
+        let is_read = request.intent == Intent::Read;
+        let access = Access {
+            intent: request.intent,
+            space: if is_read {
+                Space::Global
+            } else {
+                Space::Shared
+            },
+            bytes: request.bytes,
+            semantics: Semantics::Weak,
+            scope: Scope::Thread,
+            addresses,
+            read: is_read.then_some(values),
+            written: (!is_read).then_some(values),
+            failed: Mask::NONE,
+            is_asynchronous: true,
+        };
+        let lanes = request.lanes;
+        self.announce(Path { lanes, ..path }, &Event::Access(access));
     }
 
     /// Lands the committed copies of `lanes`, but for their latest `groups` groups.

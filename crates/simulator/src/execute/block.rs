@@ -3,6 +3,7 @@
 //! A warp arrives at a barrier when all its lanes have, those that have exited aside. A warp that
 //! has exited is not waited for.
 
+use sim_events::{At, Event, Mask, Opening, WARP_SIZE};
 use sim_report::{Finding, Kind};
 
 use super::fault::Fault;
@@ -10,9 +11,6 @@ use super::grid::{Bytes, Grid};
 use super::warp::{Arrival, Stop, Warp};
 use super::{Resources, Turn};
 use crate::card::BARRIERS_PER_BLOCK;
-use crate::lanes::{Mask, WARP_SIZE};
-use crate::observe::{At, Event};
-use crate::program::Origin;
 use crate::registers::Row;
 
 /// Shared memory starts as this byte, so that a kernel which counts on zeros fails here as it
@@ -72,12 +70,13 @@ impl Block {
         self.state.number
     }
 
-    pub fn start(&mut self, grid: &Grid<'_>, number: u64) {
+    pub fn start(&mut self, grid: &Grid<'_>, resources: &mut Resources<'_>, number: u64) {
         self.state.number = number;
         self.state.indices = grid.block_indices(number);
         self.state.shared.as_mut_slice().fill(STALE);
         self.unfinished = Mask::below(self.warps.len());
         self.barriers = Default::default();
+        self.announce(resources, &Event::BlockStart);
     }
 
     /// Runs until the block ends, or until a warp has given way in a long loop.
@@ -116,22 +115,11 @@ impl Block {
 
     /// Announces an event of the whole block, which belongs to no instruction.
     fn announce(&self, resources: &mut Resources<'_>, event: &Event<'_>) {
-        if let Some(observers) = &mut resources.observers {
-            let origin = Origin {
-                ptx_line: 0,
-                source: None,
-            };
-            observers.observe(
-                &At {
-                    block: self.state.number,
-                    warp: 0,
-                    lanes: Mask::NONE,
-                    origin,
-                    kernel_pc: 0,
-                },
-                event,
-            );
-        }
+        let at = At {
+            block: self.state.number,
+            ..At::default()
+        };
+        resources.tell(&at, event);
     }
 
     fn turn<'a, 'launch>(
@@ -169,9 +157,35 @@ impl Block {
             barrier.waiting |= Mask::lane(warp);
             self.waiting |= Mask::lane(warp);
         } else {
-            self.warps[warp].leave_barrier(grid.program, 0, 0);
+            self.turn(grid, resources, warp).leave_barrier(0, 0);
         }
         self.open_if_complete(grid, resources, arrival.id);
+    }
+
+    #[cold]
+    fn announce_opening(&self, grid: &Grid<'_>, resources: &mut Resources<'_>, id: usize) {
+        let Barrier {
+            arrived,
+            waiting,
+            warps_expected,
+            ..
+        } = self.barriers[id];
+        let exited = |warp: &Warp| {
+            // A warp has no live lanes before its first turn either.
+            let is_unstarted = self.unfinished.contains(warp.index) && warp.live.is_empty();
+            match is_unstarted {
+                true => Mask::NONE,
+                false => grid.lanes(self.state.number, warp.index) - warp.live,
+            }
+        };
+        let opening = Opening {
+            barrier: id,
+            arrived,
+            waiting,
+            whole_block: warps_expected.is_none() && arrived == waiting,
+            exited: &self.warps.iter().map(exited).collect::<Vec<_>>(),
+        };
+        self.announce(resources, &Event::Opening(opening));
     }
 
     fn open_if_complete(&mut self, grid: &Grid<'_>, resources: &mut Resources<'_>, id: usize) {
@@ -181,18 +195,12 @@ impl Block {
             None => (self.unfinished - barrier.arrived).is_empty(),
         };
         if is_complete {
-            let whole_block =
-                barrier.warps_expected.is_none() && barrier.arrived == barrier.waiting;
-            self.announce(
-                resources,
-                &Event::Opening {
-                    arrived: barrier.arrived,
-                    waiting: barrier.waiting,
-                    whole_block,
-                },
-            );
+            if resources.is_observed() {
+                self.announce_opening(grid, resources, id);
+            }
             for warp in barrier.waiting.lanes() {
-                self.warps[warp].leave_barrier(grid.program, barrier.votes, barrier.threads);
+                self.turn(grid, resources, warp)
+                    .leave_barrier(barrier.votes, barrier.threads);
             }
             self.waiting -= barrier.waiting;
             self.barriers[id] = Barrier::default();

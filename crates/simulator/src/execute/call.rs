@@ -1,5 +1,6 @@
 //! Entering and leaving functions. Each call gets a frame of registers and a piece of the stack.
 
+use sim_events::{Event, Mask, Pc, RoutineId, RowId, WARP_SIZE};
 use sim_report::Kind;
 
 use super::Turn;
@@ -7,11 +8,9 @@ use super::fault::{Fault, Result};
 use super::grid::Bytes;
 use super::warp::{Frame, FrameId, Path, State, Warp};
 use crate::card;
-use crate::lanes::{Mask, WARP_SIZE};
 use crate::memory::address;
-use crate::observe::Event;
-use crate::program::{Call, Callee, Op, Pc, Place, RoutineId, Slot};
-use crate::registers::{Registers, RowId};
+use crate::program::{Call, Callee, Op, Place, Slot};
+use crate::registers::Registers;
 
 const MAX_CALL_DEPTH: u32 = 1024;
 
@@ -124,6 +123,7 @@ impl Turn<'_, '_> {
             Callee::Routine(routine) => self.enter_function(routine, call, path),
             Callee::System(function) => {
                 self.system_call(function, call, path)?;
+                self.announce_late_results(path);
                 self.warp.park(Path {
                     pc: path.pc + 1,
                     ..path
@@ -251,6 +251,7 @@ impl Turn<'_, '_> {
                 path.lanes,
             );
         }
+        self.announce_late_results(at_call);
         self.vacate(path.frame, path.lanes);
         self.warp.park(Path {
             pc: pc + 1,

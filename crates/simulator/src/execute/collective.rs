@@ -4,11 +4,11 @@
 //! A lane waits until every lane in its mask has exited or reached the same kind of instruction
 //! with the same mask, which since Volta need not be the same instruction.
 
+use sim_events::{Cooperation, Event, Mask, PerLane, WARP_SIZE};
+
 use super::Turn;
 use super::warp::{Path, State, Warp};
 use crate::alu::extend;
-use crate::lanes::{Mask, PerLane, WARP_SIZE};
-use crate::observe::Event;
 use crate::program::{Collective, CollectiveKind, Op, Program, Reduce, Shuffle, Vote};
 use crate::registers::{Registers, Row};
 
@@ -80,18 +80,38 @@ impl Warp {
 }
 
 impl Turn<'_, '_> {
+    #[cold]
+    fn announce_meeting(&mut self, meeting: &Meeting<'_>) {
+        let sources;
+        let kind = match meeting.collective.kind {
+            CollectiveKind::Sync => Cooperation::Sync,
+            CollectiveKind::Shuffle(mode) => {
+                let registers = &self.warp.frames[meeting.path.frame].registers;
+                let [selectors, bounds] =
+                    (meeting.collective.selector).map(|register| registers.row(register.low));
+                sources = std::array::from_fn(|lane| {
+                    shuffle_source(mode, lane, selectors[lane], bounds[lane]).unwrap_or(lane) as u8
+                });
+                Cooperation::Shuffle { sources: &sources }
+            }
+            _ => Cooperation::Combination,
+        };
+        let event = Event::Collective {
+            kind,
+            masks: &meeting.masks,
+            present: meeting.present,
+        };
+        self.announce(meeting.path, &event);
+    }
+
     pub(super) fn complete_collectives(&mut self) {
         for meeting in self.warp.meetings(self.grid.program) {
             let Meeting {
                 path, collective, ..
             } = meeting;
-            self.announce(
-                path,
-                &Event::Collective {
-                    masks: &meeting.masks,
-                    present: meeting.present,
-                },
-            );
+            if self.resources.is_observed() {
+                self.announce_meeting(&meeting);
+            }
             let registers = &mut self.warp.frames[path.frame].registers;
             if let Some(destination) = collective.destination {
                 let (values, flags) = meeting.results(registers);
@@ -100,6 +120,7 @@ impl Turn<'_, '_> {
                     registers.write_row(predicate.low, &flags.map(truth), path.lanes);
                 }
             }
+            self.announce_late_results(path);
             self.warp.paths.retain_mut(|waiting| {
                 waiting.lanes -= path.lanes;
                 !waiting.lanes.is_empty()

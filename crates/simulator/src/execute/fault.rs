@@ -1,9 +1,9 @@
 //! Something that a thread did which ends the launch.
 
+use sim_events::Origin;
 use sim_report::{Finding, Kind, Location, Site};
 
 use super::Turn;
-use crate::program::Origin;
 
 pub type Result<T> = std::result::Result<T, Box<Fault>>;
 

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use crate::lanes::{Mask, WARP_SIZE};
+use sim_events::{Mask, Needs, WARP_SIZE, coordinates};
+
+use crate::card::Card;
+use crate::launch::{Launch, Settings};
 use crate::program::Program;
 use crate::registers::Row;
-use crate::{Launch, card};
 
 /// Host memory that is aligned for any access.
 #[derive(Default)]
@@ -30,6 +32,11 @@ impl Bytes {
 pub struct Grid<'a> {
     pub launch: &'a Launch<'a>,
     pub program: &'a Program,
+    pub card: &'a Card,
+    pub step_budget: u64,
+    pub needs: Needs,
+    /// How many cores run it.
+    pub cores: usize,
     /// Blocks this small run side by side in one warp, provided the kernel cannot notice. From
     /// here on, such a pack counts as one block.
     pub blocks_per_pack: u32,
@@ -50,10 +57,16 @@ pub struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(launch: &'a Launch<'a>, is_observed: bool) -> Self {
+    /// `needs` is `None` if nothing observes the launch.
+    pub fn new(
+        launch: &'a Launch<'a>,
+        card: &'a Card,
+        settings: Settings,
+        needs: Option<Needs>,
+    ) -> Self {
         let (shape, kernel) = (launch.shape, launch.kernel);
         let threads = shape.threads();
-        let blocks_per_pack = if kernel.cooperates || is_observed {
+        let blocks_per_pack = if kernel.cooperates || needs.is_some() {
             1
         } else {
             (WARP_SIZE as u32 / threads).max(1)
@@ -80,17 +93,28 @@ impl<'a> Grid<'a> {
             shared_bytes += bytes.next_multiple_of(16);
         }
 
+        let needs = needs.unwrap_or_default();
+        let packs = shape.blocks().div_ceil(blocks_per_pack.into());
+        let cores = if needs.one_core || !launch.module.variables.memory.is_whole_words() {
+            1
+        } else {
+            packs.min(settings.cores.get() as u64) as usize
+        };
         let shared_per_block = kernel.static_shared_bytes + shape.dynamic_shared_bytes;
         Self {
             launch,
             program: &launch.module.program,
+            card,
+            step_budget: settings.steps,
+            needs,
+            cores,
             blocks_per_pack,
-            packs: shape.blocks().div_ceil(blocks_per_pack.into()),
+            packs,
             thread_indices: thread_indices.collect(),
             shared_slots,
             shared_bytes,
-            resident_blocks: (card::MULTIPROCESSORS
-                * card::resident_blocks(threads, shared_per_block.into()))
+            resident_blocks: (card.multiprocessors
+                * card.resident_blocks(threads, shared_per_block.into()))
                 as usize,
             next_block: 0.into(),
             finished_blocks: 0.into(),
@@ -127,15 +151,4 @@ impl<'a> Grid<'a> {
         }
         rows
     }
-}
-
-/// The position of element `number` in a box where x runs fastest.
-pub fn coordinates(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
-    let (width, height) = (u64::from(width), u64::from(height));
-    [
-        number % width,
-        number / width % height,
-        number / width / height,
-    ]
-    .map(|coordinate| coordinate as u32)
 }

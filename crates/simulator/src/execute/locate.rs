@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use ptx_parser::Space;
+use sim_events::{Intent, Mask, PerLane, WARP_SIZE};
 use sim_report::Kind;
 
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::warp::FrameId;
-use crate::lanes::{Mask, PerLane, WARP_SIZE};
-use crate::memory::{Allocation, address};
-pub use crate::observe::Intent;
+use crate::memory::{Allocation, Cells, address};
 use crate::program::Address;
 use crate::registers::Registers;
 
@@ -47,6 +46,8 @@ impl Request {
 pub struct Located {
     pub pointers: PerLane<*mut u8>,
     pub in_global: Mask,
+    /// How the pointers must be used.
+    pub cells: Cells,
 }
 
 /// A range of generic addresses that is one piece of host memory.
@@ -121,6 +122,7 @@ impl Turn<'_, '_> {
             } else {
                 Mask::NONE
             },
+            cells: self.cells(window.space),
         })
     }
 
@@ -129,6 +131,8 @@ impl Turn<'_, '_> {
         let mut located = Located {
             pointers: [std::ptr::null_mut(); WARP_SIZE],
             in_global: Mask::NONE,
+            // Any of the spaces may turn up, and what suits global memory suits them all.
+            cells: self.cells(Space::Global),
         };
         for (lane, &address) in addresses.iter().enumerate() {
             let window = self.checked_window(address, lane, request)?;
@@ -140,6 +144,15 @@ impl Turn<'_, '_> {
             }
         }
         Ok(located)
+    }
+
+    /// A core's own memory is whole words too. Global memory is, or the launch would have one core.
+    #[inline(always)]
+    fn cells(&self, space: Space) -> Cells {
+        match space {
+            Space::Global | Space::Constant if self.grid.cores > 1 => Cells::Words,
+            _ => Cells::Exact,
+        }
     }
 
     fn checked_window(&mut self, address: u64, lane: usize, request: Request) -> Result<Window> {

@@ -1,4 +1,4 @@
-//! Runs decoded code.
+//! Runs decoded code, and announces what happens to whoever listens.
 //!
 //! | module | decides |
 //! |---|---|
@@ -18,6 +18,7 @@ mod fault;
 mod grid;
 mod locate;
 mod printf;
+mod resources;
 mod special;
 mod step;
 mod system;
@@ -26,9 +27,8 @@ mod worker;
 
 use self::block::BlockState;
 use self::grid::Grid;
-pub use self::grid::coordinates;
+use self::resources::Resources;
 use self::warp::Warp;
-use self::worker::Resources;
 pub use self::worker::run;
 
 /// One warp's turn on a core, with everything that it can reach.

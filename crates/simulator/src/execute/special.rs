@@ -3,14 +3,13 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use ptx_parser::Type;
+use sim_events::{Mask, Register};
 use sim_report::ThreadId;
 
 use super::Turn;
 use crate::alu::extend;
-use crate::card;
-use crate::lanes::Mask;
 use crate::program::Special;
-use crate::registers::{Register, Registers, Row};
+use crate::registers::{Registers, Row};
 
 impl Turn<'_, '_> {
     pub(super) fn thread(&self, lane: usize) -> ThreadId {
@@ -51,12 +50,12 @@ impl Turn<'_, '_> {
             })),
             Special::ActiveMask => same(lanes.0),
             Special::Multiprocessor => {
-                same((self.block.number % u64::from(card::MULTIPROCESSORS)) as u32)
+                same((self.block.number % u64::from(self.grid.card.multiprocessors)) as u32)
             }
             Special::DynamicSharedBytes => same(launch.shape.dynamic_shared_bytes),
             Special::TotalSharedBytes => {
                 let bytes = launch.kernel.static_shared_bytes + launch.shape.dynamic_shared_bytes;
-                same(bytes.next_multiple_of(card::SHARED_ALLOCATION_UNIT))
+                same(bytes.next_multiple_of(self.grid.card.shared_allocation_unit))
             }
             // The simulator has no cycles. Its clock counts steps, so that it only ever goes forward.
             Special::Clock => {

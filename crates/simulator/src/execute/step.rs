@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{Ordering, fence};
 
+use sim_events::{Event, Mask, Pc};
 use sim_report::{Finding, Kind};
 
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::warp::{Path, State};
-use crate::lanes::Mask;
-use crate::observe::Event;
-use crate::program::{Instruction, Op, Pc};
+use crate::card::BARRIERS_PER_BLOCK;
+use crate::program::{Instruction, Op};
 use crate::registers::Registers;
 
 /// A polling loop gives way after this many trips: more than 32 lanes need to win a
@@ -30,7 +30,7 @@ impl Turn<'_, '_> {
         let frame = &mut self.warp.frames[path.frame];
         let code = &self.grid.program.routines[frame.routine.0].code;
         let mut registers = std::mem::take(&mut frame.registers);
-        let leaving = if self.resources.observers.is_some() {
+        let leaving = if self.grid.needs.instructions || self.grid.needs.results {
             self.run_within_frame::<true>(code, &mut registers, &mut path, meeting)
         } else {
             self.run_within_frame::<false>(code, &mut registers, &mut path, meeting)
@@ -57,7 +57,7 @@ impl Turn<'_, '_> {
 
     /// Gives the lanes that go on to execute an instruction for [`Self::leave_path`], if any do.
     #[inline(never)]
-    fn run_within_frame<const OBSERVED: bool>(
+    fn run_within_frame<const TRACED: bool>(
         &mut self,
         code: &[Instruction],
         registers: &mut Registers,
@@ -71,14 +71,11 @@ impl Turn<'_, '_> {
                 Some(guard) if guard.negated => path.lanes - registers.holds(guard.predicate),
                 Some(guard) => path.lanes & registers.holds(guard.predicate),
             };
-            if OBSERVED {
-                self.announce(*path, &Event::Instruction);
-                if instruction.guard.is_some() && matches!(instruction.op, Op::Branch { .. }) {
-                    self.announce(*path, &Event::Branch { taken: lanes });
-                }
+            if TRACED {
+                self.announce_instruction(*path, lanes);
             }
             match &instruction.op {
-                Op::Compute(compute) => compute(registers, lanes),
+                Op::Compute(compute, _) => compute(registers, lanes),
                 &Op::Branch {
                     taken,
                     otherwise,
@@ -109,9 +106,9 @@ impl Turn<'_, '_> {
                 Op::CopyAsync(copy) => self.start_copy(registers, copy, Path { lanes, ..*path })?,
                 Op::CommitCopies => self.warp.copies.commit(lanes),
                 &Op::AwaitCopies(groups) => self.await_copies(groups, lanes),
-                &Op::Fence { whole_device } => {
+                &Op::Fence { semantics, scope } => {
                     fence(Ordering::SeqCst);
-                    self.announce(Path { lanes, ..*path }, &Event::Fence { whole_device });
+                    self.announce(Path { lanes, ..*path }, &Event::Fence { semantics, scope });
                 }
                 Op::PrepareMessage(message) => self.prepare_message(registers, message, lanes),
                 Op::Call(_)
@@ -120,6 +117,9 @@ impl Turn<'_, '_> {
                 | Op::Trap
                 | Op::Barrier(_)
                 | Op::Collective(_) => return Ok(Some(lanes)),
+            }
+            if TRACED && self.grid.needs.results && !lanes.is_empty() {
+                self.announce_results(Path { lanes, ..*path }, registers);
             }
             path.pc += 1;
         }
@@ -165,7 +165,7 @@ impl Turn<'_, '_> {
         self.steps += steps;
         self.warp.clock += steps;
         self.resources.steps += steps;
-        if self.resources.steps > self.grid.launch.limits.steps {
+        if self.resources.steps > self.grid.step_budget {
             return Err(self.endless(lanes));
         }
         let polling = self.polls >= POLLS_PER_TURN;
@@ -180,7 +180,7 @@ impl Turn<'_, '_> {
     fn endless(&self, lanes: Mask) -> Box<Fault> {
         let message = format!(
             "the kernel seems never to end: no block has finished in {} steps",
-            self.grid.launch.limits.steps
+            self.grid.step_budget
         );
         Fault::new(
             Kind::Endless,
@@ -197,8 +197,11 @@ impl Turn<'_, '_> {
             Op::Call(call) => return self.call(call, path),
             Op::Return => self.leave_function(path),
             Op::Exit => self.exit(path),
-            Op::Barrier(_) => {
-                self.announce(path, &Event::Arrival);
+            Op::Barrier(barrier) => {
+                let registers = &self.warp.frames[path.frame].registers;
+                let barrier =
+                    registers.get(barrier.id, path.lanes.first()) as usize % BARRIERS_PER_BLOCK;
+                self.announce(path, &Event::Arrival { barrier });
                 self.warp.park(Path {
                     state: State::AtBarrier,
                     ..path

@@ -3,13 +3,13 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use sim_events::Mask;
 use sim_report::{Kind, Location, ThreadId};
 
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::printf::{self, Arguments};
 use super::warp::{FrameId, Path};
-use crate::lanes::Mask;
 use crate::memory;
 use crate::panic_message::PanicMessage;
 use crate::program::{Call, SystemCall};

@@ -7,14 +7,14 @@
 
 use std::cmp::Reverse;
 
+use sim_events::{Mask, Pc, RoutineId};
 use sim_report::Finding;
 
 use super::Turn;
 use super::async_copy::PendingCopies;
 use super::call::Stacks;
 use crate::card::BARRIERS_PER_BLOCK;
-use crate::lanes::Mask;
-use crate::program::{Barrier, Instruction, Op, Pc, Program, RoutineId, Tally};
+use crate::program::{Barrier, Instruction, Op, Program, Tally};
 use crate::registers::Registers;
 
 /// An index into [`Warp::frames`].
@@ -172,8 +172,8 @@ impl Warp {
         total
     }
 
-    /// Lets the warp through a barrier at which `votes` of `threads` threads said yes.
-    pub fn leave_barrier(&mut self, program: &Program, votes: u32, threads: u32) {
+    /// Gives a reducing barrier's result, when `votes` of `threads` threads said yes.
+    fn write_tallies(&mut self, program: &Program, votes: u32, threads: u32) {
         for path in &self.paths {
             if let Some(Barrier {
                 reduction: Some(reduction),
@@ -192,7 +192,6 @@ impl Warp {
                 );
             }
         }
-        self.wake(|state| state == State::AtBarrier, 1);
     }
 
     /// A path of a warp that cannot go on, and whether it waits for lanes of its own warp.
@@ -206,6 +205,15 @@ impl Warp {
 }
 
 impl Turn<'_, '_> {
+    /// Lets the warp through a barrier at which `votes` of `threads` threads said yes.
+    pub(super) fn leave_barrier(&mut self, votes: u32, threads: u32) {
+        self.warp.write_tallies(self.grid.program, votes, threads);
+        for index in 0..self.warp.paths.len() {
+            self.announce_late_results(self.warp.paths[index]);
+        }
+        self.warp.wake(|state| state == State::AtBarrier, 1);
+    }
+
     /// Runs the warp until none of its lanes is ready.
     pub(super) fn run(&mut self) -> Result<Stop, Box<Finding>> {
         if self.warp.live.is_empty() {

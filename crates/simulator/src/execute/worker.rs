@@ -3,44 +3,51 @@
 //! A worker takes blocks in order and normally finishes one before it takes the next. When its
 //! blocks seem to be waiting for others, it takes more, up to what the card holds at once.
 
-use std::collections::{HashMap, VecDeque};
-use std::num::NonZero;
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, LazyLock};
 use std::thread;
 
-use sim_report::{Finding, ThreadId};
+use sim_events::{Listener, Needs, Watch};
+use sim_report::Finding;
 
 use super::block::{Block, Progress};
-use super::grid::{Bytes, Grid};
-use crate::memory::Allocation;
-use crate::observe::Observers;
-use crate::registers::Registers;
-use crate::{Launch, Outcome};
+use super::grid::Grid;
+use super::resources::Resources;
+use crate::card::Card;
+use crate::launch::{Launch, Report, Settings};
 
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
-
-/// Gives the observers back when the launch has ended.
-pub fn run<'a>(
-    launch: &'a Launch<'a>,
-    mut observers: Option<Box<Observers<'a>>>,
-) -> (Outcome, Option<Box<Observers<'a>>>) {
-    let grid = &Grid::new(launch, observers.is_some());
-    let helpers = if observers.is_some() {
-        0
-    } else {
-        (*CORES as u64).min(grid.packs) - 1
-    };
+/// Leaves the report's `observed` for the watches to fill.
+pub fn run(
+    launch: &Launch<'_>,
+    card: &Card,
+    settings: Settings,
+    watches: &mut [Box<dyn Watch + '_>],
+) -> Report {
+    let needs = watches.iter().map(|watch| watch.needs());
+    let needs = needs.reduce(|a, b| Needs {
+        instructions: a.instructions | b.instructions,
+        results: a.results | b.results,
+        one_core: a.one_core | b.one_core,
+    });
+    let grid = &Grid::new(launch, card, settings, needs);
+    let mut audiences: Vec<Vec<_>> = (0..grid.cores).map(|_| Vec::new()).collect();
+    for watch in watches {
+        let listeners = watch.listeners(grid.cores);
+        assert_eq!(listeners.len(), grid.cores, "each core needs a listener");
+        for (audience, listener) in audiences.iter_mut().zip(listeners) {
+            audience.push(listener);
+        }
+    }
     let results: Vec<WorkerResult> = thread::scope(|scope| {
+        let own = audiences.remove(0);
         // A helper that the system will not start only leaves more for the others.
-        let spawn = |_| {
+        let spawn = |listeners| {
             thread::Builder::new()
-                .spawn_scoped(scope, || work(grid, &mut None))
+                .spawn_scoped(scope, move || work(grid, listeners))
                 .ok()
         };
-        let helpers: Vec<_> = (0..helpers).filter_map(spawn).collect();
-        let own = work(grid, &mut observers);
+        let helpers: Vec<_> = audiences.into_iter().filter_map(spawn).collect();
+        let own = work(grid, own);
         let joined = helpers.into_iter().map(|helper| {
             helper
                 .join()
@@ -49,34 +56,18 @@ pub fn run<'a>(
         joined.chain([own]).collect()
     });
 
-    let mut outcome = Outcome::default();
+    let mut report = Report::default();
     let mut printed = Vec::new();
     let first_fault = grid.first_fault.load(Relaxed);
     for result in results {
         printed.extend(result.printed);
         if let Some((_, finding)) = result.fault.filter(|(block, _)| *block == first_fault) {
-            (outcome.fault, outcome.assertions) = (Some(*finding), result.assertions);
+            (report.fault, report.assertions) = (Some(*finding), result.assertions);
         }
     }
     printed.sort_by_key(|(block, _)| *block);
-    outcome.printed = printed.into_iter().flat_map(|(_, text)| text).collect();
-    (outcome, observers)
-}
-
-/// What the warps on one core share and reuse.
-pub struct Resources<'a> {
-    pub observers: Option<Box<Observers<'a>>>,
-    /// For each routine, register files whose literals are already in place.
-    pub spare_registers: Vec<Vec<Registers>>,
-    /// The allocations used lately. Holding them keeps pointers into them valid.
-    pub allocations: Vec<Arc<Allocation>>,
-    pub arguments: Bytes,
-    /// Steps since a block last finished.
-    pub steps: u64,
-    pub printed: Vec<(u64, Vec<u8>)>,
-    pub assertions: String,
-    /// What each thread that is on its way to `__assertfail` has to say.
-    pub panic_messages: HashMap<ThreadId, String>,
+    report.printed = printed.into_iter().flat_map(|(_, text)| text).collect();
+    report
 }
 
 struct WorkerResult {
@@ -85,21 +76,9 @@ struct WorkerResult {
     fault: Option<(u64, Box<Finding>)>,
 }
 
-fn work(grid: &Grid<'_>, observers: &mut Option<Box<Observers<'_>>>) -> WorkerResult {
-    let given = grid.launch.arguments;
-    let mut resources = Resources {
-        observers: observers.take(),
-        spare_registers: grid.program.routines.iter().map(|_| Vec::new()).collect(),
-        allocations: Vec::new(),
-        arguments: Bytes::zeroed(given.len()),
-        steps: 0,
-        printed: Vec::new(),
-        assertions: String::new(),
-        panic_messages: HashMap::new(),
-    };
-    resources.arguments.as_mut_slice()[..given.len()].copy_from_slice(given);
+fn work(grid: &Grid<'_>, listeners: Vec<&mut dyn Listener>) -> WorkerResult {
+    let mut resources = Resources::new(grid, listeners);
     let fault = run_blocks(grid, &mut resources).err();
-    *observers = resources.observers;
     if let Some((block, _)) = fault {
         grid.first_fault.fetch_min(block, Relaxed);
     }
@@ -122,7 +101,7 @@ fn run_blocks(grid: &Grid<'_>, resources: &mut Resources<'_>) -> Result<(), (u64
             let number = grid.next_block.fetch_add(1, Relaxed);
             if number < grid.packs.min(grid.first_fault.load(Relaxed)) {
                 let mut block = spare.take().unwrap_or_else(|| Box::new(Block::new(grid)));
-                block.start(grid, number);
+                block.start(grid, resources, number);
                 resident.push_back(block);
             }
         }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::Written;
+use sim_events::Written;
+
+use super::cell::WORD_BYTES;
 
 /// How an allocation came to be.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,7 +93,7 @@ impl Drop for Charge {
     }
 }
 
-/// Zeroed host memory, which the system commits only as it is touched.
+/// Whole words of zeroed host memory, which the system commits only as it is touched.
 pub(super) struct Backing {
     pub pointer: *mut u8,
     layout: Layout,
@@ -99,7 +101,8 @@ pub(super) struct Backing {
 
 impl Backing {
     pub fn new(bytes: u64) -> Option<Self> {
-        let layout = Layout::from_size_align(usize::try_from(bytes.max(1)).ok()?, 16).ok()?;
+        let bytes = bytes.max(1).checked_next_multiple_of(WORD_BYTES)?;
+        let layout = Layout::from_size_align(usize::try_from(bytes).ok()?, 16).ok()?;
         // SAFETY: the size is not zero.
         let pointer = unsafe { alloc::alloc_zeroed(layout) };
         (!pointer.is_null()).then(|| Self { pointer, layout })
@@ -120,7 +123,8 @@ pub struct Allocation {
     pub kind: Kind,
     pub(super) host: *mut u8,
     pub(super) freed: AtomicBool,
-    pub(super) written: Option<Written>,
+    /// `None` where writes are not tracked, and all of it counts as written.
+    pub(crate) written: Option<Arc<Written>>,
     pub(super) _backing: Option<Backing>,
 }
 
@@ -137,9 +141,18 @@ impl Allocation {
         self.host
     }
 
-    /// `None` where writes are not tracked, and all of it counts as written.
-    pub fn written(&self) -> Option<&Written> {
-        self.written.as_ref()
+    /// Notes that the host has written these bytes.
+    #[inline(never)]
+    pub fn mark_written(&self, offset: u64, bytes: u64) {
+        if let Some(written) = &self.written {
+            written.mark(offset, bytes);
+        }
+    }
+
+    /// Whether every word that holds one of its bytes is valid. The program's own memory may share
+    /// its first and last word with something else.
+    pub(crate) fn is_whole_words(&self) -> bool {
+        self.kind != Kind::Registered || (self.start | self.bytes).is_multiple_of(WORD_BYTES)
     }
 
     pub fn contains(&self, address: u64) -> bool {

@@ -2,16 +2,17 @@
 
 pub(crate) mod address;
 mod allocation;
-pub(crate) mod cell;
-mod written;
+mod cell;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use sim_events::Written;
+
 pub use self::allocation::{Allocation, Kind, Pool};
 use self::allocation::{Backing, Charge};
-pub use self::written::Written;
+pub(crate) use self::cell::Cells;
 
 /// What `cuMemAlloc` aligns to.
 const ALIGNMENT: u64 = 256;
@@ -28,6 +29,8 @@ struct Table {
     /// How much of the address space has been handed out.
     spent: u64,
     tracks_writes: bool,
+    /// How many live allocations begin or end inside a word.
+    ragged: usize,
 }
 
 /// Where an allocation is, or was.
@@ -66,7 +69,7 @@ impl Memory {
     }
 
     /// Has later allocations remember which of their bytes have been written.
-    pub fn track_writes(&self, on: bool) {
+    pub(crate) fn track_writes(&self, on: bool) {
         self.write().tracks_writes = on;
     }
 
@@ -103,7 +106,7 @@ impl Memory {
             bytes,
             kind,
             host,
-            written: is_tracked.then(|| Written::nothing(bytes)),
+            written: is_tracked.then(|| Arc::new(Written::nothing(bytes))),
             freed: false.into(),
             _backing: Some(backing),
         });
@@ -133,6 +136,7 @@ impl Memory {
             written: None,
             _backing: None,
         });
+        table.ragged += usize::from(!allocation.is_whole_words());
         table.live.insert(start, (Arc::clone(&allocation), None));
         Some(allocation)
     }
@@ -149,6 +153,7 @@ impl Memory {
         };
         allocation.freed.store(true, Relaxed);
         let extent = Extent::of(allocation);
+        table.ragged -= usize::from(!allocation.is_whole_words());
         table.live.remove(&start);
         // The host will use its own addresses again, so only the device's are worth remembering.
         if !extent.kind.is_host_visible() {
@@ -156,6 +161,11 @@ impl Memory {
             table.freed.push_front(extent);
         }
         true
+    }
+
+    /// Whether all of it can be reached as [`Cells::Words`], and so by several cores at once.
+    pub(crate) fn is_whole_words(&self) -> bool {
+        self.read().ragged == 0
     }
 
     /// Whether `address` is one that only the device uses, so that the host must never follow it.

@@ -1,26 +1,23 @@
 //! Each faulty kernel draws its finding, and its corrected twin draws none.
 
 use sim_report::{Counters, Kind};
-use simulator::Observation;
+use simulator::observers::{checker, profiler};
 
 use crate::{kernel, line, observe};
 
 const DECLARATIONS: &str = ".shared .align 16 .u32 s[1024]; .global .u32 data, flag, relay;";
 
 fn kinds(body: &str, blocks: u32, threads: u32) -> Vec<Kind> {
-    let check = Observation {
-        check: true,
-        profile: false,
-    };
-    let (_, outcome, observed) = observe(
+    let (_, report) = observe(
         &kernel(DECLARATIONS, body),
         line(blocks, threads),
         (blocks * threads) as usize,
-        check,
+        vec![checker()],
     )
     .unwrap();
-    assert_eq!(outcome.fault, None);
-    observed
+    assert_eq!(report.fault, None);
+    report
+        .observed
         .findings
         .iter()
         .map(|finding| finding.kind)
@@ -154,12 +151,14 @@ fn leaving_a_loop_of_barriers_early_is_clean() {
 }
 
 fn counters(body: &str) -> Counters {
-    let profile = Observation {
-        check: false,
-        profile: true,
-    };
-    let (.., observed) = observe(&kernel(DECLARATIONS, body), line(1, 32), 1024, profile).unwrap();
-    observed.lines.iter().map(|line| line.counters).sum()
+    let (_, report) = observe(
+        &kernel(DECLARATIONS, body),
+        line(1, 32),
+        1024,
+        vec![profiler()],
+    )
+    .unwrap();
+    report.observed.lines.iter().map(|line| line.counters).sum()
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod checking;
+mod events;
 mod faults;
 mod flow;
 mod loading;
@@ -10,12 +11,11 @@ mod names;
 mod warps;
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use sim_report::Finding;
-use simulator::memory::{Kind, Memory, Pool};
+use simulator::memory::{Kind, Pool};
 use simulator::{
-    Launch, Limits, LoadError, Module, Observation, Observed, Outcome, Refusal, Shape,
+    Card, Launch, Limits, LoadError, Module, Observer, Refusal, Report, Settings, Shape, Simulator,
 };
 
 /// Wraps `body` in a kernel. It finds its thread's number in `%t`, its number in the grid in `%i`,
@@ -34,29 +34,39 @@ fn kernel(declarations: &str, body: &str) -> String {
     )
 }
 
-fn load(text: &str) -> Result<Module, LoadError> {
-    Module::load(&[text], &Arc::default(), &Pool::new(1 << 20))
+/// It has two cores on any machine, so that blocks always share memory between them.
+fn simulator(observers: Vec<Box<dyn Observer>>) -> Simulator {
+    let settings = Settings {
+        steps: 5_000_000,
+        cores: 2.try_into().unwrap(),
+    };
+    Simulator::new(Card::default(), settings, observers)
 }
 
-fn launch(text: &str, shape: Shape, words: usize) -> Result<(Vec<u32>, Outcome), Refusal> {
-    observe(text, shape, words, Observation::default()).map(|(words, outcome, _)| (words, outcome))
+fn load(text: &str) -> Result<Module, LoadError> {
+    simulator(Vec::new()).load(&[text], &Pool::new(1 << 20))
+}
+
+fn launch(text: &str, shape: Shape, words: usize) -> Result<(Vec<u32>, Report), Refusal> {
+    observe(text, shape, words, Vec::new())
 }
 
 fn observe(
     text: &str,
     shape: Shape,
     words: usize,
-    observation: Observation,
-) -> Result<(Vec<u32>, Outcome, Observed), Refusal> {
-    let (memory, pool) = (Arc::<Memory>::default(), Pool::new(1 << 24));
-    let module = Module::load(&[text], &memory, &pool).unwrap();
-    let out = memory
+    observers: Vec<Box<dyn Observer>>,
+) -> Result<(Vec<u32>, Report), Refusal> {
+    let (mut simulator, pool) = (simulator(observers), Pool::new(1 << 24));
+    let module = simulator.load(&[text], &pool).unwrap();
+    let out = simulator
+        .memory()
         .allocate(4 * words as u64, Kind::Device, &pool)
         .unwrap();
     // SAFETY: the allocation has this many aligned words, and no kernel is running.
     let contents = || unsafe { std::slice::from_raw_parts_mut(out.host().cast::<u32>(), words) };
     contents().fill(UNWRITTEN);
-    let (outcome, observed) = Launch {
+    let report = simulator.launch(&Launch {
         module: &module,
         kernel: &module.kernels()[0],
         shape,
@@ -64,13 +74,11 @@ fn observe(
         textures: &HashMap::new(),
         heap: &pool,
         limits: Limits {
-            steps: 5_000_000,
             printed_bytes: 1 << 20,
             dynamic_shared_bytes: None,
         },
-    }
-    .observe(observation)?;
-    Ok((contents().to_vec(), outcome, observed))
+    })?;
+    Ok((contents().to_vec(), report))
 }
 
 const UNWRITTEN: u32 = 0xdead_beef;
@@ -86,9 +94,8 @@ fn line(blocks: u32, threads: u32) -> Shape {
 /// Checks the word of every thread.
 #[track_caller]
 fn check(text: &str, blocks: u32, threads: u32, expected: impl Fn(u32) -> u32) {
-    let (words, outcome) =
-        launch(text, line(blocks, threads), (blocks * threads) as usize).unwrap();
-    assert_eq!(outcome.fault, None);
+    let (words, report) = launch(text, line(blocks, threads), (blocks * threads) as usize).unwrap();
+    assert_eq!(report.fault, None);
     assert_eq!(
         words,
         (0..blocks * threads).map(expected).collect::<Vec<_>>()

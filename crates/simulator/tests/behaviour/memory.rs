@@ -83,3 +83,17 @@ fn the_heap_aligns_to_no_more_than_it_promises() {
     let body = "call (%d0), malloc, (64); cvt.u32.u64 %v, %d0; and.b32 %v, %v, 31;";
     check(&kernel(malloc, body), 1, 4, |_| 16);
 }
+
+#[test]
+fn blocks_on_several_cores_keep_each_others_parts_of_a_word() {
+    // Four blocks share each word: two store a byte, one a half, and one adds to the other four bytes.
+    let body = "shr.u32 %r0, %i, 2; mad.wide.u32 %d0, %r0, 8, %out; and.b32 %r0, %i, 3;
+        setp.eq.u32 %p0, %r0, 0; setp.eq.u32 %p1, %r0, 1; setp.eq.u32 %p2, %r0, 2; setp.eq.u32 %p3, %r0, 3;
+        again: add.u32 %v, %v, 1; ld.global.u64 %d1, [%d0];
+        @%p0 st.global.u8 [%d0], %v; @%p1 st.global.u8 [%d0+1], 0x22; @%p2 st.global.u16 [%d0+2], %v;
+        @%p3 red.global.add.u32 [%d0+4], 1;
+        { .reg .pred more; setp.lt.u32 more, %v, 0x311; @more bra again; } bar.sync 0; ret;";
+    let (words, report) = launch(&kernel("", body), line(256, 1), 128).unwrap();
+    assert_eq!(report.fault, None);
+    assert_eq!(words, [0x0311_2211, crate::UNWRITTEN + 0x311].repeat(64));
+}

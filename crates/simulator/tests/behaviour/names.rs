@@ -1,10 +1,9 @@
 //! What findings call buffers and shared arrays.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use simulator::memory::{Kind, Memory, Pool};
-use simulator::{Launch, Limits, Module};
+use simulator::memory::{Kind, Pool};
+use simulator::{Launch, Limits};
 
 use crate::line;
 
@@ -20,9 +19,15 @@ fn action(comment: &str, body: &str, aliased: bool) -> String {
             .reg .b64 %out; ld.param.u64 %out, [p2]; {body}
         }}"
     );
-    let (memory, pool) = (Arc::<Memory>::default(), Pool::new(1 << 20));
-    let module = Module::load(&[&text], &memory, &pool).unwrap();
-    let [input, out] = [(); 2].map(|()| memory.allocate(8, Kind::Device, &pool).unwrap().start);
+    let (mut simulator, pool) = (crate::simulator(Vec::new()), Pool::new(1 << 20));
+    let module = simulator.load(&[&text], &pool).unwrap();
+    let [input, out] = [(); 2].map(|()| {
+        simulator
+            .memory()
+            .allocate(8, Kind::Device, &pool)
+            .unwrap()
+            .start
+    });
     let arguments = [input, 1, if aliased { input } else { out }].map(u64::to_le_bytes);
     let launch = Launch {
         module: &module,
@@ -32,12 +37,17 @@ fn action(comment: &str, body: &str, aliased: bool) -> String {
         textures: &HashMap::new(),
         heap: &pool,
         limits: Limits {
-            steps: 100,
             printed_bytes: 0,
             dynamic_shared_bytes: None,
         },
     };
-    launch.run().unwrap().fault.expect("a fault").site.action
+    simulator
+        .launch(&launch)
+        .unwrap()
+        .fault
+        .expect("a fault")
+        .site
+        .action
 }
 
 #[test]

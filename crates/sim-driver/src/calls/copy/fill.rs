@@ -21,7 +21,7 @@ impl Driver {
         }
         require(address.is_multiple_of(size_of::<T>() as u64))?;
         let start = resolve(
-            &self.memory,
+            self.simulator.memory(),
             Place::Device(address),
             0,
             count.saturating_mul(size_of::<T>()),

@@ -91,11 +91,11 @@ impl Driver {
     ) -> Result {
         let mut uses = Vec::new();
         for &(start, bytes, intent) in spans {
-            let Some(allocation) = self.memory.find(start) else {
+            let Some(allocation) = self.simulator.memory().find(start) else {
                 continue;
             };
-            if let Some(written) = allocation.written().filter(|_| intent == Intent::Write) {
-                written.mark(start - allocation.start, bytes as u64);
+            if intent == Intent::Write {
+                allocation.mark_written(start - allocation.start, bytes as u64);
             }
             uses.push(Use {
                 addresses: start..start + bytes as u64,
@@ -104,7 +104,7 @@ impl Driver {
             });
         }
         for clash in self.queue(stream.unwrap_or_default(), uses)? {
-            self.reports.add(clash)?;
+            self.deliver(clash)?;
         }
         if stream.is_none() {
             self.cuStreamSynchronize(Handle::NULL)
@@ -131,7 +131,7 @@ impl Driver {
         };
         let start = |side: &Side| {
             require(height == 1 || side.pitch >= width)?;
-            resolve(&self.memory, side.place, side.offset, span(side))
+            resolve(self.simulator.memory(), side.place, side.offset, span(side))
         };
         let (target, source) = (start(to)?, start(from)?);
         for z in 0..depth {

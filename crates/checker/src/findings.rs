@@ -2,11 +2,8 @@
 
 use std::collections::HashMap;
 
+use sim_events::{LaunchView, Origin, coordinates};
 use sim_report::{Finding, Kind, Site, ThreadId};
-
-use crate::Launch;
-use crate::execute::coordinates;
-use crate::program::Origin;
 
 /// One thread at one instruction.
 #[derive(Clone, Copy)]
@@ -25,6 +22,7 @@ pub struct Wording {
 }
 
 impl Wording {
+    #[inline]
     pub fn new(message: impl Into<String>, action: impl Into<String>, help: &'static str) -> Self {
         Self {
             message: message.into(),
@@ -36,14 +34,15 @@ impl Wording {
 }
 
 pub struct Findings<'a> {
-    launch: &'a Launch<'a>,
+    launch: &'a dyn LaunchView,
     list: Vec<Finding>,
     /// Several instructions of one line lead to the same entry of the list.
     known: HashMap<(Kind, Origin, Option<Origin>), usize>,
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(launch: &'a Launch<'a>) -> Self {
+    #[inline]
+    pub fn new(launch: &'a dyn LaunchView) -> Self {
         Self {
             launch,
             list: Vec::new(),
@@ -51,14 +50,15 @@ impl<'a> Findings<'a> {
         }
     }
 
+    #[inline]
     pub fn site(&self, culprit: Culprit, action: String) -> Site {
-        let shape = self.launch.shape;
+        let shape = self.launch.shape();
         let thread = ThreadId {
             block: coordinates(culprit.block, shape.grid),
             thread: coordinates(culprit.thread.into(), shape.block),
         };
         Site {
-            location: self.launch.module.program.locate(culprit.origin),
+            location: self.launch.locate(culprit.origin),
             thread,
             action,
         }
@@ -99,6 +99,7 @@ impl<'a> Findings<'a> {
         self.list[self.known[&key]].count += 1;
     }
 
+    #[inline]
     pub fn finish(self) -> Vec<Finding> {
         self.list
     }

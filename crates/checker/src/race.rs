@@ -7,14 +7,12 @@
 
 use std::collections::HashMap;
 
+use sim_events::{Access, At, Buffer, Intent, Mask, Origin, Semantics};
 use sim_report::Kind;
 
-use super::buffers::Buffer;
-use super::findings::{Culprit, Findings, Wording};
-use super::order::{Order, Stamp, Time};
-use super::{Access, At, Intent};
-use crate::lanes::Mask;
-use crate::program::{Ordering, Origin};
+use crate::buffers::action;
+use crate::findings::{Culprit, Findings, Wording};
+use crate::order::{Order, Stamp, Time};
 
 const REMEMBERED: usize = 4;
 const WORDS_PER_PAGE: usize = 256;
@@ -36,20 +34,24 @@ const ATOMIC: u16 = 1 << 5;
 const THREAD_SHIFT: u32 = 6;
 
 impl Record {
+    #[inline]
     fn has(self, flags: u16) -> bool {
         self.packed & flags != 0
     }
 
+    #[inline]
     fn thread(self) -> u16 {
         self.packed >> THREAD_SHIFT
     }
 
+    #[inline]
     fn conflicts_with(self, other: Self) -> bool {
         let both = self.packed & other.packed;
         both & BYTES != 0 && both & ATOMIC == 0 && (self.has(WRITES) || other.has(WRITES))
     }
 
     /// Whether whatever would conflict with `other` conflicts with this too.
+    #[inline]
     fn covers(self, other: Self) -> bool {
         other.packed & !self.packed & (BYTES | WRITES) == 0
             && self.packed & !other.packed & ATOMIC == 0
@@ -65,6 +67,7 @@ impl Record {
         }
     }
 
+    #[inline]
     fn stamp(self) -> Stamp {
         Stamp {
             block: self.block.into(),
@@ -73,6 +76,7 @@ impl Record {
         }
     }
 
+    #[inline]
     fn intent(self) -> Intent {
         if self.has(WRITES) {
             Intent::Write
@@ -97,12 +101,14 @@ pub struct Races {
 }
 
 impl Races {
+    #[inline]
     pub fn end_block(&mut self, block: u64) {
         for &start in &self.shared_starts {
             self.shadows.remove(&(start, Some(block)));
         }
     }
 
+    #[inline]
     pub fn access(
         &mut self,
         at: &At,
@@ -111,12 +117,12 @@ impl Races {
         order: &mut Order,
         findings: &mut Findings<'_>,
     ) {
-        let owner = buffer.is_shared().then_some(at.block);
-        let synchronises = access.ordering != Ordering::Weak;
+        let owner = buffer.is_shared.then_some(at.block);
+        let synchronises = access.semantics != Semantics::Weak;
         order.start(at.block);
         if matches!(
-            access.ordering,
-            Ordering::Release | Ordering::AcquireRelease
+            access.semantics,
+            Semantics::Release | Semantics::AcquireRelease
         ) {
             order.fence(at.block, true);
         }
@@ -133,6 +139,7 @@ impl Races {
         }
     }
 
+    #[inline]
     fn compare(
         &mut self,
         at: &At,
@@ -146,26 +153,26 @@ impl Races {
             origins.push(at.origin);
             (origins.len() - 1).min(u16::MAX.into()) as u16
         });
-        if buffer.is_shared() && !self.shared_starts.contains(&buffer.start) {
+        if buffer.is_shared && !self.shared_starts.contains(&buffer.start) {
             self.shared_starts.push(buffer.start);
         }
         let words = buffer.bytes.div_ceil(4) as usize;
-        let key = (buffer.start, buffer.is_shared().then_some(at.block));
+        let key = (buffer.start, buffer.is_shared.then_some(at.block));
         let shadow = self
             .shadows
             .entry(key)
             .or_insert_with(|| vec![None; words.div_ceil(WORDS_PER_PAGE)]);
 
         // Volatile shared memory is the old way to count on lockstep, so it earns no trust.
-        let is_atomic = access.ordering != Ordering::Weak
-            && !(access.ordering == Ordering::Volatile && buffer.is_shared());
+        let is_atomic = access.semantics != Semantics::Weak
+            && !(access.semantics == Semantics::Volatile && buffer.is_shared);
         let flags = if access.intent == Intent::Read {
             0
         } else {
             WRITES
         } | if is_atomic { ATOMIC } else { 0 };
         let clock = order.clock(at.block);
-        let is_shared_read = access.intent == Intent::Read && buffer.is_shared();
+        let is_shared_read = access.intent == Intent::Read && buffer.is_shared;
         let lanes = if is_shared_read && clock.is_uniform() {
             thinned(at.lanes, access)
         } else {
@@ -238,6 +245,7 @@ impl Races {
 
 /// Of a run of lanes that read one address, the first two and the last can stand for all: a word
 /// remembers no more, and at most one of them is the thread that they might race with.
+#[inline]
 fn thinned(lanes: Mask, access: &Access<'_>) -> Mask {
     let inner = lanes & Mask(lanes.0 << 1) & Mask(lanes.0 << 2) & Mask(lanes.0 >> 1);
     lanes
@@ -248,6 +256,7 @@ fn thinned(lanes: Mask, access: &Access<'_>) -> Mask {
         })
 }
 
+#[cold]
 fn wording(
     buffer: &Buffer,
     offset: u64,
@@ -271,14 +280,10 @@ fn wording(
     };
     let message = format!(
         "data race in {} memory, between {between}",
-        if buffer.is_shared() {
-            "shared"
-        } else {
-            "global"
-        }
+        if buffer.is_shared { "shared" } else { "global" }
     );
     Wording {
-        earlier_action: buffer.action(earlier_intent, offset),
-        ..Wording::new(message, buffer.action(intent, offset), help)
+        earlier_action: action(buffer, earlier_intent, offset),
+        ..Wording::new(message, action(buffer, intent, offset), help)
     }
 }

@@ -3,20 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use sim_report::Site;
+use sim_events::{Access, At, Buffer, Footprint, Intent};
 
-use super::buffers::{Buffer, Buffers};
-use super::findings::{Culprit, Findings};
-use super::{Access, At, Intent};
-
-#[derive(Debug, Clone)]
-pub struct Footprint {
-    /// From the lowest address touched to just past the highest.
-    pub addresses: Range<u64>,
-    pub intent: Intent,
-    /// The first such access.
-    pub site: Site,
-}
+use crate::buffers::{Buffers, action};
+use crate::findings::{Culprit, Findings};
 
 struct Span {
     addresses: Range<u64>,
@@ -29,8 +19,9 @@ struct Span {
 pub struct Footprints(BTreeMap<(u64, Intent), Span>);
 
 impl Footprints {
+    #[inline]
     pub fn access(&mut self, at: &At, access: &Access<'_>, buffer: &Buffer) {
-        if buffer.is_shared() {
+        if buffer.is_shared {
             return;
         }
         let lane = at.lanes.first();
@@ -51,9 +42,10 @@ impl Footprints {
         }
     }
 
+    #[inline]
     pub fn finish(self, buffers: &Buffers<'_>, findings: &Findings<'_>) -> Vec<Footprint> {
         let footprint = |((start, intent), span): ((u64, Intent), Span)| {
-            let action = buffers.starting_at(start).action(intent, span.first_offset);
+            let action = action(buffers.starting_at(start), intent, span.first_offset);
             Footprint {
                 addresses: span.addresses,
                 intent,

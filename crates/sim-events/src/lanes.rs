@@ -15,15 +15,18 @@ impl Mask {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u32::MAX);
 
+    #[inline]
     pub fn lane(lane: usize) -> Self {
         Self(1 << lane)
     }
 
     /// Lanes `0..count`.
+    #[inline]
     pub fn below(count: usize) -> Self {
         Self(((1_u64 << count.min(WARP_SIZE)) - 1) as u32)
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self == Self::NONE
     }
@@ -33,11 +36,13 @@ impl Mask {
         self.0 & (1 << lane) != 0
     }
 
+    #[inline]
     pub fn count(self) -> u32 {
         self.0.count_ones()
     }
 
     /// The lowest lane of a mask that is not empty.
+    #[inline]
     pub fn first(self) -> usize {
         self.0.trailing_zeros() as usize % WARP_SIZE
     }
@@ -52,6 +57,7 @@ impl Mask {
     }
 
     /// Those of these lanes that pass the test.
+    #[inline]
     pub fn filter(self, mut test: impl FnMut(usize) -> bool) -> Self {
         Self(
             self.lanes()
@@ -85,6 +91,7 @@ impl Mask {
 
 impl BitAnd for Mask {
     type Output = Self;
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -92,12 +99,14 @@ impl BitAnd for Mask {
 
 impl BitOr for Mask {
     type Output = Self;
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
 
 impl BitOrAssign for Mask {
+    #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
@@ -105,12 +114,14 @@ impl BitOrAssign for Mask {
 
 impl Sub for Mask {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 }
 
 impl SubAssign for Mask {
+    #[inline]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }

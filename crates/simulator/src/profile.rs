@@ -5,19 +5,29 @@
 
 use std::collections::BTreeMap;
 
-use ptx_parser::Space;
+use sim_events::{
+    Access, At, Event, Intent, LaunchView, Listener, Mask, Needs, Observed, Observer, Origin,
+    Space, WARP_SIZE, Watch,
+};
 use sim_report::{AccessKind, AccessSample, BranchSample, Counters, LineProfile, Location};
-
-use super::{Access, At, Event, Intent};
-use crate::lanes::{Mask, WARP_SIZE};
-use crate::memory::address;
-use crate::program::{Origin, Program};
 
 const SECTOR_BYTES: u64 = 32;
 const BANKS: usize = 32;
 
-#[derive(Default)]
-pub struct Profiler {
+pub struct Profiler;
+
+impl Observer for Profiler {
+    fn watch<'a>(&'a mut self, launch: &'a dyn LaunchView) -> Box<dyn Watch + 'a> {
+        Box::new(Profile {
+            launch,
+            tallies: Vec::new(),
+        })
+    }
+}
+
+/// The counts of one launch.
+struct Profile<'a> {
+    launch: &'a dyn LaunchView,
     /// By line of the PTX, which linked texts can have in common.
     tallies: Vec<Vec<Tally>>,
 }
@@ -29,10 +39,10 @@ struct Tally {
     branch: Option<BranchSample>,
 }
 
-impl Profiler {
-    pub fn observe(&mut self, at: &At, event: &Event<'_>) {
+impl Listener for Profile<'_> {
+    fn hear(&mut self, at: &At, event: &Event<'_>) {
         match event {
-            Event::Instruction => {
+            Event::Instruction { .. } => {
                 let counters = &mut self.tally(at.origin).counters;
                 counters.instructions += 1;
                 counters.active_lanes += u64::from(at.lanes.count());
@@ -54,20 +64,13 @@ impl Profiler {
                     tally.branch = Some(sample);
                 }
             }
-            Event::Access(access) => {
-                let mut remaining = at.lanes;
-                while !remaining.is_empty() {
-                    let space = address::space_of(access.addresses[remaining.first()]);
-                    let lanes =
-                        remaining.filter(|lane| address::space_of(access.addresses[lane]) == space);
-                    self.tally(at.origin).request(access, space, lanes);
-                    remaining -= lanes;
-                }
-            }
+            Event::Access(access) => self.tally(at.origin).request(access, at.lanes),
             _ => {}
         }
     }
+}
 
+impl Profile<'_> {
     fn tally(&mut self, origin: Origin) -> &mut Tally {
         let line = origin.ptx_line as usize;
         if line >= self.tallies.len() {
@@ -84,8 +87,23 @@ impl Profiler {
             }),
         }
     }
+}
 
-    pub fn finish(self, program: &Program) -> Vec<LineProfile> {
+impl Watch for Profile<'_> {
+    /// What a polling loop costs depends on the order of the blocks, so only one core repeats it.
+    fn needs(&self) -> Needs {
+        Needs {
+            instructions: true,
+            results: false,
+            one_core: true,
+        }
+    }
+
+    fn listeners(&mut self, _cores: usize) -> Vec<&mut dyn Listener> {
+        vec![self]
+    }
+
+    fn finish(self: Box<Self>, observed: &mut Observed) {
         let mut lines: BTreeMap<Location, LineProfile> = BTreeMap::new();
         for Tally {
             origin,
@@ -95,7 +113,7 @@ impl Profiler {
         } in self.tallies.into_iter().flatten()
         {
             let line = LineProfile {
-                location: program.locate(origin),
+                location: self.launch.locate(origin),
                 counters,
                 accesses: Vec::from_iter(costliest),
                 branch,
@@ -105,12 +123,12 @@ impl Profiler {
                 None => drop(lines.insert(line.location.clone(), line)),
             }
         }
-        lines.into_values().collect()
+        observed.lines.extend(lines.into_values());
     }
 }
 
 impl Tally {
-    fn request(&mut self, access: &Access<'_>, space: Space, lanes: Mask) {
+    fn request(&mut self, access: &Access<'_>, lanes: Mask) {
         let mut sorted = [0; WARP_SIZE];
         let sorted = &mut sorted[..lanes.count() as usize];
         sorted
@@ -122,7 +140,7 @@ impl Tally {
 
         let counters = &mut self.counters;
         let is_load = access.intent == Intent::Read;
-        let (kind, cost) = match space {
+        let (kind, cost) = match access.space {
             Space::Global | Space::Shared if access.intent == Intent::Update => {
                 counters.atomic_requests += 1;
                 counters.atomic_collisions += sorted.len() as u64 - distinct(1);

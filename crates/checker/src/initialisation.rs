@@ -5,12 +5,11 @@
 
 use std::collections::HashMap;
 
+use sim_events::{Access, At, Buffer, Intent, Written};
 use sim_report::Kind;
 
-use super::buffers::Buffer;
-use super::findings::{Culprit, Findings, Wording};
-use super::{Access, At, Intent};
-use crate::memory::Written;
+use crate::buffers::action;
+use crate::findings::{Culprit, Findings, Wording};
 
 #[derive(Default)]
 pub struct Initialisation {
@@ -19,10 +18,12 @@ pub struct Initialisation {
 }
 
 impl Initialisation {
+    #[inline]
     pub fn end_block(&mut self, block: u64) {
         self.shared.remove(&block);
     }
 
+    #[inline]
     pub fn access(
         &mut self,
         at: &At,
@@ -30,9 +31,9 @@ impl Initialisation {
         buffer: &Buffer,
         findings: &mut Findings<'_>,
     ) {
-        let written = match &buffer.allocation {
-            Some(allocation) => allocation.written(),
-            None => Some(
+        let written = match buffer.is_shared {
+            false => buffer.written.as_deref(),
+            true => Some(
                 &*self
                     .shared
                     .entry(at.block)
@@ -50,7 +51,7 @@ impl Initialisation {
                     .map(|word| start + 4 * word)
                     .find(|&offset| !written.any(offset, unit))
             {
-                let (space, help) = match buffer.is_shared() {
+                let (space, help) = match buffer.is_shared {
                     true => (
                         "shared",
                         "shared memory starts with whatever was left in it: write every element that is read, then have a barrier",
@@ -68,7 +69,7 @@ impl Initialisation {
                 findings.add(Kind::Uninitialized, culprit, None, || {
                     Wording::new(
                         format!("read of uninitialised {space} memory"),
-                        buffer.action(access.intent, offset),
+                        action(buffer, access.intent, offset),
                         help,
                     )
                 });

@@ -12,8 +12,7 @@
 
 use std::collections::HashMap;
 
-use super::{At, Event};
-use crate::lanes::{Mask, PerLane, WARP_SIZE};
+use sim_events::{At, Event, Mask, Opening, PerLane, Scope, WARP_SIZE};
 
 pub type Time = u32;
 
@@ -88,11 +87,13 @@ pub struct BlockClock {
 }
 
 impl BlockClock {
+    #[inline]
     fn tick(&mut self) -> Time {
         self.now = self.now.saturating_add(1);
         self.now
     }
 
+    #[inline]
     fn view(&self, thread: u16, own: Time) -> View {
         View {
             thread,
@@ -108,6 +109,7 @@ impl BlockClock {
     }
 
     /// Whether the lanes of a warp all know the same of other threads.
+    #[inline]
     pub fn is_uniform(&self) -> bool {
         !self.has_partial_syncs() && self.fences.block == 0
     }
@@ -119,7 +121,7 @@ impl BlockClock {
             || self.has_partial_syncs() && self.knows_by_partial_sync(observer, thread, time)
     }
 
-    #[inline(never)]
+    #[inline]
     fn knows_by_partial_sync(&self, observer: u16, thread: u16, time: Time) -> bool {
         let (warp, lane) = (thread as usize / WARP_SIZE, thread as usize % WARP_SIZE);
         let own_warp = observer as usize / WARP_SIZE;
@@ -134,6 +136,7 @@ impl BlockClock {
                 .is_some_and(|warps| time < warps[warp])
     }
 
+    #[inline]
     fn synchronise_lanes(&mut self, at: &At, masks: &PerLane<u32>, present: Mask) {
         let now = self.tick();
         if at.lanes == Mask::ALL && masks[0] == u32::MAX {
@@ -156,6 +159,7 @@ impl BlockClock {
         }
     }
 
+    #[inline]
     fn synchronise_warps(&mut self, arrived: Mask, waiting: Mask) {
         let mut learnt = PerLane::<Time>::default();
         for warp in arrived.lanes() {
@@ -177,32 +181,36 @@ pub struct Order {
 }
 
 impl Order {
+    #[inline]
     pub fn observe(&mut self, at: &At, event: &Event<'_>) {
         let clock = self.clocks.entry(at.block).or_default();
         match *event {
-            Event::Fence { whole_device } => self.fence(at.block, whole_device),
-            Event::Collective { masks, present } => clock.synchronise_lanes(at, masks, present),
-            Event::Arrival => clock.arrivals[at.warp] = clock.tick(),
-            Event::Opening {
+            Event::Fence { scope, .. } => self.fence(at.block, scope > Scope::Block),
+            Event::Collective { masks, present, .. } => clock.synchronise_lanes(at, masks, present),
+            Event::Arrival { .. } => clock.arrivals[at.warp] = clock.tick(),
+            Event::Opening(Opening {
                 whole_block: true, ..
-            } => clock.of_block = clock.tick(),
-            Event::Opening {
+            }) => clock.of_block = clock.tick(),
+            Event::Opening(Opening {
                 arrived, waiting, ..
-            } => clock.synchronise_warps(arrived, waiting),
+            }) => clock.synchronise_warps(arrived, waiting),
             Event::BlockEnd => drop(self.clocks.remove(&at.block)),
             _ => {}
         }
     }
 
+    #[inline]
     pub fn start(&mut self, block: u64) {
         self.clocks.entry(block).or_default();
     }
 
     /// Of a block that has been `start`ed and has not ended.
+    #[inline]
     pub fn clock(&self, block: u64) -> &BlockClock {
         &self.clocks[&block]
     }
 
+    #[inline]
     pub fn fence(&mut self, block: u64, whole_device: bool) {
         let clock = self.clocks.entry(block).or_default();
         clock.fences.block = clock.tick();
@@ -211,6 +219,7 @@ impl Order {
         }
     }
 
+    #[inline]
     pub fn release(&mut self, block: u64, thread: u16, flag: Flag) {
         let clock = &self.clocks[&block];
         if clock.fences.block == 0 {
@@ -235,6 +244,7 @@ impl Order {
         }
     }
 
+    #[inline]
     pub fn acquire(&mut self, block: u64, thread: u16, flag: Flag) {
         let Some(length) = self.logs.get(&flag).map(|log| log.length) else {
             return;
@@ -257,6 +267,7 @@ impl Order {
     }
 
     /// Whether a chain of releases and acquisitions leads from `earlier` to a running thread.
+    #[inline]
     pub fn is_published(&self, earlier: Stamp, block: u64, thread: u16) -> bool {
         let acquired = |block: u64| self.acquisitions.get(&block).into_iter().flatten();
         if acquired(block).next().is_none() {

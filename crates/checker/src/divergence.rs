@@ -7,15 +7,12 @@
 
 use std::collections::HashMap;
 
-use ptx_parser::Space;
+use sim_events::{
+    At, Event, Instruction, Intent, LaunchView, Mask, Opening, Origin, Pc, PerLane, Space,
+};
 use sim_report::Kind;
 
-use super::findings::{Culprit, Findings, Wording};
-use super::{At, Event, Intent};
-use crate::Launch;
-use crate::lanes::{Mask, PerLane};
-use crate::memory::address;
-use crate::program::{Instruction, Op, Origin, Pc};
+use crate::findings::{Culprit, Findings, Wording};
 
 #[derive(Clone, Copy, Default)]
 struct WarpState {
@@ -40,19 +37,14 @@ struct Flow<'a> {
 }
 
 impl Flow<'_> {
+    #[inline]
     fn leads(&mut self, from: Pc, to: Pc) -> bool {
         let code = self.code;
         let search = || {
             let (mut seen, mut pending) = (vec![false; code.len()], vec![from]);
             while let Some(pc) = pending.pop() {
                 if !std::mem::replace(&mut seen[pc], true) {
-                    match code[pc].op {
-                        Op::Branch {
-                            taken, otherwise, ..
-                        } => pending.extend([taken, otherwise]),
-                        Op::Return | Op::Exit | Op::Trap if code[pc].guard.is_none() => {}
-                        _ => pending.push(pc + 1),
-                    }
+                    pending.extend(&code[pc].successors);
                 }
             }
             seen
@@ -61,6 +53,7 @@ impl Flow<'_> {
     }
 
     /// One of `lanes` that went round the instruction `at`, and wrote something afterwards.
+    #[inline]
     fn dodger(&mut self, at: &At, warp: usize, state: &WarpState, lanes: Mask) -> Option<Culprit> {
         (lanes & state.exited).lanes().find_map(|lane| {
             let (pc, origin) = state.last_writes[lane]?;
@@ -74,6 +67,7 @@ impl Flow<'_> {
     }
 }
 
+#[inline]
 fn culprit(at: &At, lane: usize) -> Culprit {
     Culprit {
         block: at.block,
@@ -85,17 +79,18 @@ fn culprit(at: &At, lane: usize) -> Culprit {
 const WENT_ROUND: &str = "never came, and went on to write here";
 
 impl<'a> Divergence<'a> {
-    pub fn new(launch: &'a Launch<'a>) -> Self {
-        let code = &launch.module.program.routines[launch.kernel.routine.0].code;
+    #[inline]
+    pub fn new(launch: &'a dyn LaunchView) -> Self {
         Self {
             flow: Flow {
-                code,
+                code: launch.code(),
                 reachable: HashMap::new(),
             },
             blocks: HashMap::new(),
         }
     }
 
+    #[inline]
     pub fn observe(&mut self, at: &At, event: &Event<'_>, findings: &mut Findings<'_>) {
         let block = self.blocks.entry(at.block).or_default();
         block
@@ -104,8 +99,7 @@ impl<'a> Divergence<'a> {
         let warp = &mut block.warps[at.warp];
         match event {
             Event::Access(access)
-                if access.intent != Intent::Read
-                    && address::space_of(access.addresses[at.lanes.first()]) != Space::Local =>
+                if access.intent != Intent::Read && access.space != Space::Local =>
             {
                 at.lanes
                     .lanes()
@@ -115,12 +109,12 @@ impl<'a> Divergence<'a> {
             Event::Collective { masks, .. } => {
                 check_masks(at, masks, warp, &mut self.flow, findings)
             }
-            Event::Arrival => block.arrivals.push(*at),
-            &Event::Opening {
+            Event::Arrival { .. } => block.arrivals.push(*at),
+            &Event::Opening(Opening {
                 arrived,
                 whole_block,
                 ..
-            } => {
+            }) => {
                 let arrivals: Vec<At> = block
                     .arrivals
                     .extract_if(.., |arrival| arrived.contains(arrival.warp))
@@ -135,6 +129,7 @@ impl<'a> Divergence<'a> {
     }
 }
 
+#[inline]
 fn check_masks(
     at: &At,
     masks: &PerLane<u32>,
@@ -179,6 +174,7 @@ fn check_masks(
     }
 }
 
+#[inline]
 fn check_barrier(
     arrivals: &[At],
     warps: &[WarpState],

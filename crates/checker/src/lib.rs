@@ -1,0 +1,121 @@
+//! Finds races, divergent barriers and reads of uninitialised memory, from a launch's events.
+//!
+//! Every function that runs for each event is `#[inline]` or generic. That has it compiled inside
+//! the `simulator` package, which is the only one that a student's project is sure to optimise.
+
+mod buffers;
+mod divergence;
+mod findings;
+mod footprint;
+mod initialisation;
+mod order;
+mod race;
+
+use sim_events::{
+    Access, At, Event, LaunchView, Listener, Needs, Observed, Observer, Space, Watch,
+};
+
+use self::buffers::Buffers;
+use self::divergence::Divergence;
+use self::findings::Findings;
+use self::footprint::Footprints;
+use self::initialisation::Initialisation;
+use self::order::Order;
+use self::race::Races;
+
+pub struct Checker;
+
+impl Observer for Checker {
+    #[inline]
+    fn watch<'a>(&'a mut self, launch: &'a dyn LaunchView) -> Box<dyn Watch + 'a> {
+        Box::new(Check {
+            buffers: Buffers::new(launch),
+            findings: Findings::new(launch),
+            order: Order::default(),
+            races: Races::default(),
+            initialisation: Initialisation::default(),
+            divergence: Divergence::new(launch),
+            footprints: Footprints::default(),
+        })
+    }
+
+    #[inline]
+    fn tracks_writes(&self) -> bool {
+        true
+    }
+}
+
+/// The check of one launch.
+struct Check<'a> {
+    buffers: Buffers<'a>,
+    findings: Findings<'a>,
+    order: Order,
+    races: Races,
+    initialisation: Initialisation,
+    divergence: Divergence<'a>,
+    footprints: Footprints,
+}
+
+impl Watch for Check<'_> {
+    #[inline]
+    fn needs(&self) -> Needs {
+        Needs {
+            one_core: true,
+            ..Needs::default()
+        }
+    }
+
+    #[inline]
+    fn listeners(&mut self, _cores: usize) -> Vec<&mut dyn Listener> {
+        vec![self]
+    }
+
+    #[inline]
+    fn finish(self: Box<Self>, observed: &mut Observed) {
+        let footprints = self.footprints.finish(&self.buffers, &self.findings);
+        observed.footprints.extend(footprints);
+        observed.findings.extend(self.findings.finish());
+    }
+}
+
+impl Listener for Check<'_> {
+    #[inline]
+    fn hear(&mut self, at: &At, event: &Event<'_>) {
+        match event {
+            Event::Instruction { .. } | Event::Branch { .. } | Event::Result { .. } => return,
+            // The other spaces are private or read-only.
+            Event::Access(access) if matches!(access.space, Space::Global | Space::Shared) => {
+                self.access(at, access)
+            }
+            Event::BlockEnd => {
+                self.races.end_block(at.block);
+                self.initialisation.end_block(at.block);
+            }
+            _ => {}
+        }
+        self.order.observe(at, event);
+        self.divergence.observe(at, event, &mut self.findings);
+    }
+}
+
+impl Check<'_> {
+    /// Hands each buffer's part of an access to the checkers.
+    #[inline]
+    fn access(&mut self, at: &At, access: &Access<'_>) {
+        let mut remaining = at.lanes;
+        while !remaining.is_empty()
+            && let Some(buffer) = self.buffers.holding(access.addresses[remaining.first()])
+        {
+            let at = &At {
+                lanes: remaining.filter(|lane| buffer.contains(access.addresses[lane])),
+                ..*at
+            };
+            remaining -= at.lanes;
+            self.initialisation
+                .access(at, access, buffer, &mut self.findings);
+            self.races
+                .access(at, access, buffer, &mut self.order, &mut self.findings);
+            self.footprints.access(at, access, buffer);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! An access to memory, in the terms of PTX's [memory consistency model](https://docs.nvidia.com/cuda/parallel-thread-execution/#memory-consistency-model).
+
+use ptx_parser::Space;
+
+use crate::lanes::{Mask, PerLane};
+
+/// An access that has passed the bounds check and been made. The lanes of an atomic took their
+/// turns from the lowest up.
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    pub intent: Intent,
+    /// A generic access that reaches several spaces is announced once for each.
+    pub space: Space,
+    /// For each lane: a power of two up to 16, to which the address is aligned.
+    pub bytes: u32,
+    pub semantics: Semantics,
+    pub scope: Scope,
+    /// Generic addresses. Those of shared memory are the same in every block, and those of local
+    /// memory in every thread.
+    pub addresses: &'a PerLane<u64>,
+    /// What was there, unless this is a plain write.
+    pub read: Option<Values<'a>>,
+    /// What is there now, unless this is a plain read.
+    pub written: Option<Values<'a>>,
+    /// The lanes whose compare-and-swap found another value, and so only read.
+    pub failed: Mask,
+    /// Half of a `cp.async`. Both halves are announced when the copy starts.
+    pub is_asynchronous: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Intent {
+    Read,
+    Write,
+    /// A read-modify-write: `atom` or `red`.
+    Update,
+}
+
+impl Intent {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Read => "reads",
+            Self::Write => "writes",
+            Self::Update => "updates",
+        }
+    }
+}
+
+/// What an access or a fence promises other threads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Semantics {
+    Weak,
+    Volatile,
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    /// Only of fences: `fence.sc` and `membar`.
+    SequentiallyConsistent,
+}
+
+/// The threads to which that promise is made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    /// Of a weak access, which promises others nothing.
+    Thread,
+    Block,
+    Device,
+    /// Also of a volatile access.
+    System,
+}
+
+/// The data of an access: one value for each lane, or a vector of them.
+#[derive(Clone, Copy)]
+pub struct Values<'a> {
+    /// Bits beyond `element_bytes` mean nothing.
+    pub elements: &'a [PerLane<u64>],
+    pub element_bytes: u32,
+}
+
+impl Values<'_> {
+    /// All of one lane's bytes, as a little-endian number.
+    #[inline]
+    pub fn of(&self, lane: usize) -> u128 {
+        let bits = 8 * self.element_bytes;
+        self.elements.iter().rev().fold(0, |value, element| {
+            value << bits | u128::from(element[lane] & u64::MAX >> (64 - bits))
+        })
+    }
+}

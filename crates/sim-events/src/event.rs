@@ -1,0 +1,89 @@
+//! The things that happen in a launch, and where.
+
+use crate::access::{Access, Scope, Semantics};
+use crate::instruction::{Instruction, Origin, Pc, Register};
+use crate::lanes::{Mask, PerLane, WARP_SIZE};
+
+/// Some lanes of one warp, at one instruction. An event of a whole block has only its `block`.
+#[derive(Clone, Copy, Default)]
+pub struct At {
+    pub block: u64,
+    pub warp: usize,
+    pub lanes: Mask,
+    pub origin: Origin,
+    /// The kernel's own instruction: inside a function, the call that led there.
+    pub kernel_pc: Pc,
+    /// Tells apart the warp's calls in progress, each of which has its own registers.
+    pub frame: usize,
+}
+
+impl At {
+    /// The number of a lane's thread within its block.
+    #[inline]
+    pub fn thread(&self, lane: usize) -> u16 {
+        (self.warp * WARP_SIZE + lane) as u16
+    }
+}
+
+pub enum Event<'a> {
+    BlockStart,
+    /// The lanes reach an instruction, and the `enabled` ones pass its guard.
+    /// Promised only to those who [need](crate::Needs) instructions.
+    Instruction {
+        instruction: &'a Instruction,
+        enabled: Mask,
+    },
+    /// Follows the `Instruction` of a conditional branch.
+    Branch {
+        taken: Mask,
+    },
+    /// An instruction has written a register. Promised only to those who need results.
+    Result {
+        register: Register,
+        values: &'a PerLane<u64>,
+    },
+    Access(Access<'a>),
+    Fence {
+        semantics: Semantics,
+        scope: Scope,
+    },
+    /// The lanes complete a warp instruction, each with its mask. `present` are all that reached
+    /// one of its kind; those at another instruction get an event of their own, straight after.
+    Collective {
+        kind: Cooperation<'a>,
+        masks: &'a PerLane<u32>,
+        present: Mask,
+    },
+    /// The lanes reach a barrier. Those of a `bar.arrive` go on once their whole warp has.
+    Arrival {
+        barrier: usize,
+    },
+    Opening(Opening<'a>),
+    Exit,
+    /// Missing for the blocks that a fault cuts short.
+    BlockEnd,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cooperation<'a> {
+    /// `bar.warp.sync`, the only one that orders memory.
+    Sync,
+    /// Each lane takes the value of its source lane.
+    Shuffle { sources: &'a PerLane<u8> },
+    /// A vote, a match or a reduction: each lane's result depends on all in its mask.
+    Combination,
+}
+
+/// A barrier opens.
+#[derive(Clone, Copy)]
+pub struct Opening<'a> {
+    pub barrier: usize,
+    /// The warps that came.
+    pub arrived: Mask,
+    /// Those of them that waited, and now go on.
+    pub waiting: Mask,
+    /// Every thread of the block has either waited here or exited.
+    pub whole_block: bool,
+    /// For each warp of the block, the lanes that have exited.
+    pub exited: &'a [Mask],
+}

@@ -1,0 +1,22 @@
+//! What the simulator tells its observers. The executor and the observers both depend on this
+//! crate, and neither knows the other.
+//!
+//! Functions here are `#[inline]`, so that they are optimised with their callers even in a project
+//! that optimises only the `simulator` package.
+
+mod access;
+mod event;
+mod instruction;
+mod lanes;
+mod launch;
+mod observer;
+mod written;
+
+pub use access::{Access, Intent, Scope, Semantics, Values};
+pub use event::{At, Cooperation, Event, Opening};
+pub use instruction::{Class, Instruction, Operation, Origin, Pc, Register, RoutineId, RowId};
+pub use lanes::{Mask, PerLane, WARP_SIZE};
+pub use launch::{Buffer, LaunchView, Shape, coordinates};
+pub use observer::{Footprint, Listener, Needs, Observed, Observer, Watch};
+pub use ptx_parser::{Space, Type};
+pub use written::Written;

@@ -1,0 +1,65 @@
+//! How an observer is attached: for a simulator's life, for one launch, and on one core.
+
+use std::ops::Range;
+
+use sim_report::{Finding, LineProfile, Site};
+
+use crate::access::Intent;
+use crate::event::{At, Event};
+use crate::launch::LaunchView;
+
+/// Something that watches launches without changing them. It keeps what must outlast one launch.
+pub trait Observer: Send {
+    fn watch<'a>(&'a mut self, launch: &'a dyn LaunchView) -> Box<dyn Watch + 'a>;
+
+    /// Whether allocations should remember which of their bytes have been written.
+    fn tracks_writes(&self) -> bool {
+        false
+    }
+}
+
+/// An observer's work on one launch.
+pub trait Watch {
+    fn needs(&self) -> Needs;
+
+    /// One listener for each of the cores that will run the launch. It is called once.
+    fn listeners(&mut self, cores: usize) -> Vec<&mut dyn Listener>;
+
+    /// Adds what was seen to the launch's report, even if a fault has ended it.
+    fn finish(self: Box<Self>, observed: &mut Observed);
+}
+
+/// Hears the events of one core, in order. A block stays on one core, but a core may interleave
+/// blocks that wait for each other.
+pub trait Listener: Send {
+    fn hear(&mut self, at: &At, event: &Event<'_>);
+}
+
+/// What slows a launch down, and so must be asked for. All observers get what any of them needs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Needs {
+    /// [`Event::Instruction`] and [`Event::Branch`].
+    pub instructions: bool,
+    /// [`Event::Result`].
+    pub results: bool,
+    /// One core runs all the blocks, in an order that is the same every time.
+    pub one_core: bool,
+}
+
+/// What the observers saw of one launch.
+#[derive(Debug, Default)]
+pub struct Observed {
+    pub lines: Vec<LineProfile>,
+    pub findings: Vec<Finding>,
+    pub footprints: Vec<Footprint>,
+}
+
+/// The part of one buffer that a launch used in one way.
+#[derive(Debug, Clone)]
+pub struct Footprint {
+    /// From the lowest address touched to just past the highest.
+    pub addresses: Range<u64>,
+    pub intent: Intent,
+    /// The first such access.
+    pub site: Site,
+}

@@ -1,0 +1,19 @@
+//! The observers that come with the simulator.
+//!
+//! The checker is boxed here because Rust compiles inline code where it is used, and this package is
+//! the only one that a student's project is sure to optimise. Nothing else here names it.
+
+use sim_events::Observer;
+
+use crate::profile::Profiler;
+
+/// Finds races, divergent barriers and reads of uninitialised memory.
+#[inline(never)]
+pub fn checker() -> Box<dyn Observer> {
+    Box::new(checker::Checker)
+}
+
+/// Counts what each source line costs.
+pub fn profiler() -> Box<dyn Observer> {
+    Box::new(Profiler)
+}

@@ -1,0 +1,66 @@
+//! A simulated card, with its memory and its observers.
+
+use std::sync::Arc;
+
+use sim_events::Observer;
+
+use crate::card::Card;
+use crate::execute;
+use crate::launch::{Launch, Refusal, Report, Settings};
+use crate::load_error::LoadError;
+use crate::memory::{Memory, Pool};
+use crate::module::Module;
+
+pub struct Simulator {
+    card: Card,
+    settings: Settings,
+    memory: Arc<Memory>,
+    observers: Vec<Box<dyn Observer>>,
+}
+
+impl Simulator {
+    pub fn new(card: Card, settings: Settings, observers: Vec<Box<dyn Observer>>) -> Self {
+        let mut simulator = Self {
+            card,
+            settings,
+            memory: Arc::default(),
+            observers: Vec::new(),
+        };
+        simulator.set_observers(observers);
+        simulator
+    }
+
+    pub fn card(&self) -> &Card {
+        &self.card
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// Replaces the observers of later launches. Memory that is allocated already goes on tracking
+    /// its writes, or not, as it did.
+    pub fn set_observers(&mut self, observers: Vec<Box<dyn Observer>>) {
+        self.memory
+            .track_writes(observers.iter().any(|observer| observer.tracks_writes()));
+        self.observers = observers;
+    }
+
+    /// Loads one PTX text, or links several. Their variables are charged to `pool`.
+    pub fn load(&self, texts: &[&str], pool: &Arc<Pool>) -> Result<Module, LoadError> {
+        Module::load(texts, &self.card, &self.memory, pool)
+    }
+
+    /// Runs the whole grid before it returns.
+    pub fn launch(&mut self, launch: &Launch<'_>) -> Result<Report, Refusal> {
+        launch.check(&self.card)?;
+        let mut watches: Vec<_> = (self.observers.iter_mut())
+            .map(|observer| observer.watch(launch))
+            .collect();
+        let mut report = execute::run(launch, &self.card, self.settings, &mut watches);
+        for watch in watches {
+            watch.finish(&mut report.observed);
+        }
+        Ok(report)
+    }
+}
