@@ -1,7 +1,7 @@
 //! The things that happen in a launch, and where.
 
 use crate::access::{Access, Scope, Semantics};
-use crate::instruction::{Instruction, Origin, Pc, Register};
+use crate::instruction::{Instruction, Origin, Pc, Register, RoutineId};
 use crate::lanes::{Mask, PerLane, WARP_SIZE};
 
 /// Some lanes of one warp, at one instruction. An event of a whole block has only its `block`.
@@ -11,6 +11,8 @@ pub struct At {
     pub warp: usize,
     pub lanes: Mask,
     pub origin: Origin,
+    pub routine: RoutineId,
+    pub pc: Pc,
     /// The kernel's own instruction: inside a function, the call that led there.
     pub kernel_pc: Pc,
     /// Tells apart the warp's calls in progress, each of which has its own registers.

@@ -1,9 +1,9 @@
 //! What a decoded instruction says of itself.
 
-use ptx_parser::{SourceLine, Type};
+use ptx_parser::{SourceLine, Space, Type};
 
 /// One kernel or device function of a module.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct RoutineId(pub usize);
 
 /// An index into a routine's code.
@@ -19,13 +19,23 @@ pub struct Instruction {
     pub class: Class,
     /// The predicate that decides which lanes execute it.
     pub guard: Option<Register>,
-    /// The register that says where in memory, for each access that it makes.
-    pub addresses: Vec<Register>,
+    /// One for each access that it makes.
+    pub addresses: Vec<Address>,
     /// The other registers that it reads. A literal is a register that nothing writes.
     pub reads: Vec<Register>,
+    /// An atomic whose result nothing reads has none.
     pub writes: Vec<Register>,
     /// Where lanes can be next, in this routine.
     pub successors: Vec<Pc>,
+}
+
+/// `[base + offset]`
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Address {
+    /// `None` for a generic address, whose value says which space it is in.
+    pub space: Option<Space>,
+    pub base: Register,
+    pub offset: i64,
 }
 
 /// Where an instruction came from.

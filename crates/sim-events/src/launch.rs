@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sim_report::Location;
 
-use crate::instruction::{Instruction, Origin};
+use crate::instruction::{Instruction, Origin, RoutineId};
 use crate::written::Written;
 
 pub trait LaunchView: Sync {
@@ -12,6 +12,9 @@ pub trait LaunchView: Sync {
 
     /// The kernel's own code, without the functions that it calls.
     fn code(&self) -> &[Instruction];
+
+    /// The code of any routine of the kernel's module.
+    fn code_of(&self, routine: RoutineId) -> &[Instruction];
 
     fn locate(&self, origin: Origin) -> Location;
 

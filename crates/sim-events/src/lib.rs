@@ -14,7 +14,9 @@ mod written;
 
 pub use access::{Access, Intent, Scope, Semantics, Values};
 pub use event::{At, Cooperation, Event, Opening};
-pub use instruction::{Class, Instruction, Operation, Origin, Pc, Register, RoutineId, RowId};
+pub use instruction::{
+    Address, Class, Instruction, Operation, Origin, Pc, Register, RoutineId, RowId,
+};
 pub use lanes::{Mask, PerLane, WARP_SIZE};
 pub use launch::{Buffer, LaunchView, Shape, coordinates};
 pub use observer::{Footprint, Listener, Needs, Observed, Observer, Watch};

@@ -1,6 +1,6 @@
 //! Each instruction's class, and the registers that it reads and writes.
 
-use sim_events::{Class, Pc, Register, RoutineId};
+use sim_events::{Address, Class, Pc, Register, RoutineId};
 
 use crate::program::{Callee, Instruction, Op, Place, Program, Routine, Slot};
 
@@ -60,11 +60,11 @@ impl Op {
         }
     }
 
-    fn addresses(&self) -> Vec<Register> {
+    fn addresses(&self) -> Vec<Address> {
         match self {
-            Self::Load(transfer) | Self::Store(transfer) => vec![transfer.address.base],
-            Self::Atomic(atomic) => vec![atomic.address.base],
-            Self::CopyAsync(copy) => vec![copy.from.base, copy.to.base],
+            Self::Load(transfer) | Self::Store(transfer) => vec![transfer.address],
+            Self::Atomic(atomic) => vec![atomic.address],
+            Self::CopyAsync(copy) => vec![copy.from, copy.to],
             _ => Vec::new(),
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use ptx_parser::{Space, Type};
-use sim_events::{Class, Origin, Pc, Register, RoutineId, RowId, Scope, Semantics};
+use ptx_parser::Type;
+use sim_events::{Address, Class, Origin, Pc, Register, RoutineId, RowId, Scope, Semantics};
 use sim_report::Location;
 
 use crate::alu::{AtomicUpdate, Compute};
@@ -147,15 +147,6 @@ pub enum Special {
     Nanoseconds,
     DynamicSharedBytes,
     TotalSharedBytes,
-}
-
-/// `[base + offset]`
-#[derive(Debug, Clone, Copy)]
-pub struct Address {
-    /// `None` for a generic address, whose value says which space it is in.
-    pub space: Option<Space>,
-    pub base: Register,
-    pub offset: i64,
 }
 
 /// A load or store of one value, or of a vector of them.

@@ -1,6 +1,6 @@
 //! A launch, as its observers see it.
 
-use sim_events::{Buffer, Instruction, LaunchView, Origin, Shape, Space};
+use sim_events::{Buffer, Instruction, LaunchView, Origin, RoutineId, Shape, Space};
 use sim_report::Location;
 
 use crate::launch::Launch;
@@ -12,7 +12,11 @@ impl LaunchView for Launch<'_> {
     }
 
     fn code(&self) -> &[Instruction] {
-        self.module.program.describe(self.kernel.routine)
+        self.code_of(self.kernel.routine)
+    }
+
+    fn code_of(&self, routine: RoutineId) -> &[Instruction] {
+        self.module.program.describe(routine)
     }
 
     fn locate(&self, origin: Origin) -> Location {

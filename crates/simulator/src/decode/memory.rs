@@ -2,13 +2,13 @@
 //! atomics and [texture fetches](https://docs.nvidia.com/cuda/parallel-thread-execution/#texture-instructions-tex).
 
 use ptx_parser::{Operand, Space, Type, Version};
-use sim_events::{Register, Scope, Semantics};
+use sim_events::{Address, Register, Scope, Semantics};
 
 use super::symbols::Symbol;
 use super::{Decoder, Result, kernel_parameters};
 use crate::alu::{Opcode, atomic_update};
 use crate::memory::address::space_named;
-use crate::program::{Address, AsyncCopy, Atomic, Op, TextureFetch, Transfer};
+use crate::program::{AsyncCopy, Atomic, Op, TextureFetch, Transfer};
 
 /// Takes the modifiers that only advise a cache.
 fn take_cache_hints(opcode: &mut Opcode<'_>) {

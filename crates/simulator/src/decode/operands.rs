@@ -2,14 +2,14 @@
 //! a scratch register.
 
 use ptx_parser::{Operand, Space, Type};
-use sim_events::{Register, RowId};
+use sim_events::{Address, Register, RowId};
 
 use super::symbols::Symbol;
 use super::{Decoder, Result};
 use crate::alu::{Format, extend};
 use crate::legal::operands::{literal_fits, register_fits, variable_fits};
 use crate::memory::address;
-use crate::program::{Address, Op};
+use crate::program::Op;
 
 /// The bits of a literal, as an operand of type `ty`.
 pub fn literal_bits(literal: &Operand, ty: Type) -> Option<u64> {

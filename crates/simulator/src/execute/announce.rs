@@ -27,6 +27,8 @@ impl<'a> Turn<'a, '_> {
             warp: self.warp.index,
             lanes: path.lanes,
             origin: self.warp.instruction(self.grid.program, &path).origin,
+            routine: self.warp.frames[path.frame].routine,
+            pc: path.pc,
             kernel_pc: callers.last().map_or(path.pc, |(_, pc)| pc),
             frame: path.frame,
         };

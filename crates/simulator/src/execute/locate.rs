@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use ptx_parser::Space;
-use sim_events::{Intent, Mask, PerLane, WARP_SIZE};
+use sim_events::{Address, Intent, Mask, PerLane, WARP_SIZE};
 use sim_report::Kind;
 
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::warp::FrameId;
 use crate::memory::{Allocation, Cells, address};
-use crate::program::Address;
 use crate::registers::Registers;
 
 /// How many allocations a worker keeps at hand between instructions.
