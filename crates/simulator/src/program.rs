@@ -7,7 +7,7 @@ use ptx_parser::Type;
 use sim_events::{Address, Class, Origin, Pc, Register, RoutineId, RowId, Scope, Semantics};
 use sim_report::Location;
 
-use crate::alu::{AtomicUpdate, Compute};
+use crate::alu::{AtomicUpdate, Compute, Extension};
 use crate::panic_message::PanicMessage;
 
 /// All the functions of one module.
@@ -153,6 +153,9 @@ pub enum Special {
 pub struct Transfer {
     pub address: Address,
     pub element: Type,
+    pub element_bytes: u32,
+    /// How a loaded element fills its register.
+    pub extension: Extension,
     pub registers: Vec<Register>,
     pub semantics: Semantics,
     pub scope: Scope,
@@ -160,8 +163,9 @@ pub struct Transfer {
 
 impl Transfer {
     /// For each lane.
+    #[inline(always)]
     pub fn bytes(&self) -> u32 {
-        self.element.bytes() * self.registers.len() as u32
+        self.element_bytes * self.registers.len() as u32
     }
 }
 

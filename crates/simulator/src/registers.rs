@@ -29,14 +29,19 @@ impl Registers {
         &self.0[id.0 as usize].0
     }
 
+    #[inline(always)]
+    pub fn row_mut(&mut self, id: RowId) -> &mut Row {
+        &mut self.0[id.0 as usize].0
+    }
+
     pub fn fill(&mut self, id: RowId, value: u32) {
-        self.0[id.0 as usize].0 = [value; WARP_SIZE];
+        *self.row_mut(id) = [value; WARP_SIZE];
     }
 
     /// Writes the words of `lanes` and leaves the others.
     #[inline(always)]
     pub fn write_row(&mut self, id: RowId, words: &Row, lanes: Mask) {
-        let row = &mut self.0[id.0 as usize].0;
+        let row = self.row_mut(id);
         if lanes == Mask::ALL {
             *row = *words;
             return;
@@ -69,6 +74,7 @@ impl Registers {
         }
     }
 
+    #[inline(always)]
     pub fn get(&self, register: Register, lane: usize) -> u64 {
         u64::from(self.row(register.low)[lane]) | u64::from(self.row(register.high)[lane]) << 32
     }

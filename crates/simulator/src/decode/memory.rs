@@ -6,7 +6,7 @@ use sim_events::{Address, Register, Scope, Semantics};
 
 use super::symbols::Symbol;
 use super::{Decoder, Result, kernel_parameters};
-use crate::alu::{Opcode, atomic_update};
+use crate::alu::{Extension, Opcode, atomic_update};
 use crate::memory::address::space_named;
 use crate::program::{AsyncCopy, Atomic, Op, TextureFetch, Transfer};
 
@@ -80,7 +80,7 @@ impl<'a> Decoder<'a> {
         let available = kernel_parameters(self.function)?
             .last()
             .map_or(0, |last| last.offset + last.bytes);
-        let (ty, size) = (load.element, load.element.bytes() as usize);
+        let (ty, size) = (load.element, load.element_bytes as usize);
         let first = load.address.offset as usize;
         if first.saturating_add(load.registers.len() * size) > available {
             return self.malformed("this reads past the kernel's last parameter");
@@ -142,6 +142,8 @@ impl<'a> Decoder<'a> {
         Ok(Transfer {
             address: self.accessed(address, space, semantics)?,
             element,
+            element_bytes: element.bytes(),
+            extension: Extension::of(element),
             registers: elements(values)
                 .iter()
                 .map(|value| register(self, value, element))

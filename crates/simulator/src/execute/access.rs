@@ -1,121 +1,20 @@
-//! Loads, stores, atomics and texture fetches.
-
-use std::sync::atomic::{self, fence};
+//! Atomics, texture fetches, and the reads of system calls.
 
 use ptx_parser::Space;
-use sim_events::{Access, Intent, Mask, PerLane, Semantics, Values};
+use sim_events::{Access, Intent, Mask, PerLane, Values};
 use sim_report::Kind;
 
 use super::Turn;
 use super::fault::{Fault, Result};
-use super::locate::{Located, Request, addresses};
+use super::locate::addresses;
 use super::warp::{FrameId, Path};
-use crate::alu::{Extension, extend};
+use super::window::Request;
+use crate::alu::extend;
 use crate::memory::{Cells, address};
-use crate::program::{Atomic, TextureFetch, Transfer};
+use crate::program::{Atomic, TextureFetch};
 use crate::registers::Registers;
 
-impl Transfer {
-    fn request(&self, intent: Intent, frame: FrameId, lanes: Mask) -> Request {
-        Request {
-            intent,
-            bytes: self.bytes(),
-            is_global: self.address.space == Some(Space::Global),
-            frame,
-            lanes,
-        }
-    }
-}
-
 impl Turn<'_, '_> {
-    pub(super) fn load(
-        &mut self,
-        registers: &mut Registers,
-        load: &Transfer,
-        path: Path,
-    ) -> Result<()> {
-        let Path { frame, lanes, .. } = path;
-        let addresses = addresses(registers, &load.address);
-        let Located {
-            pointers, cells, ..
-        } = self.locate(addresses, load.request(Intent::Read, frame, lanes))?;
-        let bytes = load.element.bytes();
-        for (index, &register) in load.registers.iter().enumerate() {
-            // SAFETY: the request covered all the elements, for every lane.
-            let read = |lane: usize, bytes: u32| unsafe {
-                cells.load(pointers[lane].add(index * bytes as usize), bytes)
-            };
-            if bytes == 4 && !register.is_wide() {
-                registers.write_row(
-                    register.low,
-                    &std::array::from_fn(|lane| read(lane, 4) as u32),
-                    lanes,
-                );
-            } else {
-                let extension = Extension::of(load.element);
-                registers.write(
-                    register,
-                    &std::array::from_fn(|lane| extension.apply(read(lane, bytes))),
-                    lanes,
-                );
-            }
-        }
-        if load.semantics == Semantics::Acquire {
-            fence(atomic::Ordering::Acquire);
-        }
-        if self.resources.is_observed() {
-            self.announce_transfer(path, load, Intent::Read, &addresses, registers);
-        }
-        Ok(())
-    }
-
-    pub(super) fn store(
-        &mut self,
-        registers: &Registers,
-        store: &Transfer,
-        path: Path,
-    ) -> Result<()> {
-        let Path { frame, lanes, .. } = path;
-        let addresses = addresses(registers, &store.address);
-        let Located {
-            pointers, cells, ..
-        } = self.locate(addresses, store.request(Intent::Write, frame, lanes))?;
-        if store.semantics == Semantics::Release {
-            fence(atomic::Ordering::Release);
-        }
-        let bytes = store.element.bytes();
-        // SAFETY: the request covered all the elements.
-        unsafe {
-            match store.registers[..] {
-                [register] if bytes == 4 => {
-                    let words = registers.row(register.low);
-                    cells.store_all(
-                        4,
-                        lanes
-                            .lanes()
-                            .map(|lane| (pointers[lane], words[lane].into())),
-                    );
-                }
-                _ => {
-                    let elements = |lane: usize| {
-                        let (pointer, registers) = (pointers[lane], registers);
-                        (store.registers.iter().enumerate()).map(move |(index, &register)| {
-                            (
-                                pointer.add(index * bytes as usize),
-                                registers.get(register, lane),
-                            )
-                        })
-                    };
-                    cells.store_all(bytes, lanes.lanes().flat_map(elements));
-                }
-            }
-        }
-        if self.resources.is_observed() {
-            self.announce_transfer(path, store, Intent::Write, &addresses, registers);
-        }
-        Ok(())
-    }
-
     pub(super) fn atomic(
         &mut self,
         registers: &mut Registers,
@@ -132,7 +31,7 @@ impl Turn<'_, '_> {
             lanes,
         };
         let addresses = addresses(registers, &atomic.address);
-        let located = self.locate(addresses, request)?;
+        let located = self.locate(registers, &atomic.address, &request)?;
         let (mut olds, mut news) = (PerLane::default(), PerLane::default());
         let mut failed = Mask::NONE;
         for lane in lanes.lanes() {
@@ -239,17 +138,15 @@ impl Turn<'_, '_> {
         frame: FrameId,
         lane: usize,
     ) -> Result<u64> {
-        let located = self.locate(
-            [address; _],
-            Request {
-                intent: Intent::Read,
-                bytes,
-                is_global: false,
-                frame,
-                lanes: Mask::lane(lane),
-            },
-        )?;
+        let request = Request {
+            intent: Intent::Read,
+            bytes,
+            is_global: false,
+            frame,
+            lanes: Mask::lane(lane),
+        };
+        let (pointer, cells) = self.locate_one(address, &request)?;
         // SAFETY: the request covered these bytes.
-        Ok(unsafe { located.cells.load(located.pointers[lane], bytes) })
+        Ok(unsafe { cells.load(pointer, bytes) })
     }
 }

@@ -96,7 +96,7 @@ impl<'a> Turn<'a, '_> {
         };
         let values = Values {
             elements,
-            element_bytes: transfer.element.bytes(),
+            element_bytes: transfer.element_bytes,
         };
         let access = Access {
             intent,

@@ -9,8 +9,9 @@ use sim_events::{Access, Event, Intent, Mask, PerLane, Scope, Semantics, Space, 
 
 use super::Turn;
 use super::fault::Result;
-use super::locate::{Request, addresses};
+use super::locate::addresses;
 use super::warp::Path;
+use super::window::Request;
 use crate::program::AsyncCopy;
 use crate::registers::Registers;
 
@@ -79,7 +80,7 @@ impl Turn<'_, '_> {
                 frame,
                 lanes: whole,
             };
-            let located = self.locate(sources, request)?;
+            let located = self.locate(registers, &copy.from, &request)?;
             for lane in whole.lanes() {
                 for at in (0..copy.bytes as usize).step_by(4) {
                     // SAFETY: the request covered these bytes.
@@ -105,7 +106,7 @@ impl Turn<'_, '_> {
             lanes,
         };
         let addresses = addresses(registers, &copy.to);
-        let targets = self.locate(addresses, request)?.pointers;
+        let targets = self.locate(registers, &copy.to, &request)?.pointers;
         self.announce_copy(path, request, &addresses, &data);
         let pending = &mut self.warp.copies;
         pending.copies.push_back(Copy {

@@ -11,6 +11,7 @@
 mod access;
 mod announce;
 mod async_copy;
+mod bad_access;
 mod block;
 mod call;
 mod collective;
@@ -22,7 +23,9 @@ mod resources;
 mod special;
 mod step;
 mod system;
+mod transfer;
 mod warp;
+mod window;
 mod worker;
 
 use self::block::BlockState;

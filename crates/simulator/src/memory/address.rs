@@ -13,12 +13,10 @@ pub const GLOBAL: Range<u64> = 0x9000_0000_0000..0xa000_0000_0000;
 
 const FUNCTIONS: u64 = 0xe000_0000_0000;
 
-const WINDOWS: [(Space, u64); 4] = [
-    (Space::Shared, 0xe100_0000_0000),
-    (Space::Local, 0xe200_0000_0000),
-    (Space::Constant, 0xe300_0000_0000),
-    (Space::Param, 0xe400_0000_0000),
-];
+const SHARED: u64 = 0xe100_0000_0000;
+const LOCAL: u64 = 0xe200_0000_0000;
+const CONSTANT: u64 = 0xe300_0000_0000;
+const PARAM: u64 = 0xe400_0000_0000;
 
 /// The space that a modifier such as the `shared` of `ld.shared` names.
 pub fn space_named(modifier: &str) -> Option<Space> {
@@ -33,18 +31,26 @@ pub fn space_named(modifier: &str) -> Option<Space> {
 }
 
 /// What to add to an address in `space` to make it generic.
+#[inline(always)]
 pub fn window(space: Space) -> u64 {
-    WINDOWS
-        .iter()
-        .find(|window| window.0 == space)
-        .map_or(0, |window| window.1)
+    match space {
+        Space::Shared => SHARED,
+        Space::Local => LOCAL,
+        Space::Constant => CONSTANT,
+        Space::Param => PARAM,
+        Space::Global | Space::Register => 0,
+    }
 }
 
+#[inline(always)]
 pub fn space_of(generic: u64) -> Space {
-    WINDOWS
-        .iter()
-        .find(|window| window.1 >> 32 == generic >> 32)
-        .map_or(Space::Global, |window| window.0)
+    match generic & !u64::from(u32::MAX) {
+        SHARED => Space::Shared,
+        LOCAL => Space::Local,
+        CONSTANT => Space::Constant,
+        PARAM => Space::Param,
+        _ => Space::Global,
+    }
 }
 
 const SLOT_BITS: u32 = 20;

@@ -182,3 +182,34 @@ fn a_generic_address_must_lead_to_a_space_that_the_instruction_can_reach() {
         assert_eq!(fault(&text, 1, 32).message, message);
     }
 }
+
+#[test]
+fn one_stray_lane_is_caught_wherever_it_points() {
+    // Whole multiples of 2^32 leave the low half of an address as it should be.
+    for (stray, kind) in [
+        (128_i64 - 20, Kind::OutOfBounds),
+        (-24, Kind::OutOfBounds),
+        (1 << 31, Kind::OutOfBounds),
+        (1 << 32, Kind::OutOfBounds),
+        (-1 << 32, Kind::OutOfBounds),
+        (2, Kind::Misaligned),
+    ] {
+        let aim = format!(
+            "setp.eq.u32 %p0, %t, 5; selp.b64 %d0, {stray}, 0, %p0; add.u64 %d0, %d0, %mine;"
+        );
+        for access in ["ld.global.u32 %v, [%d0];", "st.u32 [%d0], 0;"] {
+            let finding = fault(&kernel("", &format!("{aim} {access}")), 1, 32);
+            assert_eq!(
+                (finding.kind, finding.site.thread.thread[0]),
+                (kind, 5),
+                "{stray}"
+            );
+            crate::check(
+                &kernel("", &format!("{aim} @!%p0 {access} mov.u32 %v, 1;")),
+                1,
+                32,
+                |_| 1,
+            );
+        }
+    }
+}

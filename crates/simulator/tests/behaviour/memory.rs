@@ -97,3 +97,37 @@ fn blocks_on_several_cores_keep_each_others_parts_of_a_word() {
     assert_eq!(report.fault, None);
     assert_eq!(words, [0x0311_2211, crate::UNWRITTEN + 0x311].repeat(64));
 }
+
+#[test]
+fn lanes_reach_both_ends_of_a_buffer_of_more_than_four_gibibytes() {
+    use simulator::memory::{Kind, Pool};
+    use simulator::{Launch, Limits};
+
+    let (mut simulator, pool) = (crate::simulator(Vec::new()), Pool::new(1 << 33));
+    let far = (1 << 32) + 64;
+    let body = format!(
+        "add.u64 %d0, %mine, {far}; st.global.u32 [%d0], %t;
+        setp.eq.u32 %p0, %t, 0; selp.b64 %d0, %mine, %d0, %p0; ld.global.u32 %v, [%d0];"
+    );
+    let module = simulator.load(&[&kernel("", &body)], &pool).unwrap();
+    let out = simulator
+        .memory()
+        .allocate(far + 128, Kind::Device, &pool)
+        .unwrap();
+    let launch = Launch {
+        module: &module,
+        kernel: &module.kernels()[0],
+        shape: line(1, 32),
+        arguments: &out.start.to_le_bytes(),
+        textures: &Default::default(),
+        heap: &pool,
+        limits: Limits {
+            printed_bytes: 0,
+            dynamic_shared_bytes: None,
+        },
+    };
+    assert_eq!(simulator.launch(&launch).unwrap().fault, None);
+    // SAFETY: the buffer begins with 32 aligned words, and no kernel is running.
+    let words = unsafe { out.host().cast::<[u32; 32]>().read() };
+    assert!(words.into_iter().eq(0..32));
+}
