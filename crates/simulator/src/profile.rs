@@ -71,6 +71,7 @@ impl Listener for Profile<'_> {
 }
 
 impl Profile<'_> {
+    #[inline(always)]
     fn tally(&mut self, origin: Origin) -> &mut Tally {
         let line = origin.ptx_line as usize;
         if line >= self.tallies.len() {

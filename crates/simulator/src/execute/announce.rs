@@ -1,6 +1,8 @@
 //! Tells the listeners, if there are any, what a warp is doing.
 
-use sim_events::{Access, At, Event, Intent, Mask, PerLane, Register, Values};
+use sim_events::{
+    Access, At, Class, Event, Instruction, Intent, Mask, Origin, PerLane, Register, Values,
+};
 
 use super::Turn;
 use super::warp::Path;
@@ -17,40 +19,52 @@ impl<'a> Turn<'a, '_> {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn tell(&mut self, path: Path, event: &Event<'_>) {
+        let origin = self.warp.instruction(self.grid.program, &path).origin;
+        self.resources.tell(&self.at(path, origin), event);
+    }
+
+    #[inline(always)]
+    fn at(&self, path: Path, origin: Origin) -> At {
         let callers = std::iter::successors(Some((path.frame, path.pc)), |&(frame, _)| {
             self.warp.frames[frame].caller
         });
-        let at = At {
+        At {
             block: self.block.number,
             warp: self.warp.index,
             lanes: path.lanes,
-            origin: self.warp.instruction(self.grid.program, &path).origin,
+            origin,
             routine: self.warp.frames[path.frame].routine,
             pc: path.pc,
             kernel_pc: callers.last().map_or(path.pc, |(_, pc)| pc),
             frame: path.frame,
-        };
-        self.resources.tell(&at, event);
+        }
     }
 
-    fn description(&self, path: Path) -> &'a sim_events::Instruction {
+    #[inline(always)]
+    fn description(&self, path: Path) -> &'a Instruction {
         &(self.grid.program).describe(self.warp.frames[path.frame].routine)[path.pc]
     }
 
     /// Announces the instruction that `path` has reached, whose guard `enabled` pass.
-    pub(super) fn announce_instruction(&mut self, path: Path, enabled: Mask) {
-        let instruction = self.description(path);
-        self.tell(
-            path,
+    #[inline(always)]
+    pub(super) fn announce_instruction(
+        &mut self,
+        path: Path,
+        instruction: &Instruction,
+        enabled: Mask,
+    ) {
+        let at = &self.at(path, instruction.origin);
+        self.resources.tell(
+            at,
             &Event::Instruction {
                 instruction,
                 enabled,
             },
         );
-        if instruction.guard.is_some() && instruction.class == sim_events::Class::Branch {
-            self.tell(path, &Event::Branch { taken: enabled });
+        if instruction.guard.is_some() && instruction.class == Class::Branch {
+            self.resources.tell(at, &Event::Branch { taken: enabled });
         }
     }
 
@@ -77,7 +91,7 @@ impl<'a> Turn<'a, '_> {
     }
 
     /// Announces a load or a store that has been made, whose data are in `registers`.
-    #[cold]
+    #[inline(never)]
     pub(super) fn announce_transfer(
         &mut self,
         path: Path,

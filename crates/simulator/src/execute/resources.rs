@@ -47,6 +47,7 @@ impl<'a> Resources<'a> {
         !self.listeners.is_empty()
     }
 
+    #[inline(always)]
     pub fn tell(&mut self, at: &At, event: &Event<'_>) {
         for listener in &mut self.listeners {
             listener.hear(at, event);

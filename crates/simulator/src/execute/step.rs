@@ -64,6 +64,10 @@ impl Turn<'_, '_> {
         path: &mut Path,
         meeting: Pc,
     ) -> Result<Option<Mask>> {
+        let descriptions = match TRACED {
+            true => (self.grid.program).describe(self.warp.frames[path.frame].routine),
+            false => &[],
+        };
         while path.pc < meeting {
             let instruction = &code[path.pc];
             let lanes = match instruction.guard {
@@ -72,7 +76,7 @@ impl Turn<'_, '_> {
                 Some(guard) => path.lanes & registers.holds(guard.predicate),
             };
             if TRACED {
-                self.announce_instruction(*path, lanes);
+                self.announce_instruction(*path, &descriptions[path.pc], lanes);
             }
             match &instruction.op {
                 Op::Compute(compute, _) => compute(registers, lanes),

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use sim_events::{Address, Intent, Mask, Register, Semantics, Space, WARP_SIZE};
+use sim_events::{Address, Intent, Mask, PerLane, Register, Semantics, Space, WARP_SIZE};
 
 use super::Turn;
 use super::fault::Result;
@@ -194,6 +194,13 @@ impl Transfer {
                         cells.store_all(4, lanes.lanes().map(store));
                     }
                 }
+                [register] => {
+                    let values = registers.read(register);
+                    cells.store_all(
+                        bytes,
+                        lanes.lanes().map(|lane| (pointer(lane), values[lane])),
+                    );
+                }
                 _ => {
                     let (registers, element) = (&*registers, &element);
                     let stores = |lane: usize| {
@@ -220,21 +227,32 @@ impl Transfer {
     ) {
         // SAFETY: the caller's promise.
         let load = |lane: usize, bytes: u32| unsafe { cells.load(pointer(lane), bytes) };
-        if self.element_bytes != 4 || register.is_wide() {
+        let extended = |lane: usize| self.extension.apply(load(lane, self.element_bytes));
+        if register.is_wide() {
             let mut values = [0; WARP_SIZE];
-            for lane in lanes.lanes() {
-                values[lane] = self.extension.apply(load(lane, self.element_bytes));
-            }
+            fill(&mut values, lanes, extended);
             registers.write(register, &values, lanes);
-        } else if lanes == Mask::ALL {
-            for (lane, word) in registers.row_mut(register.low).iter_mut().enumerate() {
-                *word = load(lane, 4) as u32;
-            }
+        } else if self.element_bytes == 4 {
+            fill(registers.row_mut(register.low), lanes, |lane| {
+                load(lane, 4) as u32
+            });
         } else {
-            let words = registers.row_mut(register.low);
-            lanes
-                .lanes()
-                .for_each(|lane| words[lane] = load(lane, 4) as u32);
+            fill(registers.row_mut(register.low), lanes, |lane| {
+                extended(lane) as u32
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn fill<T>(values: &mut PerLane<T>, lanes: Mask, value_of: impl Fn(usize) -> T) {
+    if lanes == Mask::ALL {
+        for (lane, value) in values.iter_mut().enumerate() {
+            *value = value_of(lane);
+        }
+    } else {
+        for lane in lanes.lanes() {
+            values[lane] = value_of(lane);
         }
     }
 }

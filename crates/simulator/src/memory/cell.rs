@@ -52,17 +52,16 @@ impl Cells {
     /// See [`Cells`], for each pointer.
     #[inline(always)]
     pub unsafe fn store_all(self, bytes: u32, stores: impl Iterator<Item = (*mut u8, u64)>) {
-        let mut pending: Option<(Part<'_>, u64)> = None;
-        for (pointer, value) in stores {
-            if self == Self::Exact {
-                // SAFETY: the caller's promise.
-                unsafe { store_exactly(pointer, bytes, value) };
-                continue;
-            }
+        if self == Self::Exact {
+            // SAFETY: the caller's promise.
+            return stores
+                .for_each(|(pointer, value)| unsafe { store_exactly(pointer, bytes, value) });
+        }
+        let pending = stores.fold(None::<(Part<'_>, u64)>, |pending, (pointer, value)| {
             // SAFETY: the caller's promise.
             let part = unsafe { Part::at(pointer, bytes) };
             let bits = value << part.shift;
-            pending = match pending {
+            match pending {
                 Some((earlier, old)) if std::ptr::eq(earlier.word, part.word) => {
                     let mask = earlier.mask | part.mask;
                     Some((Part { mask, ..part }, part.merge(old, bits)))
@@ -72,8 +71,8 @@ impl Cells {
                     Some((part, bits))
                 }
                 None => Some((part, bits)),
-            };
-        }
+            }
+        });
         if let Some((part, bits)) = pending {
             part.overwrite(bits);
         }
