@@ -1,7 +1,7 @@
 //! Atomic operations on global and shared memory, and fences.
 //!
-//! Each operation is indivisible among the threads of one device, and returns the value that was
-//! there before. Like CUDA C's, it orders no other access: that takes a fence, or [`store_release`]
+//! Each operation is indivisible among the threads of one device, and all but the stores return what
+//! was there before. Like CUDA C's, it orders no other access: that takes a fence, or [`store_release`]
 //! and [`load_acquire`]. Integers wrap.
 //!
 //! ```no_run
@@ -71,6 +71,12 @@ operations! {
     /// Counts down, going from 0 or above `last` back to `last`: `atomicDec`.
     fn dec(address: *mut u32, last: u32) -> u32 =
         call!("__cuda_ext_atomic_udec_wrap_i32", (address: *mut u32, last: u32) -> u32);
+    /// Reads a value that other threads may be changing, and orders nothing else: a relaxed load.
+    /// Raises the module's target to `sm_70`.
+    fn load<T: Number>(address: *const T) -> T = T::from_word(Word::load(address.cast()));
+    /// Writes `value` where other threads may be reading or writing, and orders nothing else: a
+    /// relaxed store. Raises the module's target to `sm_70`.
+    fn store<T: Number>(address: *mut T, value: T) = Word::store(address.cast(), value.to_word());
     /// Reads a value. If [`store_release`] wrote it, all that its thread wrote earlier is now
     /// visible. Raises the module's target to `sm_70`.
     fn load_acquire<T: Number>(address: *const T) -> T =
@@ -109,6 +115,8 @@ mod primitive {
     pub trait Word: Copy {
         unsafe fn exchange(address: *mut Self, value: Self) -> Self;
         unsafe fn compare_and_swap(address: *mut Self, current: Self, new: Self) -> Self;
+        unsafe fn load(address: *const Self) -> Self;
+        unsafe fn store(address: *mut Self, value: Self);
         unsafe fn load_acquire(address: *const Self) -> Self;
         unsafe fn store_release(address: *mut Self, value: Self);
     }
@@ -146,28 +154,34 @@ mod primitive {
         )*};
     }
 
+    macro_rules! load_and_store {
+        ($class:ident, $bits:literal: $load:ident = $loads:literal, $store:ident = $stores:literal) => {
+            #[inline(always)]
+            unsafe fn $load(address: *const Self) -> Self {
+                let value: Self;
+                // SAFETY: the caller answers for the address.
+                unsafe {
+                    ptx!(concat!("ld.", $loads, ".gpu.", $bits, " {}, [{}];"), out($class) value, in(reg64) address)
+                };
+                value
+            }
+
+            #[inline(always)]
+            unsafe fn $store(address: *mut Self, value: Self) {
+                // SAFETY: the caller answers for the address.
+                unsafe {
+                    ptx!(concat!("st.", $stores, ".gpu.", $bits, " [{}], {};"), in(reg64) address, in($class) value)
+                }
+            }
+        };
+    }
+
     macro_rules! words {
         ($($type:ty: $llvm:literal, $class:ident, $bits:literal;)*) => {$(
             impl Word for $type {
                 methods!($type, $llvm: exchange(value) = "xchg", compare_and_swap(current, new) = "cmpxchg");
-
-                #[inline(always)]
-                unsafe fn load_acquire(address: *const Self) -> Self {
-                    let value: Self;
-                    // SAFETY: the caller answers for the address.
-                    unsafe {
-                        ptx!(concat!("ld.acquire.gpu.", $bits, " {}, [{}];"), out($class) value, in(reg64) address)
-                    };
-                    value
-                }
-
-                #[inline(always)]
-                unsafe fn store_release(address: *mut Self, value: Self) {
-                    // SAFETY: the caller answers for the address.
-                    unsafe {
-                        ptx!(concat!("st.release.gpu.", $bits, " [{}], {};"), in(reg64) address, in($class) value)
-                    }
-                }
+                load_and_store!($class, $bits: load = "relaxed", store = "relaxed");
+                load_and_store!($class, $bits: load_acquire = "acquire", store_release = "release");
             }
         )*};
     }
