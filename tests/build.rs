@@ -12,6 +12,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for input in [
         "mistakes/kernels.rs",
         "mistakes/hazard_kernels.rs",
+        "mistakes/ordering_kernels.rs",
+        "mistakes/scoped_kernels.rs",
         "library/kernels",
         "mock_driver.rs",
         "../crates/cuda-ext/src",
@@ -28,6 +30,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .copy_to(out.join("hazards.ptx"))
         .build()
         .map_err(|error| error.to_string())?;
+
+    for name in ["ordering", "scoped"] {
+        PtxBuilder::new(format!("mistakes/{name}_kernels.rs"))
+            .copy_to(out.join(format!("{name}.ptx")))
+            .build()
+            .map_err(|error| error.to_string())?;
+    }
 
     for name in ["pascal", "ampere", "meaning", "standard", "panics"] {
         PtxBuilder::new(format!("library/kernels/{name}.rs"))

@@ -1,5 +1,7 @@
 //! `--check` finds learners' mistakes at their lines, and nothing in correct kernels.
 
+mod ordering;
+
 use serde_json::Value;
 
 use crate::support::{Outcome, mistakes, warplab};

@@ -13,6 +13,7 @@ use sim_events::{
 use sim_report::Kind;
 
 use crate::findings::{Culprit, Findings, Wording};
+use crate::per_block::PerBlock;
 
 #[derive(Clone, Copy, Default)]
 struct WarpState {
@@ -28,7 +29,7 @@ struct BlockState {
 
 pub struct Divergence<'a> {
     flow: Flow<'a>,
-    blocks: HashMap<u64, BlockState>,
+    blocks: PerBlock<BlockState>,
 }
 
 struct Flow<'a> {
@@ -86,16 +87,16 @@ impl<'a> Divergence<'a> {
                 code: launch.code(),
                 reachable: HashMap::new(),
             },
-            blocks: HashMap::new(),
+            blocks: PerBlock::default(),
         }
     }
 
     #[inline]
     pub fn observe(&mut self, at: &At, event: &Event<'_>, findings: &mut Findings<'_>) {
-        let block = self.blocks.entry(at.block).or_default();
-        block
-            .warps
-            .resize(block.warps.len().max(at.warp + 1), WarpState::default());
+        let block = self.blocks.of(at.block);
+        if block.warps.len() <= at.warp {
+            block.warps.resize(at.warp + 1, WarpState::default());
+        }
         let warp = &mut block.warps[at.warp];
         match event {
             Event::Access(access)
@@ -123,7 +124,7 @@ impl<'a> Divergence<'a> {
                     check_barrier(&arrivals, &block.warps, &mut self.flow, findings);
                 }
             }
-            Event::BlockEnd => drop(self.blocks.remove(&at.block)),
+            Event::BlockEnd => self.blocks.end(at.block),
             _ => {}
         }
     }

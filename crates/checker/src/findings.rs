@@ -72,6 +72,19 @@ impl<'a> Findings<'a> {
         earlier: Option<Culprit>,
         wording: impl FnOnce() -> Wording,
     ) {
+        let entry = self.entry(kind, culprit, earlier, wording);
+        self.get_mut(entry).count += 1;
+    }
+
+    /// The number of the finding for this cause, which is made, with a count of 0, if it is new.
+    #[cold]
+    pub fn entry(
+        &mut self,
+        kind: Kind,
+        culprit: Culprit,
+        earlier: Option<Culprit>,
+        wording: impl FnOnce() -> Wording,
+    ) -> usize {
         let key = (kind, culprit.origin, earlier.map(|earlier| earlier.origin));
         if !self.known.contains_key(&key) {
             let Wording {
@@ -96,7 +109,12 @@ impl<'a> Findings<'a> {
             self.known.insert(key, index.unwrap_or(self.list.len()));
             self.list.extend(index.is_none().then_some(finding));
         }
-        self.list[self.known[&key]].count += 1;
+        self.known[&key]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, entry: usize) -> &mut Finding {
+        &mut self.list[entry]
     }
 
     #[inline]

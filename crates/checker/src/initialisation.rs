@@ -3,24 +3,29 @@
 //! A word counts as written once any byte of it that the read covers is, so that padding inside a
 //! word is no finding. Memory that the host can write directly always counts as written.
 
-use std::collections::HashMap;
-
-use sim_events::{Access, At, Buffer, Intent, Written};
+use sim_events::{Access, At, Intent, Written};
 use sim_report::Kind;
 
-use crate::buffers::action;
+use crate::buffers::{Touched, action};
 use crate::findings::{Culprit, Findings, Wording};
+use crate::per_block::PerBlock;
 
 #[derive(Default)]
 pub struct Initialisation {
-    /// By block, then by the variable's start.
-    shared: HashMap<u64, HashMap<u64, Written>>,
+    /// By the buffer's number.
+    shared: PerBlock<Vec<Option<SharedArray>>>,
+}
+
+struct SharedArray {
+    written: Written,
+    /// Once this is 0, no access needs to be looked at.
+    words_to_fill: u64,
 }
 
 impl Initialisation {
     #[inline]
     pub fn end_block(&mut self, block: u64) {
-        self.shared.remove(&block);
+        self.shared.end(block);
     }
 
     #[inline]
@@ -28,21 +33,27 @@ impl Initialisation {
         &mut self,
         at: &At,
         access: &Access<'_>,
-        buffer: &Buffer,
+        Touched { buffer, number }: &Touched,
         findings: &mut Findings<'_>,
     ) {
-        let written = match buffer.is_shared {
-            false => buffer.written.as_deref(),
-            true => Some(
-                &*self
-                    .shared
-                    .entry(at.block)
-                    .or_default()
-                    .entry(buffer.start)
-                    .or_insert_with(|| Written::nothing(buffer.bytes)),
-            ),
+        let (written, mut words_to_fill) = if buffer.is_shared {
+            let arrays = self.shared.of(at.block);
+            if arrays.len() <= *number {
+                arrays.resize_with(number + 1, || None);
+            }
+            let array = arrays[*number].get_or_insert_with(|| SharedArray {
+                written: Written::nothing(buffer.bytes),
+                words_to_fill: buffer.bytes.div_ceil(4),
+            });
+            if array.words_to_fill == 0 {
+                return;
+            }
+            (&array.written, Some(&mut array.words_to_fill))
+        } else if let Some(written) = &buffer.written {
+            (&**written, None)
+        } else {
+            return;
         };
-        let Some(written) = written else { return };
         let (bytes, unit) = (u64::from(access.bytes), u64::from(access.bytes.min(4)));
         for lane in at.lanes.lanes() {
             let start = buffer.offset_of(access.addresses[lane]);
@@ -75,6 +86,10 @@ impl Initialisation {
                 });
             }
             if access.intent != Intent::Read {
+                if let Some(words_to_fill) = &mut words_to_fill {
+                    let words = (0..bytes / 4).map(|word| start + 4 * word);
+                    **words_to_fill -= words.filter(|&word| !written.any(word, 4)).count() as u64;
+                }
                 written.mark(start, bytes);
             }
         }

@@ -8,7 +8,7 @@ mod divergence;
 mod findings;
 mod footprint;
 mod initialisation;
-mod order;
+mod per_block;
 mod race;
 
 use sim_events::{
@@ -20,7 +20,6 @@ use self::divergence::Divergence;
 use self::findings::Findings;
 use self::footprint::Footprints;
 use self::initialisation::Initialisation;
-use self::order::Order;
 use self::race::Races;
 
 pub struct Checker;
@@ -31,8 +30,7 @@ impl Observer for Checker {
         Box::new(Check {
             buffers: Buffers::new(launch),
             findings: Findings::new(launch),
-            order: Order::default(),
-            races: Races::default(),
+            races: Races::new(launch),
             initialisation: Initialisation::default(),
             divergence: Divergence::new(launch),
             footprints: Footprints::default(),
@@ -49,8 +47,7 @@ impl Observer for Checker {
 struct Check<'a> {
     buffers: Buffers<'a>,
     findings: Findings<'a>,
-    order: Order,
-    races: Races,
+    races: Races<'a>,
     initialisation: Initialisation,
     divergence: Divergence<'a>,
     footprints: Footprints,
@@ -71,7 +68,8 @@ impl Watch for Check<'_> {
     }
 
     #[inline]
-    fn finish(self: Box<Self>, observed: &mut Observed) {
+    fn finish(mut self: Box<Self>, observed: &mut Observed) {
+        self.races.finish(&mut self.findings);
         let footprints = self.footprints.finish(&self.buffers, &self.findings);
         observed.footprints.extend(footprints);
         observed.findings.extend(self.findings.finish());
@@ -88,12 +86,11 @@ impl Listener for Check<'_> {
                 self.access(at, access)
             }
             Event::BlockEnd => {
-                self.races.end_block(at.block);
+                self.races.observe(at, event, &mut self.findings);
                 self.initialisation.end_block(at.block);
             }
-            _ => {}
+            _ => self.races.observe(at, event, &mut self.findings),
         }
-        self.order.observe(at, event);
         self.divergence.observe(at, event, &mut self.findings);
     }
 }
@@ -104,18 +101,17 @@ impl Check<'_> {
     fn access(&mut self, at: &At, access: &Access<'_>) {
         let mut remaining = at.lanes;
         while !remaining.is_empty()
-            && let Some(buffer) = self.buffers.holding(access.addresses[remaining.first()])
+            && let Some(touched) = self.buffers.holding(access.addresses[remaining.first()])
         {
             let at = &At {
-                lanes: remaining.filter(|lane| buffer.contains(access.addresses[lane])),
+                lanes: touched.lanes_inside(remaining, access.addresses),
                 ..*at
             };
             remaining -= at.lanes;
             self.initialisation
-                .access(at, access, buffer, &mut self.findings);
-            self.races
-                .access(at, access, buffer, &mut self.order, &mut self.findings);
-            self.footprints.access(at, access, buffer);
+                .access(at, access, touched, &mut self.findings);
+            self.races.access(at, access, touched, &mut self.findings);
+            self.footprints.access(at, access, &touched.buffer);
         }
     }
 }

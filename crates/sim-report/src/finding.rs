@@ -13,6 +13,8 @@ pub enum Kind {
     Misaligned,
     Uninitialized,
     Race,
+    /// A race in which every write stores one and the same value.
+    SameValueRace,
     /// Two streams use one buffer, and nothing orders them.
     UnorderedStreams,
     BarrierDivergence,
@@ -26,6 +28,8 @@ pub enum Kind {
     InvalidTexture,
     /// The step budget ran out.
     Endless,
+    /// The checker ran out of room, and did not see the whole launch.
+    IncompleteCheck,
 }
 
 /// A line of the kernel's source or, where the PTX records none, of the PTX itself.

@@ -81,7 +81,7 @@ fn neighbouring_bytes_do_not_race() {
 fn a_flag_publishes_data_only_after_a_device_fence_and_does_so_through_a_relay() {
     let body = "setp.eq.u32 %p0, %i, 0; setp.eq.u32 %p1, %i, 1; @%p0 bra produce; @%p1 bra pass;
         consume: ld.volatile.global.u32 %r0, [relay]; setp.eq.u32 %p2, %r0, 0; @%p2 bra consume;
-        ld.global.u32 %v, [data]; bra end;
+        membar.gl; ld.global.u32 %v, [data]; bra end;
         pass: atom.global.or.b32 %r0, [flag], 0; setp.eq.u32 %p2, %r0, 0; @%p2 bra pass;
         membar.gl; st.volatile.global.u32 [relay], 1; bra end;
         produce: st.global.u32 [data], 7; membar.cta; CURE red.global.add.u32 [flag], 1;
@@ -93,7 +93,7 @@ fn a_flag_publishes_data_only_after_a_device_fence_and_does_so_through_a_relay()
 fn a_lock_protects_a_counter() {
     let body =
         "spin: atom.global.cas.b32 %r0, [flag], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra spin;
-        ld.global.u32 %v, [data]; add.u32 %v, %v, 1; st.global.u32 [data], %v;
+        CURE ld.global.u32 %v, [data]; add.u32 %v, %v, 1; st.global.u32 [data], %v;
         CURE atom.global.exch.b32 %r0, [flag], 0;";
     twins(Kind::Race, 2, 40, body, "membar.gl;");
 }
