@@ -55,7 +55,12 @@ impl Registers {
     #[inline(always)]
     pub fn read(&self, register: Register) -> PerLane<u64> {
         let (low, high) = (self.row(register.low), self.row(register.high));
-        std::array::from_fn(|lane| u64::from(low[lane]) | u64::from(high[lane]) << 32)
+        // Unlike `array::from_fn`, a loop is always inlined and vectorised.
+        let mut values = [0; WARP_SIZE];
+        for lane in 0..WARP_SIZE {
+            values[lane] = u64::from(low[lane]) | u64::from(high[lane]) << 32;
+        }
+        values
     }
 
     #[inline(always)]

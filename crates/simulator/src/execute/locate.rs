@@ -41,9 +41,11 @@ impl Span<'_> {
 
 /// The generic address of each lane.
 pub fn addresses(registers: &Registers, address: &Address) -> PerLane<u64> {
-    registers
-        .read(address.base)
-        .map(|base| generic(base, address))
+    let mut addresses = registers.read(address.base);
+    for each in &mut addresses {
+        *each = generic(*each, address);
+    }
+    addresses
 }
 
 #[inline(always)]
