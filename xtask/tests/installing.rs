@@ -3,9 +3,13 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Mutex;
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// `cargo install` moves away the `warplab` in the target directory, which `dist` packs.
+static TARGET_DIRECTORY: Mutex<()> = Mutex::new(());
 
 fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -57,6 +61,7 @@ fn assert_findings_quote_the_source(root: &Path) {
 #[cfg(target_os = "linux")]
 #[ignore = "builds warplab and the simulator library again"]
 fn the_archive_works_where_it_is_unpacked() {
+    let _alone = TARGET_DIRECTORY.lock();
     let mut dist = Command::new(env!("CARGO_BIN_EXE_xtask"));
     let printed = expect(dist.args(["dist", "--profile", "dev"]), 0);
     let archive = Path::new(printed.lines().last().unwrap());
@@ -89,6 +94,7 @@ fn the_archive_works_where_it_is_unpacked() {
 #[test]
 #[ignore = "cargo compiles the workspace's crates afresh when they come from git"]
 fn an_installed_warplab_outlives_its_source() {
+    let _alone = TARGET_DIRECTORY.lock();
     let scratch = TempDir::with_prefix("my tools ").unwrap();
     let name = format!("warplab-install-test-{}", std::process::id());
     let (repository, root) = (scratch.path().join(&name), scratch.path().join("root"));
