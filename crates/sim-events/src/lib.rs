@@ -19,6 +19,6 @@ pub use instruction::{
 };
 pub use lanes::{Mask, PerLane, WARP_SIZE};
 pub use launch::{Buffer, LaunchView, Shape, coordinates};
-pub use observer::{Footprint, Listener, Needs, Observed, Observer, Watch};
+pub use observer::{Footprint, Listener, Needs, Observed, Observer, Watch, common_divisor};
 pub use ptx_parser::{Space, Type};
 pub use written::Written;

@@ -59,7 +59,20 @@ pub struct Observed {
 pub struct Footprint {
     /// From the lowest address touched to just past the highest.
     pub addresses: Range<u64>,
+    /// Each access begins a multiple of this after the lowest. 0 if all begin there.
+    pub stride: u64,
+    /// The bytes of the widest access.
+    pub width: u64,
     pub intent: Intent,
     /// The first such access.
     pub site: Site,
+}
+
+/// The greatest common divisor, which is the stride that two strides have in common.
+#[inline]
+pub fn common_divisor(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }

@@ -25,6 +25,36 @@ impl Written {
         }
     }
 
+    /// Makes `bytes` bytes as written as those at `from` in `source`, which may be `self`.
+    #[inline]
+    pub fn copy(&self, offset: u64, source: &Self, from: u64, bytes: u64) {
+        let bits_at = |at: u64| {
+            let group = |index| {
+                source
+                    .0
+                    .get(index)
+                    .map_or(0, |bits: &AtomicU8| bits.load(Relaxed))
+            };
+            let index = at as usize / 8;
+            (u16::from_le_bytes([group(index), group(index + 1)]) >> (at % 8)) as u8
+        };
+        let end = offset + bytes;
+        let copy_group = |group: u64| {
+            let (first, last) = (offset.saturating_sub(8 * group), (end - 8 * group).min(8));
+            let mask = ((1_u16 << last) - (1 << first)) as u8;
+            let new = bits_at(from + (8 * group + first - offset)) << first;
+            let bits = &self.0[group as usize];
+            bits.store(bits.load(Relaxed) & !mask | new & mask, Relaxed);
+        };
+        // As in `memmove`, the direction keeps an overlap from being read after it is replaced.
+        let groups = offset / 8..end.div_ceil(8);
+        if offset <= from {
+            groups.for_each(copy_group);
+        } else {
+            groups.rev().for_each(copy_group);
+        }
+    }
+
     /// For an aligned piece of at most 8 bytes.
     #[inline]
     pub fn any(&self, offset: u64, bytes: u64) -> bool {

@@ -19,6 +19,8 @@ pub enum Kind {
     UnorderedStreams,
     BarrierDivergence,
     InvalidWarpSync,
+    /// A grid barrier in a launch that is not cooperative.
+    InvalidGridSync,
     /// A Rust panic or a C `assert`.
     Panic,
     Trap,

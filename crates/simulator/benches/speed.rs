@@ -76,6 +76,8 @@ impl Device {
                 .collect::<Vec<_>>(),
             textures: &HashMap::new(),
             heap: &self.pool,
+            grid_workspace: None,
+            foreign: &[],
             limits: Limits {
                 printed_bytes: 0,
                 dynamic_shared_bytes: None,

@@ -24,6 +24,10 @@ pub struct Launch<'a> {
     pub textures: &'a HashMap<u64, Arc<Texture>>,
     /// What `malloc` draws on.
     pub heap: &'a Arc<Pool>,
+    /// For a cooperative launch, the address of the memory that the grid's barrier counts in.
+    pub grid_workspace: Option<u64>,
+    /// Where the allocations start that are another device's, and out of this one's reach.
+    pub foreign: &'a [u64],
     pub limits: Limits,
 }
 
@@ -90,7 +94,8 @@ pub struct Report {
 }
 
 impl Launch<'_> {
-    pub(crate) fn check(&self, card: &Card) -> Result<(), Refusal> {
+    /// Whether the launch can start.
+    pub fn check(&self, card: &Card) -> Result<(), Refusal> {
         let Shape {
             grid,
             block,

@@ -29,5 +29,5 @@ pub use launch::{Launch, Limits, Refusal, Report, Settings};
 pub use load_error::LoadError;
 pub use module::{Kernel, Module};
 pub use program::Parameter;
-pub use sim_events::{Footprint, Intent, Observed, Observer, Shape};
+pub use sim_events::{Footprint, Intent, Observed, Observer, Shape, common_divisor};
 pub use simulator::Simulator;

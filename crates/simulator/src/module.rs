@@ -38,6 +38,10 @@ pub struct Kernel {
     pub(crate) cooperates: bool,
     /// Whether its blocks could affect each other without a data race.
     pub(crate) communicates: bool,
+    /// Whether it may wait at a barrier across the grid.
+    pub(crate) syncs_grid: bool,
+    /// Whether it could tell the host something before it ends.
+    pub signals_host: bool,
 }
 
 impl Kernel {
@@ -110,6 +114,8 @@ impl Module {
                 rust_names: rust_names(texts[unit], function),
                 cooperates: reached.cooperates || !reached.shared_slots.is_empty(),
                 communicates: reached.communicates,
+                syncs_grid: reached.syncs_grid,
+                signals_host: reached.signals_host,
                 shared_slots: reached.shared_slots,
             });
         }
@@ -170,6 +176,8 @@ fn reachable(kernel: RoutineId, program: &Program, uses: &[Uses]) -> Uses {
         total.shared_slots.extend(&used.shared_slots);
         total.cooperates |= used.cooperates;
         total.communicates |= used.communicates;
+        total.syncs_grid |= used.syncs_grid;
+        total.signals_host |= used.signals_host;
         pending.extend(&used.callees);
         if used.calls_pointers && !std::mem::replace(&mut total.calls_pointers, true) {
             pending.extend((0..uses.len()).filter(|&other| !program.routines[other].is_kernel));

@@ -147,6 +147,10 @@ pub enum Special {
     Nanoseconds,
     DynamicSharedBytes,
     TotalSharedBytes,
+    /// Half of the address at which a cooperative launch keeps its barrier. Otherwise 0.
+    GridWorkspace {
+        is_high: bool,
+    },
 }
 
 /// A load or store of one value, or of a vector of them.

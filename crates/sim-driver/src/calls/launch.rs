@@ -87,6 +87,8 @@ impl Driver {
             arguments: &arguments(function.kernel(), each, extra)?,
             textures: &textures,
             heap: &Arc::clone(&context.heap),
+            grid_workspace: None,
+            foreign: &[],
             limits: Limits {
                 printed_bytes: context.limits[PRINTF_LIMIT].saturating_sub(context.printed.len()),
                 dynamic_shared_bytes: function.opted_dynamic_shared,

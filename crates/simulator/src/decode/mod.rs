@@ -46,6 +46,10 @@ pub struct Uses {
     pub cooperates: bool,
     /// It has a strong access that may be to global memory, or uses the heap.
     pub communicates: bool,
+    /// It asks where the grid's barrier is.
+    pub syncs_grid: bool,
+    /// It has a volatile store, or a fence or access of the system's scope.
+    pub signals_host: bool,
 }
 
 /// Keeps the `.file` numbers of linked units apart.
@@ -353,6 +357,8 @@ impl<'a> Decoder<'a> {
             self.panic_message(text);
         }
         self.opcode = &instruction.opcode;
+        self.uses.signals_host |= !self.opcode.contains(".shared")
+            && (self.opcode.starts_with("st.volatile") || self.opcode.contains(".sys"));
         self.scratch_in_use = 0;
         let guard = match &instruction.guard {
             Some(guard) => Some(Guard {

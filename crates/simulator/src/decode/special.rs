@@ -46,6 +46,12 @@ impl<'a> Decoder<'a> {
                 "%globaltimer" | "%globaltimer_lo" => Special::Nanoseconds,
                 "%dynamic_smem_size" => Special::DynamicSharedBytes,
                 "%total_smem_size" => Special::TotalSharedBytes,
+                "%envreg1" | "%envreg2" => {
+                    self.uses.syncs_grid = true;
+                    Special::GridWorkspace {
+                        is_high: name == "%envreg1",
+                    }
+                }
                 "%nsmid" => return Ok(self.rows.literal(self.card.multiprocessors.into())),
                 "%nwarpid" => {
                     return Ok(self

@@ -74,6 +74,12 @@ impl Turn<'_, '_> {
                 "use of freed memory",
                 "keep the buffer alive until the stream has been synchronised",
             )
+        } else if self.grid.launch.foreign.contains(&start) {
+            (
+                Kind::OutOfBounds,
+                "use of another device's memory without peer access",
+                "allocate the buffer while this device's context is current and copy the data into it, or call `cuCtxEnablePeerAccess`",
+            )
         } else if !window
             .as_ref()
             .is_some_and(|window| window.holds(address, request.bytes))

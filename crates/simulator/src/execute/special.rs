@@ -57,6 +57,10 @@ impl Turn<'_, '_> {
                 let bytes = launch.kernel.static_shared_bytes + launch.shape.dynamic_shared_bytes;
                 same(bytes.next_multiple_of(self.grid.card.shared_allocation_unit))
             }
+            Special::GridWorkspace { is_high } => {
+                let address = launch.grid_workspace.unwrap_or(0);
+                same((if is_high { address >> 32 } else { address }) as u32)
+            }
             // The simulator has no cycles. Its clock counts steps, so that it only ever goes forward.
             Special::Clock => {
                 self.warp.clock += 1;

@@ -218,6 +218,18 @@ impl Turn<'_, '_> {
                 });
                 self.complete_collectives();
             }
+            // A grid barrier traps when the launch has given it no memory to count in.
+            _ if self.grid.launch.kernel.syncs_grid
+                && self.grid.launch.grid_workspace.is_none() =>
+            {
+                return Err(Fault::new(
+                    Kind::InvalidGridSync,
+                    path.lanes.first(),
+                    "a grid barrier in a launch that is not cooperative",
+                    "traps, as a barrier across the grid does in such a launch",
+                    "launch it with `cuLaunchCooperativeKernel`, which runs all the blocks at once, or split the kernel in two at the barrier",
+                ));
+            }
             _ => {
                 return Err(Fault::new(
                     Kind::Trap,

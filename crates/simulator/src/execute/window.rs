@@ -136,7 +136,12 @@ impl Turn<'_, '_> {
         {
             Some(index) => index,
             None => {
-                at_hand.insert(0, self.grid.launch.module.variables.memory.find(address)?);
+                let launch = self.grid.launch;
+                let found = launch.module.variables.memory.find(address);
+                at_hand.insert(
+                    0,
+                    found.filter(|found| !launch.foreign.contains(&found.start))?,
+                );
                 0
             }
         };

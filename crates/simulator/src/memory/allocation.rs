@@ -149,6 +149,15 @@ impl Allocation {
         }
     }
 
+    /// Notes that these bytes are a copy of those at `from` in `source`, and so no more written.
+    #[inline(never)]
+    pub fn copy_written(&self, offset: u64, source: &Self, from: u64, bytes: u64) {
+        match (&self.written, &source.written) {
+            (Some(written), Some(source)) => written.copy(offset, source, from, bytes),
+            _ => self.mark_written(offset, bytes),
+        }
+    }
+
     /// Whether every word that holds one of its bytes is valid. The program's own memory may share
     /// its first and last word with something else.
     pub(crate) fn is_whole_words(&self) -> bool {

@@ -73,6 +73,8 @@ fn observe(
         arguments: &out.start.to_le_bytes(),
         textures: &HashMap::new(),
         heap: &pool,
+        grid_workspace: None,
+        foreign: &[],
         limits: Limits {
             printed_bytes: 1 << 20,
             dynamic_shared_bytes: None,

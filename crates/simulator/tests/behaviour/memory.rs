@@ -121,6 +121,8 @@ fn lanes_reach_both_ends_of_a_buffer_of_more_than_four_gibibytes() {
         arguments: &out.start.to_le_bytes(),
         textures: &Default::default(),
         heap: &pool,
+        grid_workspace: None,
+        foreign: &[],
         limits: Limits {
             printed_bytes: 0,
             dynamic_shared_bytes: None,

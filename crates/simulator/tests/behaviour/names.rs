@@ -36,6 +36,8 @@ fn action(comment: &str, body: &str, aliased: bool) -> String {
         arguments: arguments.as_flattened(),
         textures: &HashMap::new(),
         heap: &pool,
+        grid_workspace: None,
+        foreign: &[],
         limits: Limits {
             printed_bytes: 0,
             dynamic_shared_bytes: None,
