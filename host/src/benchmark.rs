@@ -32,7 +32,8 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         output: None,
         times_host: false,
         is_inspected: false,
-        reports: driver::Reports::default(),
+        // Checking would be timed too.
+        reports: driver::observe(driver::Observation::default()),
         measure: Some(measure),
     };
     (lesson.run)(&defaults, setup)?.conclude()

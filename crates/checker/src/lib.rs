@@ -22,12 +22,16 @@ use self::footprint::Footprints;
 use self::initialisation::Initialisation;
 use self::race::Races;
 
-pub struct Checker;
+pub struct Checker {
+    /// Whether a [sample](Needs::sample) of a large launch will do.
+    pub samples: bool,
+}
 
 impl Observer for Checker {
     #[inline]
     fn watch<'a>(&'a mut self, launch: &'a dyn LaunchView) -> Box<dyn Watch + 'a> {
         Box::new(Check {
+            samples: self.samples,
             buffers: Buffers::new(launch),
             findings: Findings::new(launch),
             races: Races::new(launch),
@@ -45,6 +49,7 @@ impl Observer for Checker {
 
 /// The check of one launch.
 struct Check<'a> {
+    samples: bool,
     buffers: Buffers<'a>,
     findings: Findings<'a>,
     races: Races<'a>,
@@ -58,6 +63,7 @@ impl Watch for Check<'_> {
     fn needs(&self) -> Needs {
         Needs {
             one_core: true,
+            sample: self.samples,
             ..Needs::default()
         }
     }
@@ -92,6 +98,21 @@ impl Listener for Check<'_> {
             _ => self.races.observe(at, event, &mut self.findings),
         }
         self.divergence.observe(at, event, &mut self.findings);
+    }
+
+    #[inline]
+    fn overhear(&mut self, at: &At, event: &Event<'_>) {
+        let Event::Access(access) = event else {
+            return self.races.observe(at, event, &mut self.findings);
+        };
+        let mut remaining = at.lanes;
+        while !remaining.is_empty()
+            && let Some(touched) = self.buffers.holding(access.addresses[remaining.first()])
+        {
+            let lanes = touched.lanes_inside(remaining, access.addresses);
+            remaining -= lanes;
+            (self.races).access(&At { lanes, ..*at }, access, touched, &mut self.findings);
+        }
     }
 }
 

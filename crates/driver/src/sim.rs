@@ -9,11 +9,11 @@ use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 
 use crate::table::Table;
 
-pub use sim_driver::{Observation, Reports};
+pub use sim_driver::{Check, Observation, Reports, allowable};
 
 /// The C functions have no argument that could carry it.
 static DRIVER: LazyLock<SimDriver> =
-    LazyLock::new(|| SimDriver::new(Settings::from_variables(|name| env::var_os(name))));
+    LazyLock::new(|| SimDriver::new(Settings::checked().with_variables(|name| env::var_os(name))));
 
 thread_local! {
     static EXPLANATION: Cell<Option<String>> = const { Cell::new(None) };
@@ -70,4 +70,9 @@ pub fn simulate_devices(count: u32) {
 /// their reports. A fault is reported even if nothing is switched on. On a GPU there are none.
 pub fn observe(observation: Observation) -> Reports {
     DRIVER.observe(observation)
+}
+
+/// What the simulator is observing launches for. At first it is what the environment asks.
+pub fn observation() -> Observation {
+    DRIVER.observation()
 }

@@ -79,6 +79,7 @@ fn run(label: &str, stride: u32) -> Run {
         counters: [load, store, branch].into_iter().sum(),
         lines,
         findings: vec![],
+        ..LaunchReport::default()
     };
     Run {
         label: label.to_owned(),

@@ -12,9 +12,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use cuda_api::status;
 
 use crate::error::{Error, Result};
+use crate::observation::Observation;
 use crate::pointer::Argument;
 use crate::reports::Reports;
-use crate::settings::{Observation, Settings, SettingsError};
+use crate::settings::{Settings, SettingsError};
 use crate::state::Driver;
 
 /// One driver with its simulated devices, which any thread may call.
@@ -43,9 +44,13 @@ impl SimDriver {
     /// are allocated while checking is on are checked for reads before writes.
     pub fn observe(&self, observation: Observation) -> Reports {
         let mut driver = self.lock();
+        observation.apply(&mut driver.simulator);
         driver.settings.observation = observation;
-        driver.simulator.set_observers(observation.observers());
-        driver.reports.insert(Reports::default()).clone()
+        driver.courier.asked.insert(Reports::default()).clone()
+    }
+
+    pub fn observation(&self) -> Observation {
+        self.lock().settings.observation.clone()
     }
 
     fn call(&self, name: &str, body: impl FnOnce(&mut Driver) -> Result) -> Result {

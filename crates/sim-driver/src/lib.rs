@@ -9,13 +9,16 @@
 mod api;
 mod calls;
 mod error;
+mod observation;
 mod pointer;
 mod reports;
 mod settings;
 mod state;
 mod stream_order;
+mod verdict;
 
 pub use api::SimDriver;
 pub use error::Error;
+pub use observation::{Check, Observation, allowable};
 pub use reports::Reports;
-pub use settings::{DEVICES_VARIABLE, Observation, Settings, SettingsError};
+pub use settings::{DEVICES_VARIABLE, Settings, SettingsError};

@@ -1,12 +1,13 @@
 //! Where the report of each observed launch goes.
 
+use std::collections::HashSet;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cuda_api::status;
-use sim_report::LaunchReport;
+use sim_report::{LaunchReport, Sample};
 
 use crate::error::{Error, Result};
 use crate::settings::Settings;
@@ -38,31 +39,65 @@ impl Reports {
     }
 }
 
-/// Gives a report to the file and to the program, or prints it if neither has asked.
-pub fn deliver(report: LaunchReport, settings: &Settings, asked: Option<&Reports>) -> Result {
-    let line = || serde_json::to_string(&report).unwrap_or_default() + "\n";
-    if let Some(path) = &settings.report_file {
-        append(path, &line()).map_err(|error| {
-            Error::new(
-                status::OPERATING_SYSTEM,
-                format!("cannot write WARPLAB_REPORT, {}: {error}", path.display()),
-            )
-        })?;
-    } else if asked.is_none() {
-        let findings = report
-            .findings
-            .iter()
-            .map(|finding| format!("warplab: {finding}\n"));
-        let text: String = findings
-            .chain(settings.observation.profile.then(line))
-            .collect();
-        // With stderr closed there is nobody to tell.
-        let _ = io::stderr().write_all(text.as_bytes());
+/// Gives reports to the file and to the program, or prints them if neither has asked.
+#[derive(Default)]
+pub struct Courier {
+    /// Set once the program has asked for reports.
+    pub asked: Option<Reports>,
+    /// A loop of launches would otherwise print the same words a thousand times.
+    said: HashSet<String>,
+}
+
+impl Courier {
+    pub fn deliver(&mut self, report: LaunchReport, settings: &Settings) -> Result {
+        let line = || serde_json::to_string(&report).unwrap_or_default() + "\n";
+        if let Some(path) = &settings.report_file {
+            append(path, &line()).map_err(|error| {
+                Error::new(
+                    status::OPERATING_SYSTEM,
+                    format!("cannot write WARPLAB_REPORT, {}: {error}", path.display()),
+                )
+            })?;
+        }
+        if let Some(reports) = &self.asked {
+            reports.add(report);
+        } else if settings.report_file.is_none() || settings.findings_fail {
+            let mut text = self.news(&report);
+            if settings.observation.profile && settings.report_file.is_none() {
+                text += &line();
+            }
+            // With stderr closed there is nobody to tell.
+            let _ = io::stderr().write_all(text.as_bytes());
+        }
+        Ok(())
     }
-    if let Some(reports) = asked {
-        reports.add(report);
+
+    /// What a report has to say that has not been said.
+    fn news(&mut self, report: &LaunchReport) -> String {
+        let findings = report.findings.iter().map(|finding| ("", finding));
+        let warnings = report.warnings.iter().map(|finding| ("warning: ", finding));
+        let mut text = String::new();
+        for (level, finding) in findings.chain(warnings) {
+            let (kernel, kind, location) = (&report.kernel, finding.kind, &finding.site.location);
+            let earlier = finding.earlier.as_ref().map(|site| &site.location);
+            if self
+                .said
+                .insert(format!("{kernel} {kind} {location} {earlier:?}"))
+            {
+                text += &format!("warplab: {level}{finding}\n");
+            }
+        }
+        if let Some(Sample { checked, blocks }) = report.sample
+            && self.said.insert(report.kernel.clone())
+        {
+            text += &format!(
+                "warplab: `{}` is too large to check in a second, so {checked} of its {blocks} \
+                 blocks were checked. WARPLAB_CHECK=1 checks them all\n",
+                report.kernel
+            );
+        }
+        text
     }
-    Ok(())
 }
 
 /// Adds `line` to a file of reports, and to no other kind of file.

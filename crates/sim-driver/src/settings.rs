@@ -5,24 +5,11 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use simulator::{Card, Observer, observers};
+use simulator::Card;
+
+use crate::observation::{Check, Observation, allowable};
 
 pub const DEVICES_VARIABLE: &str = "WARPLAB_SIM_DEVICES";
-
-/// Which observers to attach to each launch.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Observation {
-    pub check: bool,
-    pub profile: bool,
-}
-
-impl Observation {
-    pub(crate) fn observers(self) -> Vec<Box<dyn Observer>> {
-        let profiler = self.profile.then(observers::profiler);
-        let checker = self.check.then(observers::checker);
-        profiler.into_iter().chain(checker).collect()
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Settings {
@@ -33,8 +20,11 @@ pub struct Settings {
     pub card: Card,
     /// Among them the budget of steps (`WARPLAB_SIM_STEPS`).
     pub simulator: simulator::Settings,
-    /// `WARPLAB_CHECK` and `WARPLAB_PROFILE`.
+    /// `WARPLAB_CHECK`, `WARPLAB_PROFILE`, `WARPLAB_SCHEDULES`, `WARPLAB_SCHEDULE_SEED` and
+    /// `WARPLAB_ALLOW`.
     pub observation: Observation,
+    /// Whether a finding fails the next synchronisation, in a program that collects no reports.
+    pub findings_fail: bool,
     /// Where to append a line for each observed launch (`WARPLAB_REPORT`).
     pub report_file: Option<PathBuf>,
 }
@@ -47,6 +37,7 @@ impl Default for Settings {
             card: Card::default(),
             simulator: simulator::Settings::default(),
             observation: Observation::default(),
+            findings_fail: false,
             report_file: None,
         }
     }
@@ -65,13 +56,33 @@ impl fmt::Display for SettingsError {
 impl std::error::Error for SettingsError {}
 
 impl Settings {
-    /// The defaults, with whatever is changed by the variables that `lookup` knows.
-    pub fn from_variables(
+    /// For a student's program, where every launch is checked and a finding is a failure.
+    pub fn checked() -> Self {
+        Self {
+            observation: Observation {
+                check: Check::Sampled,
+                ..Observation::default()
+            },
+            findings_fail: true,
+            ..Self::default()
+        }
+    }
+
+    /// These settings, with whatever is changed by the variables that `lookup` knows.
+    pub fn with_variables(
+        self,
         lookup: impl Fn(&str) -> Option<OsString>,
     ) -> Result<Self, SettingsError> {
-        let default = Self::default();
+        let default = self;
         let value = |variable: &str| lookup(variable).filter(|value| !value.is_empty());
-        let is_on = |variable: &str| value(variable).is_some_and(|value| value != "0");
+        let text = |variable: &str| Some(value(variable)?.to_string_lossy().into_owned());
+        let switch = |variable: &str| {
+            text(variable)
+                .map(|text| switch(variable, &text))
+                .transpose()
+        };
+        let allowed = text("WARPLAB_ALLOW").unwrap_or_default();
+        let allowed = allowed.split([',', ' ']).filter(|name| !name.is_empty());
         let count = |variable: &str, unit: &str, range| {
             count(
                 variable,
@@ -92,11 +103,35 @@ impl Settings {
                 ..default.simulator
             },
             observation: Observation {
-                check: is_on("WARPLAB_CHECK"),
-                profile: is_on("WARPLAB_PROFILE"),
+                check: match switch("WARPLAB_CHECK")? {
+                    None => default.observation.check,
+                    Some(true) => Check::Full,
+                    Some(false) => Check::Off,
+                },
+                profile: switch("WARPLAB_PROFILE")?.unwrap_or(false),
+                schedules: count(
+                    "WARPLAB_SCHEDULES",
+                    "orders",
+                    0..=Observation::MOST_SCHEDULES.into(),
+                )?
+                .unwrap_or(0) as u32,
+                seed: count("WARPLAB_SCHEDULE_SEED", "", 0..=u32::MAX.into())?,
+                allowed: (allowed.map(allowable).collect::<Result<_, _>>())
+                    .map_err(|cause| SettingsError(format!("in WARPLAB_ALLOW, {cause}")))?,
             },
+            findings_fail: default.findings_fail,
             report_file: value("WARPLAB_REPORT").map(PathBuf::from),
         })
+    }
+}
+
+fn switch(variable: &str, text: &str) -> Result<bool, SettingsError> {
+    match text.trim().to_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        _ => Err(SettingsError(format!(
+            "{variable} is `{text}`; it must be 1 or 0"
+        ))),
     }
 }
 
@@ -111,11 +146,14 @@ fn count(
         return Ok(None);
     }
     match text.trim().replace('_', "").parse::<f64>() {
-        Ok(number) if number.fract() == 0.0 && range.contains(&(number as u64)) => {
+        Ok(number)
+            if number >= 0.0 && number.fract() == 0.0 && range.contains(&(number as u64)) =>
+        {
             Ok(Some(number as u64))
         }
         _ => Err(SettingsError(format!(
-            "{variable} is `{text}`; it must be a whole number of {unit} from {} to {}",
+            "{variable} is `{text}`; it must be a whole number{}{unit} from {} to {}",
+            if unit.is_empty() { "" } else { " of " },
             range.start(),
             range.end()
         ))),

@@ -7,23 +7,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuda_api::{DevicePtr, Handle, status};
-use sim_report::LaunchReport;
+use sim_report::{Finding, LaunchReport};
 use simulator::Simulator;
 use simulator::memory::Pool;
 
 use crate::calls::{Array, Event, Function, ImageObject, Link, Stream};
 use crate::error::{Error, Result};
-use crate::reports::{self, Reports};
+use crate::reports::Courier;
 use crate::settings::{Settings, SettingsError};
 use crate::stream_order::{StreamOrder, Use};
+use crate::verdict::Verdicts;
 
 pub struct Driver {
     pub settings: Settings,
     /// Why the defaults stand in for the settings, which `cuInit` then refuses.
     pub wrong_settings: Option<SettingsError>,
     pub simulator: Simulator,
-    /// Set once the program has asked for reports.
-    pub reports: Option<Reports>,
+    pub courier: Courier,
+    pub verdicts: Verdicts,
     /// Empty until `cuInit`.
     pub devices: Vec<Device>,
     pub contexts: HashMap<Handle, Context>,
@@ -164,12 +165,14 @@ impl Driver {
     pub fn new(settings: std::result::Result<Settings, SettingsError>) -> Self {
         let wrong_settings = settings.as_ref().err().cloned();
         let settings = settings.unwrap_or_default();
-        let observers = settings.observation.observers();
+        let mut simulator = Simulator::new(settings.card.clone(), settings.simulator, Vec::new());
+        settings.observation.apply(&mut simulator);
         Self {
-            simulator: Simulator::new(settings.card.clone(), settings.simulator, observers),
+            simulator,
             settings,
             wrong_settings,
-            reports: None,
+            courier: Courier::default(),
+            verdicts: Verdicts::default(),
             devices: Vec::new(),
             contexts: HashMap::new(),
             allocations: HashMap::new(),
@@ -234,7 +237,7 @@ impl Driver {
         let context = self.context_of(context)?;
         context.flush_printing();
         match &context.health {
-            Health::Sound => Ok(()),
+            Health::Sound => self.verdicts.pass(None),
             Health::Failing(error) | Health::Failed(error) => {
                 let error = error.clone();
                 context.health = Health::Failed(error.clone());
@@ -243,13 +246,28 @@ impl Driver {
         }
     }
 
-    pub fn deliver(&self, report: LaunchReport) -> Result {
-        reports::deliver(report, &self.settings, self.reports.as_ref())
+    /// Reports on work in `stream`. A `fault` fails the context instead, and cannot be allowed.
+    pub fn deliver(
+        &mut self,
+        mut report: LaunchReport,
+        fault: Option<Finding>,
+        stream: Handle,
+    ) -> Result {
+        let is_allowed = |finding: &mut Finding| self.settings.observation.allows(finding.kind);
+        report
+            .warnings
+            .extend(report.findings.extract_if(.., is_allowed));
+        if self.settings.findings_fail && self.courier.asked.is_none() && fault.is_none() {
+            let is_own = self.streams.owner(stream).is_ok();
+            self.verdicts.add(&report, is_own.then_some(stream));
+        }
+        report.findings.extend(fault);
+        self.courier.deliver(report, &self.settings)
     }
 
     /// Puts work in its stream's order, and gives a report for each clash with another stream.
     pub fn queue(&mut self, stream: Handle, uses: Vec<Use>) -> Result<Vec<LaunchReport>> {
-        if !self.settings.observation.check {
+        if !self.settings.observation.checks() {
             return Ok(Vec::new());
         }
         let (context, is_blocking) = (self.context_of_stream(stream)?, self.is_blocking(stream)?);

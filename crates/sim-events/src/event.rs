@@ -66,6 +66,20 @@ pub enum Event<'a> {
     BlockEnd,
 }
 
+impl Event<'_> {
+    /// Whether it can be a link in a chain that orders one thread's accesses before another's.
+    #[inline]
+    pub fn may_order_memory(&self) -> bool {
+        match self {
+            Self::Access(access) => access.semantics != Semantics::Weak,
+            Self::Collective { kind, .. } => matches!(kind, Cooperation::Sync),
+            Self::Fence { .. } | Self::Arrival { .. } | Self::Opening(_) => true,
+            Self::BlockStart | Self::BlockEnd => true,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Cooperation<'a> {
     /// `bar.warp.sync`, the only one that orders memory.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sim_report::{Finding, LineProfile, Site};
+use sim_report::{Finding, LineProfile, Sample, Site};
 
 use crate::access::Intent;
 use crate::event::{At, Event};
@@ -33,6 +33,10 @@ pub trait Watch {
 /// blocks that wait for each other.
 pub trait Listener: Send {
     fn hear(&mut self, at: &At, event: &Event<'_>);
+
+    /// An event that [may order memory](Event::may_order_memory), in a block outside the
+    /// [sample](Needs::sample). It comes only if the kernel can order one block after another.
+    fn overhear(&mut self, _at: &At, _event: &Event<'_>) {}
 }
 
 /// What slows a launch down, and so must be asked for. All observers get what any of them needs.
@@ -44,6 +48,21 @@ pub struct Needs {
     pub results: bool,
     /// One core runs all the blocks, in an order that is the same every time.
     pub one_core: bool,
+    /// Of a launch that would take over a second or so, this observer alone hears a fixed sample of
+    /// whole blocks, on one core. The executor marks what the others [write](crate::Written).
+    pub sample: bool,
+}
+
+impl Needs {
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            instructions: self.instructions | other.instructions,
+            results: self.results | other.results,
+            one_core: self.one_core | other.one_core,
+            sample: self.sample | other.sample,
+        }
+    }
 }
 
 /// What the observers saw of one launch.
@@ -52,6 +71,8 @@ pub struct Observed {
     pub lines: Vec<LineProfile>,
     pub findings: Vec<Finding>,
     pub footprints: Vec<Footprint>,
+    /// Set if some blocks were left out of a [sample](Needs::sample).
+    pub sample: Option<Sample>,
 }
 
 /// The part of one buffer that a launch used in one way.

@@ -3,7 +3,6 @@
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// One thread at a time may mark it: the driver's, or a checked launch's only core.
 pub struct Written(Box<[AtomicU8]>);
 
 impl Written {
@@ -12,6 +11,7 @@ impl Written {
         Self((0..bytes.div_ceil(8)).map(|_| AtomicU8::new(0)).collect())
     }
 
+    /// For the only thread that marks: a checked launch's one core.
     #[inline]
     pub fn mark(&self, offset: u64, bytes: u64) {
         let end = offset + bytes;
@@ -52,6 +52,24 @@ impl Written {
             groups.for_each(copy_group);
         } else {
             groups.rev().for_each(copy_group);
+        }
+    }
+
+    /// Like [`mark`](Self::mark), while other cores may be marking too.
+    #[inline]
+    pub fn mark_beside_others(&self, offset: u64, bytes: u64) {
+        let end = offset + bytes;
+        for group in offset / 8..end.div_ceil(8) {
+            let (first, last) = (offset.saturating_sub(8 * group), (end - 8 * group).min(8));
+            let (bits, new) = (
+                &self.0[group as usize],
+                ((1_u16 << last) - (1 << first)) as u8,
+            );
+            if new == u8::MAX {
+                bits.store(new, Relaxed);
+            } else if bits.load(Relaxed) & new != new {
+                bits.fetch_or(new, Relaxed);
+            }
         }
     }
 

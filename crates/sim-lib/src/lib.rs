@@ -8,7 +8,7 @@ use cuda_api::{Status, status};
 use sim_driver::{Error, Settings, SimDriver};
 
 static DRIVER: LazyLock<SimDriver> =
-    LazyLock::new(|| SimDriver::new(Settings::from_variables(|name| env::var_os(name))));
+    LazyLock::new(|| SimDriver::new(Settings::default().with_variables(|name| env::var_os(name))));
 
 /// A program written for NVIDIA's driver sees only a status, so the reason goes to stderr.
 fn explained(result: Result<(), Error>) -> Status {

@@ -1,7 +1,9 @@
 //! A mistake that a kernel made.
 
 use std::fmt;
+use std::str::FromStr;
 
+use serde::de::value::StrDeserializer;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,6 +34,42 @@ pub enum Kind {
     Endless,
     /// The checker ran out of room, and did not see the whole launch.
     IncompleteCheck,
+    /// Another order of blocks, warps or lanes gave another result.
+    OrderDependent,
+    /// The same, where only the rounding of a sum by atomics differs. It is always a warning.
+    FloatOrder,
+}
+
+impl Kind {
+    /// Whether it always stops the kernel, so that there is nothing to carry on with.
+    pub fn ends_the_launch(self) -> bool {
+        matches!(
+            self,
+            Self::OutOfBounds
+                | Self::Misaligned
+                | Self::Panic
+                | Self::Trap
+                | Self::StackOverflow
+                | Self::InvalidCall
+                | Self::InvalidTexture
+                | Self::Endless
+        )
+    }
+}
+
+/// By the name that JSON has for it.
+impl FromStr for Kind {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(StrDeserializer::new(name))
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// A line of the kernel's source or, where the PTX records none, of the PTX itself.

@@ -15,6 +15,26 @@ pub struct LaunchReport {
     /// In order of file and line.
     pub lines: Vec<LineProfile>,
     pub findings: Vec<Finding>,
+    /// Findings that fail nothing.
+    pub warnings: Vec<Finding>,
+    /// Set if the check left blocks out.
+    pub sample: Option<Sample>,
+}
+
+/// How much was checked of launches that were too large to check whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sample {
+    pub checked: u64,
+    pub blocks: u64,
+}
+
+impl Sample {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            checked: self.checked + other.checked,
+            blocks: self.blocks + other.blocks,
+        }
+    }
 }
 
 impl LaunchReport {
@@ -29,15 +49,21 @@ impl LaunchReport {
             }
         }
         self.lines = lines.into_values().collect();
-        for finding in other.findings {
-            match self
-                .findings
-                .iter_mut()
-                .find(|known| known.has_same_cause(&finding))
-            {
-                Some(known) => known.count += finding.count,
-                None => self.findings.push(finding),
-            }
+        merge(&mut self.findings, other.findings);
+        merge(&mut self.warnings, other.warnings);
+        self.sample = self
+            .sample
+            .into_iter()
+            .chain(other.sample)
+            .reduce(Sample::and);
+    }
+}
+
+fn merge(findings: &mut Vec<Finding>, more: Vec<Finding>) {
+    for finding in more {
+        match (findings.iter_mut()).find(|known| known.has_same_cause(&finding)) {
+            Some(known) => known.count += finding.count,
+            None => findings.push(finding),
         }
     }
 }

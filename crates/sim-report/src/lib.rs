@@ -7,5 +7,7 @@ mod render;
 
 pub use advice::advice;
 pub use finding::{Finding, Kind, Location, Site, ThreadId};
-pub use launch::{AccessKind, AccessSample, BranchSample, Counters, LaunchReport, LineProfile};
-pub use render::render;
+pub use launch::{
+    AccessKind, AccessSample, BranchSample, Counters, LaunchReport, LineProfile, Sample,
+};
+pub use render::{render, render_warning};

@@ -10,6 +10,24 @@ use crate::{Finding, Site};
 /// `finding` as a diagnostic. `source` gives the text of a file, by the name that the PTX has for
 /// it. A line whose text cannot be had is named and not quoted.
 pub fn render(finding: &Finding, source: &dyn Fn(&str) -> Option<String>, colour: bool) -> String {
+    render_as(Level::ERROR, finding, source, colour)
+}
+
+/// The same for a finding that fails nothing.
+pub fn render_warning(
+    finding: &Finding,
+    source: &dyn Fn(&str) -> Option<String>,
+    colour: bool,
+) -> String {
+    render_as(Level::WARNING, finding, source, colour)
+}
+
+fn render_as(
+    level: Level<'_>,
+    finding: &Finding,
+    source: &dyn Fn(&str) -> Option<String>,
+    colour: bool,
+) -> String {
     let mut sites = vec![(&finding.site, AnnotationKind::Primary, "")];
     if let Some(earlier) = &finding.earlier {
         sites.push((earlier, AnnotationKind::Context, "earlier, "));
@@ -37,10 +55,14 @@ pub fn render(finding: &Finding, source: &dyn Fn(&str) -> Option<String>, colour
         ));
     }
 
-    let group = Group::with_title(Level::ERROR.primary_title(&finding.message))
-        .elements(snippets.into_iter().map(|(_, snippet)| snippet))
-        .elements(notes.into_iter().map(|note| Level::NOTE.message(note)))
-        .element(Level::HELP.message(&finding.help));
+    let group = Group::with_title(
+        level
+            .primary_title(&finding.message)
+            .id(finding.kind.to_string()),
+    )
+    .elements(snippets.into_iter().map(|(_, snippet)| snippet))
+    .elements(notes.into_iter().map(|note| Level::NOTE.message(note)))
+    .element(Level::HELP.message(&finding.help));
     let renderer = if colour {
         Renderer::styled()
     } else {
@@ -100,7 +122,7 @@ mod tests {
     #[test]
     fn a_race_quotes_both_lines() {
         let expected = "\
-error: a race in shared memory
+error[race]: a race in shared memory
  --> swap.rs:3:5
   |
 2 |     tile[i] = é;

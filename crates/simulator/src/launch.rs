@@ -38,6 +38,10 @@ pub struct Settings {
     pub steps: u64,
     /// The most cores that a launch is spread over.
     pub cores: NonZero<usize>,
+    /// Shuffles the order of blocks, warps and lanes. One core then runs the launch.
+    pub seed: Option<u64>,
+    /// Each launch is also tried with the seeds from 1 to this, to see if its result changes.
+    pub schedules: u32,
 }
 
 impl Default for Settings {
@@ -45,6 +49,8 @@ impl Default for Settings {
         Self {
             steps: 200_000_000,
             cores: thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
+            seed: None,
+            schedules: 0,
         }
     }
 }

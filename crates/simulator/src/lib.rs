@@ -20,6 +20,7 @@ mod panic_message;
 mod profile;
 mod program;
 mod registers;
+mod schedules;
 mod simulator;
 pub mod texture;
 mod view;

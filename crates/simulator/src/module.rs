@@ -42,6 +42,35 @@ pub struct Kernel {
     pub(crate) syncs_grid: bool,
     /// Whether it could tell the host something before it ends.
     pub signals_host: bool,
+    pub(crate) contact: Contact,
+    pub(crate) uses_heap: bool,
+}
+
+/// What one block of a kernel can learn of another, short of a data race.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Contact {
+    None,
+    /// It uses the value of a strong read, so it may wait for another.
+    Relaxed,
+    /// It also has fences, acquires or releases, so it may take data from another.
+    Ordered,
+}
+
+impl Contact {
+    fn of(reached: &Uses, program: &Program) -> Self {
+        let routines = reached
+            .callees
+            .iter()
+            .map(|&index| &program.routines[index]);
+        let mut code = routines.flat_map(|routine| &routine.code);
+        if !reached.communicates || !code.clone().any(|instruction| instruction.op.polls()) {
+            Self::None
+        } else if code.any(|instruction| instruction.op.orders()) {
+            Self::Ordered
+        } else {
+            Self::Relaxed
+        }
+    }
 }
 
 impl Kernel {
@@ -116,6 +145,8 @@ impl Module {
                 communicates: reached.communicates,
                 syncs_grid: reached.syncs_grid,
                 signals_host: reached.signals_host,
+                contact: Contact::of(&reached, &program),
+                uses_heap: reached.heap,
                 shared_slots: reached.shared_slots,
             });
         }
@@ -178,6 +209,7 @@ fn reachable(kernel: RoutineId, program: &Program, uses: &[Uses]) -> Uses {
         total.communicates |= used.communicates;
         total.syncs_grid |= used.syncs_grid;
         total.signals_host |= used.signals_host;
+        total.heap |= used.heap;
         pending.extend(&used.callees);
         if used.calls_pointers && !std::mem::replace(&mut total.calls_pointers, true) {
             pending.extend((0..uses.len()).filter(|&other| !program.routines[other].is_kernel));

@@ -97,6 +97,7 @@ impl Watch for Profile<'_> {
             instructions: true,
             results: false,
             one_core: true,
+            sample: false,
         }
     }
 

@@ -116,6 +116,20 @@ impl Op {
             _ => false,
         }
     }
+
+    /// Whether it is a fence, an acquire or a release.
+    pub fn orders(&self) -> bool {
+        let semantics = match self {
+            Self::Fence { semantics, .. } => semantics,
+            Self::Load(transfer) | Self::Store(transfer) => &transfer.semantics,
+            Self::Atomic(atomic) => &atomic.semantics,
+            _ => return false,
+        };
+        !matches!(
+            semantics,
+            Semantics::Weak | Semantics::Volatile | Semantics::Relaxed
+        )
+    }
 }
 
 /// What a [`Compute`] does, and to which registers.
@@ -181,6 +195,8 @@ pub struct Atomic {
     pub operands: [Register; 2],
     /// A compare-and-swap, which alone has a second operand.
     pub compares: bool,
+    /// Its result is rounded, and so depends on the order of the additions.
+    pub adds_floats: bool,
     pub update: AtomicUpdate,
     pub semantics: Semantics,
     pub scope: Scope,

@@ -10,6 +10,7 @@ use crate::launch::{Launch, Refusal, Report, Settings};
 use crate::load_error::LoadError;
 use crate::memory::{Memory, Pool};
 use crate::module::Module;
+use crate::schedules;
 
 pub struct Simulator {
     card: Card,
@@ -46,6 +47,10 @@ impl Simulator {
         self.observers = observers;
     }
 
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.settings
+    }
+
     /// Loads one PTX text, or links several. Their variables are charged to `pool`.
     pub fn load(&self, texts: &[&str], pool: &Arc<Pool>) -> Result<Module, LoadError> {
         Module::load(texts, &self.card, &self.memory, pool)
@@ -54,6 +59,7 @@ impl Simulator {
     /// Runs the whole grid before it returns.
     pub fn launch(&mut self, launch: &Launch<'_>) -> Result<Report, Refusal> {
         launch.check(&self.card)?;
+        let disorder = schedules::compare(launch, &self.card, self.settings);
         let mut watches: Vec<_> = (self.observers.iter_mut())
             .map(|observer| observer.watch(launch))
             .collect();
@@ -61,6 +67,7 @@ impl Simulator {
         for watch in watches {
             watch.finish(&mut report.observed);
         }
+        report.observed.findings.extend(disorder);
         Ok(report)
     }
 }

@@ -61,6 +61,7 @@ pub fn judge(
         "WARPLAB_SIM_DEVICES",
         "WARPLAB_SIM_MEMORY",
         "WARPLAB_REPORT",
+        "WARPLAB_SCHEDULES",
     ] {
         command.env_remove(variable);
     }

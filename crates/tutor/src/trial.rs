@@ -10,12 +10,27 @@ use anyhow::Context as _;
 use cust::context::CurrentContext;
 use cust::error::CudaError;
 use cust::prelude::{Module, Stream, StreamFlags};
-use driver::{Kind, Observation, Reports};
-use sim_report::Counters;
+use driver::{Check, Kind, Observation, Reports};
+use sim_report::{Counters, LaunchReport};
 use verification::poison::with_other_poison;
 use verification::verify;
 
 use crate::verdict::{Budget, Failure, Verdict};
+
+/// The other orders of blocks, warps and lanes in which a case must pass too.
+const SEEDS: [u64; 3] = [1, 2, 3];
+/// A case of more warp instructions than this is tried in the usual order alone.
+const MOST_TO_SHUFFLE: u64 = 200_000;
+
+/// Budgets are for the usual order, so only that is profiled.
+fn observe(seed: Option<u64>) -> Reports {
+    driver::observe(Observation {
+        check: Check::Full,
+        profile: seed.is_none(),
+        seed,
+        ..Observation::default()
+    })
+}
 
 /// What a judge returns.
 pub type Result = std::result::Result<(), Stop>;
@@ -46,13 +61,14 @@ pub struct Trial {
     pub stream: Stream,
     /// A GPU shows only whether the numbers are right.
     is_observed: bool,
-    reports: Reports,
+    /// Of the launches between one attempt and the next.
+    reports: RefCell<Reports>,
     verdict: RefCell<Verdict>,
 }
 
 impl Trial {
     /// Tries one input. `attempt` launches the answer and compares its output with the CPU's. It
-    /// is called again if an output looks as if it was never written.
+    /// is called again for other orders of the threads, and if an output looks unwritten.
     ///
     /// The student is shown `description`, so it should give the size and the launch shape.
     pub fn case(
@@ -61,28 +77,48 @@ impl Trial {
         mut attempt: impl FnMut() -> launch::Result<verify::Verdict>,
     ) -> Result {
         let case = description.to_string();
+        let launches = self.attempt(&case, None, &mut attempt)?;
+        let instructions: u64 = launches.iter().map(|it| it.counters.instructions).sum();
+        if self.is_observed && instructions <= MOST_TO_SHUFFLE {
+            for seed in SEEDS {
+                let case = format!("{case}, with the threads in another order (seed {seed})");
+                self.attempt(&case, Some(seed), &mut attempt)?;
+            }
+        }
+        let mut verdict = self.verdict.borrow_mut();
+        verdict.launches = launches;
+        verdict.passed.push(case);
+        Ok(())
+    }
+
+    /// Gives what the simulator saw of an attempt that passes.
+    fn attempt(
+        &self,
+        case: &str,
+        seed: Option<u64>,
+        attempt: &mut dyn FnMut() -> launch::Result<verify::Verdict>,
+    ) -> std::result::Result<Vec<LaunchReport>, Stop> {
         let mut finished_attempt = || -> launch::Result<_> {
             let outcome = attempt()?;
             CurrentContext::synchronize()?;
             Ok(outcome)
         };
+        let before = self.reports.borrow().take();
+        let reports = observe(seed);
         let mut outcome = finished_attempt();
-        let mut launches = self.reports.take();
+        let mut launches = [before, reports.take()].concat();
         if let Ok(first) = &mut outcome
             && first.is_in_doubt()
         {
             match with_other_poison(finished_attempt) {
-                Ok(second) => {
-                    first.take_second_opinion(&second);
-                    // Its findings and its costs are the first attempt's over again.
-                    self.reports.take();
-                }
-                Err(error) => (outcome, launches) = (Err(error), self.reports.take()),
+                // Its findings and its costs are the first attempt's over again.
+                Ok(second) => first.take_second_opinion(&second),
+                Err(error) => (outcome, launches) = (Err(error), reports.take()),
             }
         }
-        let mut verdict = self.verdict.borrow_mut();
-        verdict.launches = launches;
+        self.reports.replace(observe(None));
 
+        let case = case.to_owned();
         let failure = match outcome {
             Err(error) => Failure::Run {
                 case: Some(case),
@@ -92,16 +128,14 @@ impl Trial {
                 case,
                 mismatch: outcome.to_string(),
             },
-            Ok(_) if verdict.findings().next().is_some() => Failure::Unclean { case },
-            Ok(_) if self.is_observed && verdict.launches.is_empty() => Failure::Wrong {
+            Ok(_) if launches.iter().any(|it| !it.findings.is_empty()) => Failure::Unclean { case },
+            Ok(_) if self.is_observed && launches.is_empty() => Failure::Wrong {
                 case,
                 mismatch: "No kernel was launched: the device has to do the work.".to_owned(),
             },
-            Ok(_) => {
-                verdict.passed.push(case);
-                return Ok(());
-            }
+            Ok(_) => return Ok(launches),
         };
+        self.verdict.borrow_mut().launches = launches;
         Err(Stop(failure))
     }
 
@@ -135,10 +169,7 @@ fn hold_trial(judge: impl FnOnce(&Trial) -> Result) -> anyhow::Result<bool> {
     let ptx = fs::read_to_string(ptx)?;
     let choice = env::var(driver::DEVICE_VARIABLE)?.parse()?;
     let is_observed = driver::select(choice)?.kind() == Kind::Sim;
-    let reports = driver::observe(Observation {
-        check: is_observed,
-        profile: is_observed,
-    });
+    let reports = observe(None);
     let _context = cust::quick_init()?;
 
     let verdict = match Module::from_ptx(ptx, &[]) {
@@ -148,7 +179,7 @@ fn hold_trial(judge: impl FnOnce(&Trial) -> Result) -> anyhow::Result<bool> {
                 module,
                 stream: Stream::new(StreamFlags::DEFAULT, None)?,
                 is_observed,
-                reports,
+                reports: reports.into(),
                 verdict: RefCell::default(),
             };
             let failure = judge(&trial).err().map(|stop| stop.0);

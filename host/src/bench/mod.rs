@@ -64,7 +64,8 @@ impl Contest {
                 output: None,
                 times_host: false,
                 is_inspected: false,
-                reports: driver::Reports::default(),
+                // Checking would be timed too.
+                reports: driver::observe(driver::Observation::default()),
                 measure: None,
             };
             (lesson.run)(&options, setup)

@@ -25,19 +25,6 @@ pub fn command(course: &[Chapter]) -> Command {
         .long("json")
         .action(ArgAction::SetTrue)
         .help("Print only JSON on standard output");
-    let check = Arg::new("check")
-        .long("check")
-        .action(ArgAction::SetTrue)
-        .help("Find races, bad accesses and misused barriers, on the simulator");
-    let profile = Arg::new("profile")
-        .long("profile")
-        .action(ArgAction::SetTrue)
-        .help("Count what each line of each kernel costs, on the simulator");
-    let report = Arg::new("report")
-        .long("report")
-        .value_name("FILE.html")
-        .value_parser(value_parser!(PathBuf))
-        .help("Check and profile, and draw the results on a web page");
     Command::new("warplab")
         .about("Study the CUDA programming model in Rust, with a GPU or without one")
         .version(env!("CARGO_PKG_VERSION"))
@@ -45,7 +32,8 @@ pub fn command(course: &[Chapter]) -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(
-            [device, json, check, profile, report]
+            ([device, json].into_iter())
+                .chain(super::inspection::options())
                 .map(|argument| argument.global(true).help_heading("Global options")),
         )
         .subcommands([list(), doctor()])

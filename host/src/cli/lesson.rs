@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use driver::Kind;
 use replace_file::Plan;
 
 use super::inspection::{self, Inspection};
@@ -13,7 +12,7 @@ use crate::report::{json, page, text};
 use crate::{Entry, Result, Shape, Size, redirect};
 
 pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
-    let inspection = Inspection::asked_by(options);
+    let mut inspection = Inspection::asked_by(options);
     let choice = inspection.device(arguments::device(options))?;
     let mut plan = Plan::reading(inputs(options));
     let page_file = inspection.page_file(&mut plan)?;
@@ -24,10 +23,7 @@ pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
     }
     driver::simulate_devices(lesson.simulated_devices);
     let card = Card::open(choice)?;
-    let reports = match card.kind {
-        Kind::Sim => inspection.begin(lesson),
-        Kind::Gpu => driver::Reports::default(),
-    };
+    let reports = inspection.begin(card.kind, !lesson.counters.is_empty());
     let setup = Setup {
         card: &card,
         variant: options.get_one("variant").cloned(),
@@ -43,8 +39,12 @@ pub fn run(lesson: &Entry, options: &ArgMatches) -> Result<()> {
     if options.get_flag("json") {
         stderr::note(format!("warplab: {}", card.choice));
         report = redirect::to_stderr(|| (lesson.run)(options, setup))?;
-        let (check, profile) = (inspection.check, inspection.profile);
-        stdout::print(json::lesson(lesson, &card, &report, check, profile))?;
+        stdout::print(json::lesson(
+            lesson,
+            &card,
+            &report,
+            &inspection.observation,
+        ))?;
     } else {
         stdout::print(text::heading(lesson, &card))?;
         report = (lesson.run)(options, setup)?;

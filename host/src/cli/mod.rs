@@ -44,7 +44,7 @@ fn dispatch(course: &[Chapter], matches: &ArgMatches) -> Result<()> {
     }
     if !matches!(name, "run" | "bench") && Inspection::asked_by(options).is_wanted() {
         stderr::warn(format!(
-            "{name} runs no kernel, so --check, --profile and --report are ignored"
+            "{name} runs no kernel, so --check, --schedules, --profile and --report are ignored"
         ));
     }
     match name {

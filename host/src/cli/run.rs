@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use driver::{Kind, Observation, Reports};
+use driver::Reports;
 use replace_file::Plan;
 
 use super::inspection::{self, Inspection};
@@ -58,7 +58,7 @@ pub fn command() -> Command {
 }
 
 pub fn run(options: &ArgMatches) -> Result<()> {
-    let inspection = Inspection::asked_by(options);
+    let mut inspection = Inspection::asked_by(options);
     let choice = inspection.device(arguments::device(options))?;
     let path: &PathBuf = options.get_one("file").expect("the file is required");
     let program = Program::read(path)?;
@@ -84,12 +84,8 @@ pub fn run(options: &ArgMatches) -> Result<()> {
         .for_each(warn);
 
     let card = Card::open(choice)?;
-    let Inspection { check, profile, .. } = inspection;
-    let reports = match card.kind {
-        // Even with nothing switched on, this brings a fault back as a finding.
-        Kind::Sim => driver::observe(Observation { check, profile }),
-        Kind::Gpu => Reports::default(),
-    };
+    // Even with nothing switched on, this brings a fault back as a finding.
+    let reports = inspection.begin(card.kind, false);
     let as_json = options.get_flag("json");
     let slow = format!(
         "warplab: the kernel is still running on {}. Ctrl-C stops it.",
@@ -125,7 +121,7 @@ pub fn run(options: &ArgMatches) -> Result<()> {
     }
     if as_json {
         let mut object = show::json(&launch, &card, outcome.as_ref(), &saved);
-        json::add_observations(&mut object, &report.runs[0], check, profile);
+        json::add_observations(&mut object, &report.runs[0], &inspection.observation);
         stdout::print(object)?;
     } else if let Some(outcome) = &outcome {
         stdout::print(show::text(

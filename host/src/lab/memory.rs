@@ -3,7 +3,7 @@
 use std::fs;
 use std::hint::black_box;
 
-use driver::Kind;
+use driver::{Check, Kind};
 
 use crate::{Error, Result, format};
 
@@ -23,8 +23,12 @@ pub fn require(device: Kind, device_bytes: usize, remedy: &str) -> Result<()> {
             format!("and {} is free", format::bytes(free)),
         );
     }
-    // The simulator's device memory is host memory too.
-    let host_bytes = device_bytes * if device == Kind::Sim { 3 } else { 2 };
+    let host_bytes = device_bytes
+        * (2 + if device == Kind::Sim {
+            simulated_copies()
+        } else {
+            0
+        });
     match available_on_host() {
         Some(free) if host_bytes > free => refuse(
             host_bytes,
@@ -38,6 +42,18 @@ pub fn require(device: Kind, device_bytes: usize, remedy: &str) -> Result<()> {
         ),
         _ => Ok(()),
     }
+}
+
+/// How many times over the simulator keeps the device's memory on the host.
+fn simulated_copies() -> usize {
+    let observation = driver::observation();
+    let for_the_checker = if observation.check == Check::Full {
+        3
+    } else {
+        0
+    };
+    let for_other_orders = if observation.schedules > 0 { 3 } else { 0 };
+    1 + for_the_checker.max(for_other_orders)
 }
 
 /// Linux grants more than it has and kills the process later, so it has to be asked.

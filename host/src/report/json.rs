@@ -1,5 +1,6 @@
 //! Reports as JSON. Programs depend on these field names.
 
+use driver::Observation;
 use serde_json::{Value, json};
 use sim_report::{Counters, LaunchReport};
 
@@ -7,10 +8,10 @@ use super::{Report, Run};
 use crate::lab::Card;
 use crate::{Chapter, Entry, Time};
 
-pub fn lesson(lesson: &Entry, card: &Card, report: &Report, check: bool, profile: bool) -> Value {
+pub fn lesson(lesson: &Entry, card: &Card, report: &Report, observation: &Observation) -> Value {
     let runs = report.runs.iter().map(|each| {
         let mut object = run(each, card.peak.is_some());
-        add_observations(&mut object, each, check, profile);
+        add_observations(&mut object, each, observation);
         object
     });
     let skipped = report
@@ -26,8 +27,8 @@ pub fn lesson(lesson: &Entry, card: &Card, report: &Report, check: bool, profile
 }
 
 /// Adds what the simulator saw of `run`.
-pub fn add_observations(object: &mut Value, run: &Run, check: bool, profile: bool) {
-    if profile {
+pub fn add_observations(object: &mut Value, run: &Run, observation: &Observation) {
+    if observation.profile {
         let total: Counters = run.kernels.iter().map(|kernel| kernel.counters).sum();
         object["counters"] = json!(total);
         object["kernels"] = run.kernels.iter().map(kernel).collect();
@@ -37,15 +38,22 @@ pub fn add_observations(object: &mut Value, run: &Run, check: bool, profile: boo
         .iter()
         .flat_map(|kernel| &kernel.findings)
         .collect();
-    if check || !findings.is_empty() {
+    if observation.checks() || observation.schedules > 0 || !findings.is_empty() {
         object["findings"] = json!(findings);
+    }
+    let warnings = Vec::from_iter(run.kernels.iter().flat_map(|kernel| &kernel.warnings));
+    if !warnings.is_empty() {
+        object["warnings"] = json!(warnings);
+    }
+    if let Some(sample) = run.sample() {
+        object["sample"] = json!(sample);
     }
 }
 
 fn run(run: &Run, on_gpu: bool) -> Value {
     let mut object = json!({
         "variant": run.variant,
-        "verified": run.verdict.is_right(),
+        "verified": run.is_verified(),
         "ms": run.time.map(Time::milliseconds),
         "answer": run.answer,
     });

@@ -12,7 +12,7 @@ pub mod text;
 use std::fmt::Display;
 
 use serde_json::Number;
-use sim_report::{Finding, LaunchReport};
+use sim_report::{Finding, LaunchReport, Sample};
 
 pub use counter::Counter;
 
@@ -115,18 +115,28 @@ impl Report {
 
     /// One for each cause in each kernel, however many runs met it.
     pub fn findings(&self) -> Vec<Finding> {
-        let mut kernels = Vec::new();
-        for run in &self.runs {
-            let faulty = run
-                .kernels
-                .iter()
-                .filter(|kernel| !kernel.findings.is_empty());
-            merge(&mut kernels, faulty.cloned());
-        }
-        kernels
-            .into_iter()
+        self.remarked_on()
             .flat_map(|kernel| kernel.findings)
             .collect()
+    }
+
+    /// The same for the findings that fail nothing.
+    pub fn warnings(&self) -> Vec<Finding> {
+        self.remarked_on()
+            .flat_map(|kernel| kernel.warnings)
+            .collect()
+    }
+
+    fn remarked_on(&self) -> impl Iterator<Item = LaunchReport> {
+        let launches = self.runs.iter().flat_map(|run| &run.kernels);
+        let remarkable = launches.filter(|it| !it.findings.is_empty() || !it.warnings.is_empty());
+        let mut kernels = Vec::new();
+        merge(&mut kernels, remarkable.cloned());
+        kernels.into_iter()
+    }
+
+    pub fn sample(&self) -> Option<Sample> {
+        self.runs.iter().filter_map(Run::sample).reduce(Sample::and)
     }
 
     /// Whether an output of this variant looks as if it was never written.
@@ -203,6 +213,18 @@ impl Run {
             facts: Vec::new(),
             kernels: Vec::new(),
         }
+    }
+
+    /// Right numbers are not enough: with a race, a GPU may give others.
+    fn is_verified(&self) -> bool {
+        self.verdict.is_right() && self.kernels.iter().all(|kernel| kernel.findings.is_empty())
+    }
+
+    fn sample(&self) -> Option<Sample> {
+        self.kernels
+            .iter()
+            .filter_map(|kernel| kernel.sample)
+            .reduce(Sample::and)
     }
 
     /// Keeps what the simulator saw, and makes columns of `counters` if it was counting.

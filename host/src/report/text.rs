@@ -133,10 +133,12 @@ fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
 }
 
 pub(super) fn verdict(run: &Run) -> String {
-    let result = if run.verdict.is_right() {
+    let result = if run.is_verified() {
         style("verified").green()
     } else if run.time.is_none() {
         style("STOPPED").red().bold()
+    } else if run.verdict.is_right() {
+        style("FAULTY").red().bold()
     } else {
         style("WRONG").red().bold()
     };

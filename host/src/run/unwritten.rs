@@ -29,8 +29,11 @@ pub fn find_unwritten(outcome: &mut Outcome, launch: &Launch, card: &Card) -> Re
     }
     let relaunch = |filler, profile| {
         if card.kind == Kind::Sim {
-            let check = false;
-            driver::observe(Observation { check, profile });
+            driver::observe(Observation {
+                profile,
+                seed: driver::observation().seed,
+                ..Observation::default()
+            });
         }
         redirect::to_nowhere(|| execute_with(filler, launch, card))
     };

@@ -9,7 +9,6 @@ use simulator::{Footprint, Kernel, Launch, Limits, Observed, Shape};
 
 use crate::error::{Error, Result, require};
 use crate::pointer::Pointer;
-use crate::settings::Observation;
 use crate::state::{Driver, Health, PRINTF_LIMIT};
 use crate::stream_order::Use;
 
@@ -102,8 +101,8 @@ impl Driver {
             context.health = Health::Failing(fault.into());
         }
         // A program that collects reports gets one for a fault, even with nothing switched on.
-        let is_wanted = self.reports.is_some() && report.fault.is_some();
-        if self.settings.observation == Observation::default() && !is_wanted {
+        let is_wanted = self.courier.asked.is_some() && report.fault.is_some();
+        if !self.settings.observation.makes_reports() && !is_wanted {
             return Ok(());
         }
         self.report(
@@ -123,16 +122,18 @@ impl Driver {
     ) -> Result {
         let Observed {
             lines,
-            mut findings,
+            findings,
             footprints,
+            sample,
         } = observed;
-        findings.extend(fault);
         let counters = lines.iter().map(|line| line.counters).sum();
         let mut report = LaunchReport {
             kernel: kernel.to_owned(),
             counters,
             lines,
             findings,
+            warnings: Vec::new(),
+            sample,
         };
         let used = |footprint: Footprint| Use {
             addresses: footprint.addresses,
@@ -142,6 +143,6 @@ impl Driver {
         for clash in self.queue(stream, footprints.into_iter().map(used).collect())? {
             report.absorb(clash);
         }
-        self.deliver(report)
+        self.deliver(report, fault, stream)
     }
 }

@@ -117,7 +117,8 @@ impl Driver {
         self.context_of(context)?
             .order
             .host_waits(Some(canonical(stream)));
-        self.synchronise(context)
+        self.synchronise(context)?;
+        self.verdicts.pass(Some(stream))
     }
 
     pub fn cuStreamWaitEvent(&mut self, stream: Handle, event: Handle, flags: u32) -> Result {

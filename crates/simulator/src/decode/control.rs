@@ -109,7 +109,8 @@ impl<'a> Decoder<'a> {
             }
             None => match SYSTEM_CALLS.iter().find(|known| known.0 == name) {
                 Some(&(_, call, arguments, returns)) => {
-                    self.uses.communicates |= matches!(call, SystemCall::Malloc | SystemCall::Free);
+                    self.uses.heap |= matches!(call, SystemCall::Malloc | SystemCall::Free);
+                    self.uses.communicates |= self.uses.heap;
                     (Callee::System(call), (arguments, returns))
                 }
                 None => {

@@ -205,6 +205,7 @@ impl<'a> Decoder<'a> {
             destination,
             operands: sources,
             compares: count == 2,
+            adds_floats: ty.is_float() && self.opcode.split('.').any(|word| word == "add"),
             update,
             semantics,
             scope,

@@ -50,6 +50,7 @@ pub struct Uses {
     pub syncs_grid: bool,
     /// It has a volatile store, or a fence or access of the system's scope.
     pub signals_host: bool,
+    pub heap: bool,
 }
 
 /// Keeps the `.file` numbers of linked units apart.

@@ -32,6 +32,9 @@ impl Turn<'_, '_> {
         };
         let addresses = addresses(registers, &atomic.address);
         let located = self.locate(registers, &atomic.address, &request)?;
+        if self.resources.is_outside_sample() {
+            self.mark_written(registers, &atomic.address, bytes, lanes);
+        }
         let (mut olds, mut news) = (PerLane::default(), PerLane::default());
         let mut failed = Mask::NONE;
         for lane in lanes.lanes() {

@@ -8,6 +8,8 @@ use sim_report::{Finding, Kind};
 
 use super::fault::Fault;
 use super::grid::{Bytes, Grid};
+use super::resources::Attention;
+use super::sample::WORK_OF_A_STEP;
 use super::warp::{Arrival, Stop, Warp};
 use super::{Resources, Turn};
 use crate::card::BARRIERS_PER_BLOCK;
@@ -28,6 +30,7 @@ pub struct BlockState {
 /// In these masks, a "lane" is a warp of the block.
 pub struct Block {
     state: BlockState,
+    attention: Attention,
     warps: Vec<Warp>,
     unfinished: Mask,
     waiting: Mask,
@@ -59,6 +62,7 @@ impl Block {
                 indices: [[0; WARP_SIZE]; 3],
                 shared: Bytes::zeroed(grid.shared_bytes),
             },
+            attention: Attention::Full,
             warps: (0..grid.thread_indices.len()).map(Warp::new).collect(),
             unfinished: Mask::NONE,
             waiting: Mask::NONE,
@@ -70,7 +74,15 @@ impl Block {
         self.state.number
     }
 
-    pub fn start(&mut self, grid: &Grid<'_>, resources: &mut Resources<'_>, number: u64) {
+    pub fn start(
+        &mut self,
+        grid: &Grid<'_>,
+        resources: &mut Resources<'_>,
+        number: u64,
+        attention: Attention,
+    ) {
+        self.attention = attention;
+        resources.attend(attention);
         self.state.number = number;
         self.state.indices = grid.block_indices(number);
         self.state.shared.as_mut_slice().fill(STALE);
@@ -85,13 +97,15 @@ impl Block {
         grid: &Grid<'_>,
         resources: &mut Resources<'_>,
     ) -> Result<Progress, Box<Finding>> {
+        resources.attend(self.attention);
+        let steps_before = resources.steps;
         let mut progress = Progress::Finished;
         while !self.unfinished.is_empty() && matches!(progress, Progress::Finished) {
-            let runnable = self.unfinished - self.waiting;
+            let mut runnable = self.unfinished - self.waiting;
             if runnable.is_empty() {
                 return Err(self.turn(grid, resources, self.waiting.first()).deadlock());
             }
-            for warp in runnable.lanes() {
+            while let Some(warp) = take_warp(&mut runnable, resources) {
                 match self.turn(grid, resources, warp).run()? {
                     Stop::Finished => {
                         self.unfinished -= Mask::lane(warp);
@@ -109,6 +123,9 @@ impl Block {
         }
         if self.unfinished.is_empty() {
             self.announce(resources, &Event::BlockEnd);
+        }
+        if self.attention == Attention::Full {
+            resources.work += (resources.steps - steps_before) * WORK_OF_A_STEP;
         }
         Ok(progress)
     }
@@ -206,6 +223,17 @@ impl Block {
             self.barriers[id] = Barrier::default();
         }
     }
+}
+
+/// Takes out the warp whose turn is next: the lowest, unless the order is shuffled.
+#[inline(always)]
+fn take_warp(warps: &mut Mask, resources: &mut Resources<'_>) -> Option<usize> {
+    if let Some(shuffler) = &mut resources.shuffler {
+        return shuffler.take(warps);
+    }
+    let warp = warps.lanes().next()?;
+    *warps -= Mask::lane(warp);
+    Some(warp)
 }
 
 impl Turn<'_, '_> {

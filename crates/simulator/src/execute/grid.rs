@@ -1,12 +1,14 @@
 //! What all the workers of one launch share.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use sim_events::{Mask, Needs, WARP_SIZE, coordinates};
 
 use crate::card::Card;
 use crate::launch::{Launch, Settings};
+use crate::module::Contact;
 use crate::program::Program;
 use crate::registers::Row;
 
@@ -35,6 +37,8 @@ pub struct Grid<'a> {
     pub card: &'a Card,
     pub step_budget: u64,
     pub needs: Needs,
+    /// Of a [shuffled](super::shuffle) order.
+    pub seed: Option<u64>,
     /// How many cores run it.
     pub cores: usize,
     /// Blocks this small run side by side in one warp, provided the kernel cannot notice. From
@@ -50,10 +54,21 @@ pub struct Grid<'a> {
     pub resident_blocks: usize,
 
     pub next_block: AtomicU64,
+    /// How many blocks have started and not ended.
+    pub seats_taken: AtomicUsize,
     pub finished_blocks: AtomicU64,
     /// The lowest block that has faulted, so that the report does not depend on timing.
     pub first_fault: AtomicU64,
     pub printed_bytes: AtomicUsize,
+}
+
+/// How many blocks would fit in one warp without the kernel noticing. Those that wait for each other
+/// would notice that the card holds more of them.
+pub fn blocks_per_pack(launch: &Launch<'_>) -> u32 {
+    if launch.kernel.cooperates || launch.kernel.contact != Contact::None {
+        return 1;
+    }
+    (WARP_SIZE as u32 / launch.shape.threads()).max(1)
 }
 
 impl<'a> Grid<'a> {
@@ -66,10 +81,9 @@ impl<'a> Grid<'a> {
     ) -> Self {
         let (shape, kernel) = (launch.shape, launch.kernel);
         let threads = shape.threads();
-        let blocks_per_pack = if kernel.cooperates || needs.is_some() {
-            1
-        } else {
-            (WARP_SIZE as u32 / threads).max(1)
+        let blocks_per_pack = match (needs, settings.seed) {
+            (None, None) => blocks_per_pack(launch),
+            _ => 1,
         };
         let index_of = |warp: u32, lane: usize| {
             coordinates(
@@ -95,7 +109,8 @@ impl<'a> Grid<'a> {
 
         let needs = needs.unwrap_or_default();
         let packs = shape.blocks().div_ceil(blocks_per_pack.into());
-        let cores = if needs.one_core || !launch.module.variables.memory.is_whole_words() {
+        let must_repeat = needs.one_core || needs.sample || settings.seed.is_some();
+        let cores = if must_repeat || !launch.module.variables.memory.is_whole_words() {
             1
         } else {
             packs.min(settings.cores.get() as u64) as usize
@@ -107,6 +122,7 @@ impl<'a> Grid<'a> {
             card,
             step_budget: settings.steps,
             needs,
+            seed: settings.seed,
             cores,
             blocks_per_pack,
             packs,
@@ -117,10 +133,28 @@ impl<'a> Grid<'a> {
                 * card.resident_blocks(threads, shared_per_block.into()))
                 as usize,
             next_block: 0.into(),
+            seats_taken: 0.into(),
             finished_blocks: 0.into(),
             first_fault: u64::MAX.into(),
             printed_bytes: 0.into(),
         }
+    }
+
+    /// Makes room on the card for one more block, unless it is full.
+    pub fn take_seat(&self) -> bool {
+        let one_more = |taken: usize| (taken < self.resident_blocks.max(1)).then_some(taken + 1);
+        !self.counts_seats() || (self.seats_taken.try_update(Relaxed, Relaxed, one_more)).is_ok()
+    }
+
+    pub fn leave_seat(&self) {
+        if self.counts_seats() {
+            self.seats_taken.fetch_sub(1, Relaxed);
+        }
+    }
+
+    /// Only blocks that can wait for each other could tell.
+    fn counts_seats(&self) -> bool {
+        self.launch.kernel.contact != Contact::None
     }
 
     /// The lanes of one warp of a block that hold a thread.

@@ -3,7 +3,8 @@
 //! | module | decides |
 //! |---|---|
 //! | [`grid`] | what is the same for the whole launch |
-//! | [`worker`] | which blocks each core runs |
+//! | [`dispatch`] | which blocks each core runs, and who hears them |
+//! | [`worker`] | which of a core's blocks runs next |
 //! | [`block`] | which warp runs next, and when a barrier opens |
 //! | [`warp`] | which lanes run next |
 //! | [`step`] | what an instruction does, with the help of the remaining modules |
@@ -15,24 +16,28 @@ mod bad_access;
 mod block;
 mod call;
 mod collective;
+mod dispatch;
 mod fault;
 mod grid;
 mod locate;
 mod printf;
 mod resources;
+mod sample;
+mod shuffle;
 mod special;
 mod step;
 mod system;
 mod transfer;
+mod unheard;
 mod warp;
 mod window;
 mod worker;
 
 use self::block::BlockState;
+pub use self::dispatch::run;
 use self::grid::Grid;
 use self::resources::Resources;
 use self::warp::Warp;
-pub use self::worker::run;
 
 /// One warp's turn on a core, with everything that it can reach.
 struct Turn<'a, 'launch> {

@@ -30,7 +30,9 @@ impl Turn<'_, '_> {
         let frame = &mut self.warp.frames[path.frame];
         let code = &self.grid.program.routines[frame.routine.0].code;
         let mut registers = std::mem::take(&mut frame.registers);
-        let leaving = if self.grid.needs.instructions || self.grid.needs.results {
+        let needs = self.grid.needs;
+        let is_traced = (needs.instructions || needs.results) && self.resources.is_followed();
+        let leaving = if is_traced || self.grid.seed.is_some() {
             self.run_within_frame::<true>(code, &mut registers, &mut path, meeting)
         } else {
             self.run_within_frame::<false>(code, &mut registers, &mut path, meeting)
@@ -70,6 +72,9 @@ impl Turn<'_, '_> {
         };
         while path.pc < meeting {
             let instruction = &code[path.pc];
+            if TRACED && self.gives_way(&instruction.op, path) {
+                break;
+            }
             let lanes = match instruction.guard {
                 None => path.lanes,
                 Some(guard) if guard.negated => path.lanes - registers.holds(guard.predicate),
@@ -130,6 +135,26 @@ impl Turn<'_, '_> {
         Ok(None)
     }
 
+    /// In a shuffled order, may set some of `path`'s lanes aside before an access. True if that is
+    /// all of them.
+    #[inline(always)]
+    fn gives_way(&mut self, op: &Op, path: &mut Path) -> bool {
+        let (Some(shuffler), Op::Load(_) | Op::Store(_) | Op::Atomic(_)) =
+            (&mut self.resources.shuffler, op)
+        else {
+            return false;
+        };
+        let lanes = shuffler.laggards(path.lanes);
+        let state = State::GaveWay { polling: false };
+        self.warp.park(Path {
+            lanes,
+            state,
+            ..*path
+        });
+        path.lanes -= lanes;
+        path.lanes.is_empty()
+    }
+
     /// Moves `path` along the earlier of two ways and parks the rest. True if it may run on.
     #[inline(always)]
     fn branch(
@@ -172,7 +197,8 @@ impl Turn<'_, '_> {
         if self.resources.steps > self.grid.step_budget {
             return Err(self.endless(lanes));
         }
-        let polling = self.polls >= POLLS_PER_TURN;
+        // A shuffled turn seldom lasts long enough to count many polls.
+        let polling = self.polls >= self.grid.seed.map_or(POLLS_PER_TURN, |_| 1);
         if !polling && self.steps < STEPS_PER_TURN {
             return Ok(State::Ready);
         }

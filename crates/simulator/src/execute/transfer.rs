@@ -21,7 +21,7 @@ impl Turn<'_, '_> {
         load: &Transfer,
         path: Path,
     ) -> Result<()> {
-        if self.resources.is_observed() {
+        if self.resources.hears(load.semantics) {
             // The load may overwrite its own address.
             let addresses = addresses(registers, &load.address);
             self.transfer::<true>(registers, load, path)?;
@@ -46,7 +46,10 @@ impl Turn<'_, '_> {
             fence(Ordering::Release);
         }
         self.transfer::<false>(registers, store, path)?;
-        if self.resources.is_observed() {
+        if self.resources.is_outside_sample() {
+            self.mark_written(registers, &store.address, store.bytes(), path.lanes);
+        }
+        if self.resources.hears(store.semantics) {
             let addresses = addresses(registers, &store.address);
             self.announce_transfer(path, store, Intent::Write, &addresses, registers);
         }

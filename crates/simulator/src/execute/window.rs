@@ -128,7 +128,7 @@ impl Turn<'_, '_> {
         })
     }
 
-    fn allocation(&mut self, address: u64) -> Option<&Arc<Allocation>> {
+    pub(super) fn allocation(&mut self, address: u64) -> Option<&Arc<Allocation>> {
         let at_hand = &mut self.resources.allocations;
         let index = match at_hand
             .iter()

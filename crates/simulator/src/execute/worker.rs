@@ -1,125 +1,91 @@
-//! Spreads a launch's blocks over the cores.
+//! Runs blocks on one core.
 //!
-//! A worker takes blocks in order and normally finishes one before it takes the next. When its
-//! blocks seem to be waiting for others, it takes more, up to what the card holds at once.
+//! A worker normally finishes one block before it takes the next. When its blocks seem to be waiting
+//! for others, it takes more, until the card holds all that it can.
 
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 
-use sim_events::{Listener, Needs, Watch};
-use sim_report::Finding;
+use sim_report::{Finding, Kind};
 
 use super::block::{Block, Progress};
 use super::grid::Grid;
-use super::resources::Resources;
-use crate::card::Card;
-use crate::launch::{Launch, Report, Settings};
+use super::resources::{Attention, Audience, Resources};
+use super::shuffle::BLOCKS_AT_ONCE;
 
-/// Leaves the report's `observed` for the watches to fill.
-pub fn run(
-    launch: &Launch<'_>,
-    card: &Card,
-    settings: Settings,
-    watches: &mut [Box<dyn Watch + '_>],
-) -> Report {
-    let needs = watches.iter().map(|watch| watch.needs());
-    let needs = needs.reduce(|a, b| Needs {
-        instructions: a.instructions | b.instructions,
-        results: a.results | b.results,
-        one_core: a.one_core | b.one_core,
-    });
-    let grid = &Grid::new(launch, card, settings, needs);
-    let mut audiences: Vec<Vec<_>> = (0..grid.cores).map(|_| Vec::new()).collect();
-    for watch in watches {
-        let listeners = watch.listeners(grid.cores);
-        assert_eq!(listeners.len(), grid.cores, "each core needs a listener");
-        for (audience, listener) in audiences.iter_mut().zip(listeners) {
-            audience.push(listener);
-        }
-    }
-    let results: Vec<WorkerResult> = thread::scope(|scope| {
-        let own = audiences.remove(0);
-        // A helper that the system will not start only leaves more for the others.
-        let spawn = |listeners| {
-            thread::Builder::new()
-                .spawn_scoped(scope, move || work(grid, listeners))
-                .ok()
-        };
-        let helpers: Vec<_> = audiences.into_iter().filter_map(spawn).collect();
-        let own = work(grid, own);
-        let joined = helpers.into_iter().map(|helper| {
-            helper
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        });
-        joined.chain([own]).collect()
-    });
+/// From the [work](super::sample) that has been heard, to the next block and who hears it.
+pub type NextBlock<'a> = &'a mut dyn FnMut(u64) -> Option<(u64, Attention)>;
 
-    let mut report = Report::default();
-    let mut printed = Vec::new();
-    let first_fault = grid.first_fault.load(Relaxed);
-    for result in results {
-        printed.extend(result.printed);
-        if let Some((_, finding)) = result.fault.filter(|(block, _)| *block == first_fault) {
-            (report.fault, report.assertions) = (Some(*finding), result.assertions);
-        }
-    }
-    printed.sort_by_key(|(block, _)| *block);
-    report.printed = printed.into_iter().flat_map(|(_, text)| text).collect();
-    report
+/// What one core's blocks left. The numbers are those of blocks, not of packs.
+pub struct Outcome {
+    pub printed: Vec<(u64, Vec<u8>)>,
+    pub assertions: String,
+    pub fault: Option<(u64, Box<Finding>)>,
 }
 
-struct WorkerResult {
-    printed: Vec<(u64, Vec<u8>)>,
-    assertions: String,
-    fault: Option<(u64, Box<Finding>)>,
-}
-
-fn work(grid: &Grid<'_>, listeners: Vec<&mut dyn Listener>) -> WorkerResult {
-    let mut resources = Resources::new(grid, listeners);
-    let fault = run_blocks(grid, &mut resources).err();
-    if let Some((block, _)) = fault {
-        grid.first_fault.fetch_min(block, Relaxed);
+pub fn work(grid: &Grid<'_>, audience: Audience<'_>, next: NextBlock<'_>) -> Outcome {
+    let mut resources = Resources::new(grid, audience);
+    let fault = run_blocks(grid, &mut resources, next).err();
+    if let Some((pack, _)) = fault {
+        grid.first_fault.fetch_min(pack, Relaxed);
     }
-    WorkerResult {
-        printed: resources.printed,
+    let first_of = |pack: u64| pack * u64::from(grid.blocks_per_pack);
+    let printed = resources.printed.into_iter();
+    Outcome {
+        printed: printed.map(|(pack, text)| (first_of(pack), text)).collect(),
         assertions: resources.assertions,
-        fault,
+        fault: fault.map(|(pack, finding)| (first_of(pack), finding)),
     }
 }
 
-fn run_blocks(grid: &Grid<'_>, resources: &mut Resources<'_>) -> Result<(), (u64, Box<Finding>)> {
+fn run_blocks(
+    grid: &Grid<'_>,
+    resources: &mut Resources<'_>,
+    next: NextBlock<'_>,
+) -> Result<(), (u64, Box<Finding>)> {
     let mut resident: VecDeque<Box<Block>> = VecDeque::new();
     let mut spare: Option<Box<Block>> = None;
+    let usual = grid.seed.map_or(1, |_| BLOCKS_AT_ONCE);
     // How many turns in a row have ended in a polling loop.
     let mut polls = 0;
     let mut finished_seen = 0;
+    let mut has_waited = false;
     loop {
-        if polls >= resident.len() && resident.len() < grid.resident_blocks {
-            polls = 0;
-            let number = grid.next_block.fetch_add(1, Relaxed);
-            if number < grid.packs.min(grid.first_fault.load(Relaxed)) {
-                let mut block = spare.take().unwrap_or_else(|| Box::new(Block::new(grid)));
-                block.start(grid, resources, number);
-                resident.push_back(block);
-            }
+        // Doubling keeps the polling that precedes a barrier across the grid in step with the grid.
+        let mut wanted = usual;
+        if polls >= resident.len().max(1) {
+            (wanted, polls, has_waited) = (grid.resident_blocks.min(2 * resident.len()), 0, true);
+        }
+        while resident.len() < wanted && grid.take_seat() {
+            let Some((number, attention)) = next(resources.work) else {
+                grid.leave_seat();
+                break;
+            };
+            let mut block = spare.take().unwrap_or_else(|| Box::new(Block::new(grid)));
+            block.start(grid, resources, number, attention);
+            resident.push_back(block);
+            resources.steps = 0;
         }
         let Some(mut block) = resident.pop_front() else {
             return Ok(());
         };
-        match block
-            .run(grid, resources)
-            .map_err(|finding| (block.number(), finding))?
-        {
+        let progress = block.run(grid, resources).map_err(|mut finding| {
+            if finding.kind == Kind::Endless && has_waited {
+                blame_blocks_that_cannot_start(grid, &mut finding);
+            }
+            (block.number(), finding)
+        })?;
+        let first_fault = grid.first_fault.load(Relaxed);
+        match progress {
             Progress::Finished => {
                 grid.finished_blocks.fetch_add(1, Relaxed);
-                (resources.steps, polls, spare) = (0, 0, Some(block));
+                grid.leave_seat();
+                (resources.steps, polls, has_waited, spare) = (0, 0, false, Some(block));
             }
-            Progress::Working if grid.first_fault.load(Relaxed) < block.number() => {}
+            Progress::Working if first_fault < block.number() => {}
             Progress::Working => resident.push_back(block),
             // What it waits for may never come now.
-            Progress::Polling if grid.first_fault.load(Relaxed) != u64::MAX => {}
+            Progress::Polling if first_fault != u64::MAX => {}
             Progress::Polling => {
                 let finished = grid.finished_blocks.load(Relaxed);
                 if std::mem::replace(&mut finished_seen, finished) != finished {
@@ -130,4 +96,23 @@ fn run_blocks(grid: &Grid<'_>, resources: &mut Resources<'_>) -> Result<(), (u64
             }
         }
     }
+}
+
+/// Rewords an endless wait, if the card is full and other blocks have yet to start.
+fn blame_blocks_that_cannot_start(grid: &Grid<'_>, finding: &mut Finding) {
+    let room = grid.resident_blocks;
+    if grid.seats_taken.load(Relaxed) < room || grid.next_block.load(Relaxed) >= grid.packs {
+        return;
+    }
+    let threads = grid.launch.shape.threads();
+    finding.message = format!(
+        "these blocks wait for others that cannot start: the card holds {room} blocks of {threads} \
+         threads at once, and the grid has {}",
+        grid.launch.shape.blocks()
+    );
+    "is still waiting here".clone_into(&mut finding.site.action);
+    finding.help = format!(
+        "a block keeps its place until it ends. Split the kernel in two at this point; or make a \
+         cooperative launch of at most {room} blocks, each of which loops over its share of the work"
+    );
 }

@@ -141,11 +141,11 @@ impl Allocation {
         self.host
     }
 
-    /// Notes that the host has written these bytes.
+    /// Notes that the host, or a block that the checker does not hear, has written these bytes.
     #[inline(never)]
     pub fn mark_written(&self, offset: u64, bytes: u64) {
         if let Some(written) = &self.written {
-            written.mark(offset, bytes);
+            written.mark_beside_others(offset, bytes);
         }
     }
 

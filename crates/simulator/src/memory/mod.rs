@@ -180,6 +180,14 @@ impl Memory {
         allocation.contains(address).then(|| Arc::clone(allocation))
     }
 
+    pub(crate) fn live(&self) -> Vec<Arc<Allocation>> {
+        let table = self.read();
+        let entries = table.live.values();
+        entries
+            .map(|(allocation, _)| Arc::clone(allocation))
+            .collect()
+    }
+
     /// The allocation, live or freed, that a bad address was most likely meant for.
     pub fn nearest(&self, address: u64) -> Option<Extent> {
         let table = self.read();

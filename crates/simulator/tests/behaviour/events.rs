@@ -38,6 +38,7 @@ impl<T: Send> Watch for Recording<'_, T> {
             instructions: true,
             results: true,
             one_core: self.one_core,
+            sample: false,
         }
     }
 

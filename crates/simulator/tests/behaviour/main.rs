@@ -8,6 +8,8 @@ mod flow;
 mod loading;
 mod memory;
 mod names;
+mod sampling;
+mod schedules;
 mod warps;
 
 use std::collections::HashMap;
@@ -39,6 +41,7 @@ fn simulator(observers: Vec<Box<dyn Observer>>) -> Simulator {
     let settings = Settings {
         steps: 5_000_000,
         cores: 2.try_into().unwrap(),
+        ..Settings::default()
     };
     Simulator::new(Card::default(), settings, observers)
 }
@@ -57,7 +60,16 @@ fn observe(
     words: usize,
     observers: Vec<Box<dyn Observer>>,
 ) -> Result<(Vec<u32>, Report), Refusal> {
-    let (mut simulator, pool) = (simulator(observers), Pool::new(1 << 24));
+    launch_on(simulator(observers), text, shape, words)
+}
+
+fn launch_on(
+    mut simulator: Simulator,
+    text: &str,
+    shape: Shape,
+    words: usize,
+) -> Result<(Vec<u32>, Report), Refusal> {
+    let pool = Pool::new(1 << 26);
     let module = simulator.load(&[text], &pool).unwrap();
     let out = simulator
         .memory()

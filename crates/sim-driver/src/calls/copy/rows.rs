@@ -104,7 +104,7 @@ impl Driver {
             });
         }
         for clash in self.queue(stream.unwrap_or_default(), uses)? {
-            self.deliver(clash)?;
+            self.deliver(clash, None, stream.unwrap_or_default())?;
         }
         if stream.is_none() {
             self.cuStreamSynchronize(Handle::NULL)
