@@ -1,5 +1,6 @@
 //! `--check` finds learners' mistakes at their lines, and nothing in correct kernels.
 
+mod options;
 mod ordering;
 
 use serde_json::Value;
@@ -79,7 +80,7 @@ fn threads_of_one_warp_race_although_the_sums_come_out_right() {
     for race in findings(&outcome, "race") {
         assert_race_between(&race, "Replaces a sum.", "Reads a neighbour.");
     }
-    mistakes("scan --variant one-barrier --device sim").exits(0);
+    mistakes("scan --variant one-barrier --device sim --no-check").exits(0);
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn the_simulator_stops_an_endless_loop_at_its_budget_and_names_the_line() {
         .unwrap()
         + 1;
     assert!(
-        (first..first + 4).any(|line| outcome.stderr.contains(&format!("kernels.rs:{line}\n"))),
+        (first..first + 4).any(|line| outcome.stderr.contains(&format!("kernels.rs:{line}:"))),
         "{}",
         outcome.stderr
     );

@@ -16,6 +16,7 @@ const BY_HAND: &str = "
 .address_size 64
 .extern .shared .align 4 .b8 scratch[];
 .visible .entry _Z4bump4Task(.param .align 8 .b8 _Z4bump4Task_param_0[16]) {
+    .reg .pred %first;
     .reg .b32 %r<4>;
     .reg .b64 %rd<3>;
     ld.param.u32 %r0, [_Z4bump4Task_param_0];
@@ -23,7 +24,9 @@ const BY_HAND: &str = "
     cvta.to.global.u64 %rd0, %rd0;
     mov.u32 %r1, %tid.x;
     mad.wide.u32 %rd1, %r1, 4, %rd0;
-    st.shared.u32 [scratch], %r0;
+    setp.eq.u32 %first, %r1, 0;
+    @%first st.shared.u32 [scratch], %r0;
+    bar.sync 0;
     ld.shared.u32 %r3, [scratch];
     ld.global.u32 %r2, [%rd1];
     add.s32 %r2, %r2, %r3;
@@ -169,10 +172,9 @@ fn a_fault_quotes_the_source_and_saves_nothing() {
 }
 
 #[test]
-fn a_check_finds_what_a_plain_run_does_not() {
+fn a_race_is_found_at_its_line_of_the_ptx() {
     let line = "bump.ptx --grid 2 --block 1 --shared 4 --arg i32:1,zeros:1 --device sim --json";
-    run(line).exits(0);
-    let outcome = run(&format!("{line} --check --profile")).exits(1);
+    let outcome = run(&format!("{line} --profile")).exits(1);
     let json = outcome.complains(&["st.global.u32"]).json();
     assert_eq!(json["findings"][0]["kind"], "race");
     assert_eq!(json["counters"]["global_store_requests"], 2);

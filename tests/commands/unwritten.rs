@@ -55,7 +55,7 @@ fn written_and_unwritten_elements_of_one_value_are_told_apart() {
 #[test]
 fn what_was_read_from_unset_shared_memory_is_written() {
     let body = "ld.volatile.shared.u32 %r, [unset]; st.u32 [%a], %r;";
-    let line = "--grid 1 --block 2 --arg u32:out:2 --arg u32:zeros:2 --json";
+    let line = "--grid 1 --block 2 --arg u32:out:2 --arg u32:zeros:2 --json --no-check";
     let output = last_output(run(4, body, line), 0);
     assert!(output["values"][1].is_number() && output["unwritten"] == 0);
 }
@@ -80,7 +80,8 @@ fn a_number_made_from_an_unwritten_one_is_no_result() {
         ("atom.add.f32 %f, [%b], 0f3F800000;", "f32"),
         ("st.u8 [%b], %t;", "u32"),
     ] {
-        let line = format!("--grid 4 --block 2 --arg u32:zeros:2 --json --arg {element}");
+        let line =
+            format!("--grid 4 --block 2 --no-check --arg u32:zeros:2 --json --arg {element}");
         let output = last_output(run(4, body, &format!("{line}:out:2")), 1);
         assert_eq!(output["values"], json!([null, null]), "{body}");
         assert_eq!(

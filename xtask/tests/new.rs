@@ -49,7 +49,7 @@ fn a_new_project_runs_and_follows_edits_of_its_kernel() {
 
     let checked = || {
         let mut command = cargo_run(&project);
-        command.envs([("WARPLAB_DEVICE", "sim"), ("WARPLAB_CHECK", "1")]);
+        command.env("WARPLAB_DEVICE", "sim");
         command
     };
     expect(&mut cargo_run(&project), 0, "Verified");
@@ -75,6 +75,15 @@ fn a_new_project_runs_and_follows_edits_of_its_kernel() {
     edit("*out.add(i)", "*out.add(i / 2)");
     let printed = expect(&mut checked(), 1, "kernels/src/lib.rs:17");
     assert!(printed.contains("race"), "{printed}");
+
+    // The numbers are right, and the synchronisation fails all the same.
+    edit("*out.add(i) =", "out.write(1000.0); *out.add(i) =");
+    expect(
+        &mut checked(),
+        1,
+        "the simulator found a mistake in `saxpy`",
+    );
+    expect(checked().env("WARPLAB_CHECK", "0"), 0, "Verified");
 }
 
 #[test]

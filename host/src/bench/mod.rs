@@ -57,6 +57,8 @@ impl Contest {
             let options = arguments::lesson(lesson)
                 .try_get_matches_from(words)
                 .map_err(|error| Error::Input(error.to_string()))?;
+            // Checking would be timed too.
+            driver::observe(driver::Observation::default());
             let setup = Setup {
                 card,
                 variant: options.get_one("variant").cloned(),
@@ -64,8 +66,7 @@ impl Contest {
                 output: None,
                 times_host: false,
                 is_inspected: false,
-                // Checking would be timed too.
-                reports: driver::observe(driver::Observation::default()),
+                reports: driver::Reports::default(),
                 measure: None,
             };
             (lesson.run)(&options, setup)

@@ -25,8 +25,10 @@ pub struct Inspection {
 /// The options, which every subcommand accepts.
 pub fn options() -> [Arg; 7] {
     let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
-    let option =
-        |name: &'static str, value: &'static str| Arg::new(name).long(name).value_name(value);
+    let option = |name: &'static str, value: &'static str| {
+        let option = Arg::new(name).long(name).value_name(value);
+        option.allow_hyphen_values(name != "report")
+    };
     [
         flag("check").help("Use the simulator, and check every block of even the largest launch"),
         flag("no-check")
