@@ -33,5 +33,14 @@ pub fn copy_as_driver(built: &Built, folder: &Path) -> Result<PathBuf> {
     let driver = folder.join(DRIVER);
     // A program may have the old file mapped, so it is replaced, not overwritten.
     replace_file(&driver, &bytes)?;
+    // The name that `-lcuda` links against, and that some bindings try first.
+    #[cfg(unix)]
+    {
+        let link = folder.join("libcuda.so");
+        match std::os::unix::fs::symlink(DRIVER, &link) {
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+            linked => linked.with_context(|| format!("cannot create {}", link.display()))?,
+        }
+    }
     Ok(driver)
 }

@@ -53,6 +53,10 @@ macro_rules! for_each_function {
             fn cuCtxCreate_v2(
                 context: *mut $crate::Handle, flags: $crate::c_uint, device: $crate::Device
             );
+            fn cuCtxCreate_v3(
+                context: *mut $crate::Handle, affinities: *mut $crate::c_void,
+                affinity_count: $crate::c_int, flags: $crate::c_uint, device: $crate::Device
+            );
             fn cuCtxCreate_v4(
                 context: *mut $crate::Handle, parameters: *mut $crate::c_void,
                 flags: $crate::c_uint, device: $crate::Device
@@ -64,6 +68,8 @@ macro_rules! for_each_function {
             fn cuCtxPopCurrent_v2(context: *mut $crate::Handle);
             fn cuCtxGetApiVersion(context: $crate::Handle, version: *mut $crate::c_uint);
             fn cuCtxGetDevice(device: *mut $crate::Device);
+            fn cuCtxGetDevice_v2(device: *mut $crate::Device, context: $crate::Handle);
+            fn cuCtxSetFlags(flags: $crate::c_uint);
             fn cuCtxGetFlags(flags: *mut $crate::c_uint);
             fn cuCtxGetLimit(value: *mut usize, limit: $crate::c_uint);
             fn cuCtxSetLimit(limit: $crate::c_uint, value: usize);
@@ -73,6 +79,9 @@ macro_rules! for_each_function {
             fn cuCtxSetSharedMemConfig(config: $crate::c_uint);
             fn cuCtxGetStreamPriorityRange(least: *mut $crate::c_int, greatest: *mut $crate::c_int);
             fn cuCtxSynchronize();
+            fn cuCtxSynchronize_v2(context: $crate::Handle);
+            fn cuCtxEnablePeerAccess(peer: $crate::Handle, flags: $crate::c_uint);
+            fn cuCtxDisablePeerAccess(peer: $crate::Handle);
 
             // Allocation
             fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
@@ -111,6 +120,14 @@ macro_rules! for_each_function {
                 address: $crate::DevicePtr, bytes: usize, device: $crate::Device,
                 stream: $crate::Handle
             );
+            fn cuMemAdvise_v2(
+                address: $crate::DevicePtr, bytes: usize, advice: $crate::c_uint,
+                location: $crate::MemLocation
+            );
+            fn cuMemPrefetchAsync_v2(
+                address: $crate::DevicePtr, bytes: usize, location: $crate::MemLocation,
+                flags: $crate::c_uint, stream: $crate::Handle
+            );
 
             // Copies and fills
             fn cuMemcpy(dst: $crate::DevicePtr, src: $crate::DevicePtr, bytes: usize);
@@ -133,9 +150,18 @@ macro_rules! for_each_function {
                 dst: $crate::DevicePtr, src: $crate::DevicePtr, bytes: usize,
                 stream: $crate::Handle
             );
+            fn cuMemcpyPeer(
+                dst: $crate::DevicePtr, dst_context: $crate::Handle, src: $crate::DevicePtr,
+                src_context: $crate::Handle, bytes: usize
+            );
+            fn cuMemcpyPeerAsync(
+                dst: $crate::DevicePtr, dst_context: $crate::Handle, src: $crate::DevicePtr,
+                src_context: $crate::Handle, bytes: usize, stream: $crate::Handle
+            );
             fn cuMemcpy2D_v2(copy: *const $crate::Memcpy2d);
             fn cuMemcpy2DAsync_v2(copy: *const $crate::Memcpy2d, stream: $crate::Handle);
             fn cuMemcpy3D_v2(copy: *const $crate::Memcpy3d);
+            fn cuMemcpy3DAsync_v2(copy: *const $crate::Memcpy3d, stream: $crate::Handle);
             fn cuMemsetD8_v2(dst: $crate::DevicePtr, value: u8, count: usize);
             fn cuMemsetD16_v2(dst: $crate::DevicePtr, value: u16, count: usize);
             fn cuMemsetD32_v2(dst: $crate::DevicePtr, value: u32, count: usize);
@@ -245,6 +271,16 @@ macro_rules! for_each_function {
                 block_z: $crate::c_uint, shared_bytes: $crate::c_uint, stream: $crate::Handle,
                 parameters: *mut *mut $crate::c_void, extra: *mut *mut $crate::c_void
             );
+            fn cuLaunchCooperativeKernel(
+                function: $crate::Handle, grid_x: $crate::c_uint, grid_y: $crate::c_uint,
+                grid_z: $crate::c_uint, block_x: $crate::c_uint, block_y: $crate::c_uint,
+                block_z: $crate::c_uint, shared_bytes: $crate::c_uint, stream: $crate::Handle,
+                parameters: *mut *mut $crate::c_void
+            );
+            fn cuLaunchKernelEx(
+                config: *const $crate::LaunchConfig, function: $crate::Handle,
+                parameters: *mut *mut $crate::c_void, extra: *mut *mut $crate::c_void
+            );
             fn cuFuncGetAttribute(
                 value: *mut $crate::c_int, attribute: $crate::c_uint, function: $crate::Handle
             );
@@ -261,13 +297,42 @@ macro_rules! for_each_function {
                 blocks: *mut $crate::c_int, function: $crate::Handle, block_size: $crate::c_int,
                 shared_bytes: usize
             );
+            fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+                blocks: *mut $crate::c_int, function: $crate::Handle, block_size: $crate::c_int,
+                shared_bytes: usize, flags: $crate::c_uint
+            );
+            fn cuOccupancyMaxPotentialBlockSizeWithFlags(
+                min_grid_size: *mut $crate::c_int, block_size: *mut $crate::c_int,
+                function: $crate::Handle, shared_bytes_for: $crate::SharedBytesFn,
+                shared_bytes: usize, block_size_limit: $crate::c_int, flags: $crate::c_uint
+            );
             fn cuOccupancyMaxPotentialBlockSize(
                 min_grid_size: *mut $crate::c_int, block_size: *mut $crate::c_int,
                 function: $crate::Handle, shared_bytes_for: $crate::SharedBytesFn,
                 shared_bytes: usize, block_size_limit: $crate::c_int
             );
 
-            // External memory and graphs: `cust` links these, and their structures stay opaque
+            // Graphs, by stream capture
+            fn cuStreamBeginCapture_v2(stream: $crate::Handle, mode: $crate::c_uint);
+            fn cuStreamEndCapture(stream: $crate::Handle, graph: *mut $crate::Handle);
+            fn cuStreamIsCapturing(stream: $crate::Handle, state: *mut $crate::c_uint);
+            fn cuGraphGetNodes(
+                graph: $crate::Handle, nodes: *mut $crate::Handle, count: *mut usize
+            );
+            fn cuGraphNodeGetType(node: $crate::Handle, node_type: *mut $crate::c_uint);
+            fn cuGraphDestroy(graph: $crate::Handle);
+            fn cuGraphInstantiateWithFlags(
+                executable: *mut $crate::Handle, graph: $crate::Handle, flags: u64
+            );
+            fn cuGraphInstantiate_v2(
+                executable: *mut $crate::Handle, graph: $crate::Handle,
+                failed_node: *mut $crate::Handle, log: *mut $crate::c_char, log_bytes: usize
+            );
+            fn cuGraphUpload(executable: $crate::Handle, stream: $crate::Handle);
+            fn cuGraphLaunch(executable: $crate::Handle, stream: $crate::Handle);
+            fn cuGraphExecDestroy(executable: $crate::Handle);
+
+            // External memory, and graphs node by node: `cust` links these. Structures stay opaque
             fn cuImportExternalMemory(
                 memory: *mut $crate::Handle, descriptor: *const $crate::c_void
             );
@@ -277,7 +342,6 @@ macro_rules! for_each_function {
             );
             fn cuDestroyExternalMemory(memory: $crate::Handle);
             fn cuGraphCreate(graph: *mut $crate::Handle, flags: $crate::c_uint);
-            fn cuGraphDestroy(graph: $crate::Handle);
             fn cuGraphAddKernelNode(
                 node: *mut $crate::Handle, graph: $crate::Handle,
                 dependencies: *const $crate::Handle, dependency_count: usize,
@@ -290,11 +354,7 @@ macro_rules! for_each_function {
                 graph: $crate::Handle, from: *mut $crate::Handle, to: *mut $crate::Handle,
                 count: *mut usize
             );
-            fn cuGraphGetNodes(
-                graph: $crate::Handle, nodes: *mut $crate::Handle, count: *mut usize
-            );
             fn cuGraphKernelNodeGetParams(node: $crate::Handle, parameters: *mut $crate::c_void);
-            fn cuGraphNodeGetType(node: $crate::Handle, node_type: *mut $crate::c_uint);
         }
     };
 }

@@ -5,6 +5,7 @@
 //! because a caller may pass any value and a Rust enum may hold only the listed ones.
 
 mod functions;
+pub mod process;
 pub mod status;
 mod types;
 
@@ -12,7 +13,7 @@ pub use std::ffi::{c_char, c_int, c_uint, c_void};
 
 pub use status::Status;
 pub use types::{
-    Array3dDescriptor, ArrayDescriptor, Device, DevicePtr, Handle, HostFn, LinearResource,
-    Memcpy2d, Memcpy3d, Pitch2dResource, Resource, ResourceDescriptor, SharedBytesFn,
-    StreamCallback, TextureDescriptor,
+    Array3dDescriptor, ArrayDescriptor, Device, DevicePtr, Handle, HostFn, LaunchAttribute,
+    LaunchConfig, LinearResource, MemLocation, Memcpy2d, Memcpy3d, Pitch2dResource, Resource,
+    ResourceDescriptor, SharedBytesFn, StreamCallback, TextureDescriptor,
 };

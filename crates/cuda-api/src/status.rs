@@ -35,6 +35,14 @@ macro_rules! errors {
     };
 }
 
+/// The usual cause of [`CONTEXT_IS_DESTROYED`], and its remedy.
+pub const KEEP_THE_CONTEXT: &str = "this thread's current context has been destroyed or released. With `cust`, that happens when its value is dropped, so give it a name: `let _context = cust::quick_init()?;`";
+
+/// Whether `status` is only the answer to what `function` asks, and no failure.
+pub fn is_answer(function: &str, status: Status) -> bool {
+    status == NOT_READY && matches!(function, "cuStreamQuery" | "cuEventQuery")
+}
+
 fn c_string(text: &'static str) -> Option<&'static CStr> {
     CStr::from_bytes_with_nul(text.as_bytes()).ok()
 }
@@ -94,6 +102,15 @@ errors! {
     SYSTEM_NOT_READY = 802, "the system's GPU services are not running yet";
     SYSTEM_DRIVER_MISMATCH = 803, "the driver's library and kernel module differ in version";
     COMPAT_NOT_SUPPORTED_ON_DEVICE = 804, "this device cannot use the forward-compatible driver";
+    STREAM_CAPTURE_UNSUPPORTED = 900, "the call is not allowed while a stream is being captured";
+    STREAM_CAPTURE_INVALIDATED = 901, "an earlier error has spoilt the capture";
+    STREAM_CAPTURE_MERGE = 902, "the call would join two separate captures";
+    STREAM_CAPTURE_UNMATCHED = 903, "the capture began in another stream";
+    STREAM_CAPTURE_UNJOINED = 904, "a stream that the capture forked to has not been joined";
+    STREAM_CAPTURE_ISOLATION = 905, "captured work would wait for work outside the capture";
+    STREAM_CAPTURE_IMPLICIT = 906, "the default stream would wait for a stream that is being captured";
+    CAPTURED_EVENT = 907, "the event was recorded in a capture";
+    STREAM_CAPTURE_WRONG_THREAD = 908, "the capture began on another thread";
     TIMEOUT = 909, "the wait timed out";
     UNKNOWN = 999, "the driver reported an internal error";
 }

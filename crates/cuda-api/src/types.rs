@@ -162,3 +162,40 @@ pub struct TextureDescriptor {
     pub border_color: [f32; 4],
     pub reserved: [c_int; 12],
 }
+
+/// `CUmemLocation`: where managed memory should be.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MemLocation {
+    /// 1 is a device, and 2 to 4 are the host.
+    pub kind: c_uint,
+    pub id: c_int,
+}
+
+/// `CUlaunchConfig`: the shape of a launch, and its attributes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LaunchConfig {
+    pub grid: [c_uint; 3],
+    pub block: [c_uint; 3],
+    pub shared_bytes: c_uint,
+    pub stream: Handle,
+    pub attributes: *const LaunchAttribute,
+    pub attribute_count: c_uint,
+}
+
+/// `CUlaunchAttribute`.
+#[repr(C, align(8))]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LaunchAttribute {
+    /// A `CUlaunchAttributeID`, such as [`Self::COOPERATIVE`].
+    pub id: c_uint,
+    pub padding: c_uint,
+    /// A union, of which most attributes use the first word.
+    pub value: [c_uint; 16],
+}
+
+impl LaunchAttribute {
+    /// With a value other than 0, all the blocks run at once.
+    pub const COOPERATIVE: c_uint = 2;
+}

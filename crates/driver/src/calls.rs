@@ -39,7 +39,10 @@ fn outcome(driver: &Selection, status: Status) -> Outcome {
     }
     let explanation = (driver.kind() == Kind::Sim)
         .then(sim::take_explanation)
-        .flatten();
+        .flatten()
+        .or_else(|| {
+            (status == status::CONTEXT_IS_DESTROYED).then(|| status::KEEP_THE_CONTEXT.to_owned())
+        });
     Err(Failure {
         status,
         explanation,

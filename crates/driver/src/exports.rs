@@ -10,32 +10,34 @@ macro_rules! export {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name($($parameter: $type),*) -> Status {
             // SAFETY: the caller meets the driver API's obligations for this function.
-            dispatch(|driver| unsafe { calls::$name(driver, $($parameter),*) })
+            dispatch(stringify!($name), |driver| unsafe { calls::$name(driver, $($parameter),*) })
         }
     )*};
 }
 for_each_function!(export);
 
-fn dispatch(call: impl FnOnce(&Selection) -> Result<(), Failure>) -> Status {
+fn dispatch(function: &str, call: impl FnOnce(&Selection) -> Result<(), Failure>) -> Status {
     match selection::current() {
         Ok(driver) => match call(driver) {
             Ok(()) => status::SUCCESS,
             Err(Failure {
                 status,
                 explanation,
-            }) => fail(status, explanation),
+            }) => fail(function, status, explanation),
         },
-        Err(error @ SelectError::NoGpu(_)) => fail(status::NO_DEVICE, Some(error.to_string())),
+        Err(error @ SelectError::NoGpu(_)) => {
+            fail(function, status::NO_DEVICE, Some(error.to_string()))
+        }
         Err(error @ SelectError::Setting(_)) => {
-            fail(status::INVALID_VALUE, Some(error.to_string()))
+            fail(function, status::INVALID_VALUE, Some(error.to_string()))
         }
     }
 }
 
 #[cold]
-fn fail(status: Status, explanation: Option<String>) -> Status {
-    if status != status::NOT_READY {
-        failure::record(status, explanation);
+fn fail(function: &str, status: Status, explanation: Option<String>) -> Status {
+    if !status::is_answer(function, status) {
+        failure::record(function, status, explanation);
     }
     // `cust` receives the status as a Rust enum of CUDA 11.4's codes, which can hold no other.
     match status {

@@ -5,9 +5,10 @@ use std::fmt::{self, Display};
 use std::sync::OnceLock;
 
 use cuda_api::c_int;
+use cuda_api::process::tell;
 
 use crate::table::Table;
-use crate::{Choice, ChoiceError, nvidia, sim};
+use crate::{Choice, ChoiceError, failure, nvidia, sim};
 
 /// The environment variable that holds a [`Choice`].
 pub const DEVICE_VARIABLE: &str = "WARPLAB_DEVICE";
@@ -54,9 +55,11 @@ pub(crate) fn current() -> &'static Result<Selection, SelectError> {
     SELECTION.get_or_init(|| {
         let selection = choice_in_environment().and_then(Selection::new);
         match &selection {
-            Ok(selection) => eprintln!("warplab: {selection}"),
-            Err(error) => eprintln!("warplab: {error}"),
+            Ok(selection) => tell(selection),
+            Err(error) => tell(error),
         }
+        // A program that leaves the choice to us may know nothing of `take_failure` either.
+        failure::tell_at_exit();
         selection
     })
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::env;
 use std::sync::LazyLock;
 
+use cuda_api::process::{at_exit, tell};
 use cuda_api::{Status, for_each_function, status};
 use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 
@@ -24,19 +25,24 @@ fn status_of(result: Result<(), Error>) -> Status {
         return status::SUCCESS;
     };
     // This fails only while the thread is ending, when nobody is left to ask.
-    let _ = EXPLANATION.try_with(|explanation| explanation.set(error.explanation));
+    let _ = EXPLANATION.try_with(|explanation| explanation.set(Some(error.explanation)));
     error.status
 }
 
-/// Why this thread's latest failing call failed, if there is more to say than its status.
+/// Why this thread's latest failing call failed.
 pub fn take_explanation() -> Option<String> {
     EXPLANATION.try_with(Cell::take).ok().flatten()
+}
+
+extern "C" fn name_missing_wait() {
+    DRIVER.missing_wait().into_iter().for_each(tell);
 }
 
 macro_rules! simulator_table {
     ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {
         /// The simulator's functions.
         pub fn table() -> Table {
+            at_exit(name_missing_wait);
             Table {
                 $($name: {
                     unsafe extern "C" fn call($($parameter: $type),*) -> Status {

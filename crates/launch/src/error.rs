@@ -50,11 +50,14 @@ impl Error {
 
 impl From<CudaError> for Error {
     fn from(error: CudaError) -> Self {
-        let status = match error {
-            // `cust` raises this one itself, for a size that overflows.
-            CudaError::InvalidMemoryAllocation => cuda_api::status::OUT_OF_MEMORY,
-            other => other as Status,
-        };
+        // `cust` raises this one itself, without asking the driver.
+        if error == CudaError::InvalidMemoryAllocation {
+            return Self(Cause::Driver(Failure {
+                status: cuda_api::status::OUT_OF_MEMORY,
+                explanation: Some("the size of the allocation is 0 bytes, or too large for a `usize`; an empty `DeviceBuffer` needs no allocation".to_owned()),
+            }));
+        }
+        let status = error as Status;
         let is_same =
             |failure: &Failure| failure.status == status || error == CudaError::UnknownError;
         let failure = driver::take_failure().filter(is_same);

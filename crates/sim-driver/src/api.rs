@@ -12,6 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use cuda_api::status;
 
 use crate::error::{Error, Result};
+use crate::host_code;
 use crate::observation::Observation;
 use crate::pointer::Argument;
 use crate::reports::Reports;
@@ -44,6 +45,8 @@ impl SimDriver {
     /// are allocated while checking is on are checked for reads before writes.
     pub fn observe(&self, observation: Observation) -> Reports {
         let mut driver = self.lock();
+        // Earlier launches are observed as was asked then. Only writing their reports can fail.
+        let _ = driver.run_backlog();
         observation.apply(&mut driver.simulator);
         driver.settings.observation = observation;
         driver.courier.asked.insert(Reports::default()).clone()
@@ -53,14 +56,24 @@ impl SimDriver {
         self.lock().settings.observation.clone()
     }
 
+    /// For when the program ends: the wait that it left out, if that lost anything.
+    pub fn missing_wait(&self) -> Option<String> {
+        // Another thread may be in the middle of a launch.
+        self.0.try_lock().ok()?.missing_wait()
+    }
+
     fn call(&self, name: &str, body: impl FnOnce(&mut Driver) -> Result) -> Result {
+        host_code::require_outside()?;
         let mut driver = self.lock();
         let works_before_init = matches!(
             name,
             "cuInit" | "cuDriverGetVersion" | "cuGetErrorName" | "cuGetErrorString"
         );
         let result = if driver.devices.is_empty() && !works_before_init {
-            Err(status::NOT_INITIALIZED.into())
+            Err(Error::new(
+                status::NOT_INITIALIZED,
+                "the driver has not been initialised; call `cuInit` first, or `cust::quick_init`",
+            ))
         } else {
             let broke = |_| {
                 Err(Error::new(

@@ -1,5 +1,8 @@
 //! A failed call: the status that NVIDIA's driver would return, and the reason in words.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
 use cuda_api::{Status, status};
 use sim_report::{Finding, Kind};
 use simulator::{LoadError, Refusal};
@@ -9,20 +12,30 @@ pub type Result<T = ()> = std::result::Result<T, Error>;
 #[derive(Debug, Clone)]
 pub struct Error {
     pub status: Status,
-    /// `None` where the status says it all.
-    pub explanation: Option<String>,
+    /// The cause, and the remedy if there is one.
+    pub explanation: String,
 }
 
 impl Error {
     pub fn new(status: Status, explanation: impl ToString) -> Self {
         Self {
             status,
-            explanation: Some(explanation.to_string()),
+            explanation: explanation.to_string(),
         }
     }
 
     pub fn invalid(explanation: impl ToString) -> Self {
         Self::new(status::INVALID_VALUE, explanation)
+    }
+
+    /// A number that the C enum called `kind` does not have.
+    pub fn unknown(kind: &str, value: u32) -> Self {
+        Self::invalid(format!("{value} is not a `{kind}` that this call takes"))
+    }
+
+    /// To NVIDIA's driver, a bad graph or texture is an invalid value and not an invalid handle.
+    pub fn about_value(self) -> Self {
+        Self::invalid(self.explanation)
     }
 
     pub fn unsupported(what: &str) -> Self {
@@ -33,21 +46,30 @@ impl Error {
     }
 }
 
-/// Fails with `CUDA_ERROR_INVALID_VALUE` unless the arguments are valid.
-pub fn require(is_valid: bool) -> Result {
+/// Fails with `CUDA_ERROR_INVALID_VALUE` and the `complaint`, unless the arguments are valid.
+pub fn require(is_valid: bool, complaint: impl Display) -> Result {
     if is_valid {
         Ok(())
     } else {
-        Err(status::INVALID_VALUE.into())
+        Err(Error::invalid(complaint))
     }
 }
 
-impl From<Status> for Error {
-    fn from(status: Status) -> Self {
-        Self {
-            status,
-            explanation: None,
-        }
+/// Fails unless `flags` has only bits that are `known`.
+pub fn require_flags(flags: u32, known: u32) -> Result {
+    let unknown = flags & !known;
+    require(
+        unknown == 0,
+        format_args!("the flags are {flags:#x}, and {unknown:#x} means nothing to this call"),
+    )
+}
+
+/// Fails unless `value` is among the `known` values of the C enum called `kind`.
+pub fn require_among(kind: &str, value: u32, known: RangeInclusive<u32>) -> Result {
+    if known.contains(&value) {
+        Ok(())
+    } else {
+        Err(Error::unknown(kind, value))
     }
 }
 

@@ -1,21 +1,29 @@
 //! The CUDA driver API, implemented on the simulator.
 //!
-//! Work runs when it is queued, one call at a time. What a kernel prints, and the error of a
-//! kernel that fails, wait for the next synchronisation, as they do on a GPU.
+//! It takes one call at a time. What a kernel prints, the error of a kernel that fails, and whatever
+//! else the host could see of the work, wait for the next synchronisation, as they may on a GPU.
 //!
 //! A [`SimDriver`] is a value. The crates that export the C functions each keep one, and read the
 //! environment for it.
 
 mod api;
 mod calls;
+mod capture;
+mod clashes;
 mod error;
+mod host_code;
+mod kernel_run;
+mod objects;
 mod observation;
 mod pointer;
+mod queue;
 mod reports;
 mod settings;
 mod state;
 mod stream_order;
+mod transfer;
 mod verdict;
+mod work;
 
 pub use api::SimDriver;
 pub use error::Error;

@@ -2,7 +2,9 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 
-use cuda_api::{Handle, HostFn, SharedBytesFn, StreamCallback};
+use cuda_api::{
+    Handle, HostFn, LaunchAttribute, LaunchConfig, MemLocation, SharedBytesFn, StreamCallback,
+};
 
 use crate::error::{Result, require};
 
@@ -17,7 +19,13 @@ impl<T> Clone for Pointer<T> {
 
 impl<T> Copy for Pointer<T> {}
 
+// SAFETY: the API asks that a pointer is valid for as long as the driver has a use for it, on
+// whichever thread.
+unsafe impl<T> Send for Pointer<T> {}
+
 impl<T> Pointer<T> {
+    pub const NULL: Self = Self(std::ptr::null_mut());
+
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }
@@ -43,8 +51,13 @@ impl<T> Pointer<T> {
         }
     }
 
+    /// For a call that must know of a place for its result before it does anything.
+    pub fn require_writable(self) -> Result {
+        require(!self.is_null(), "the pointer for the call's result is null")
+    }
+
     pub fn write(self, value: T) -> Result {
-        require(!self.is_null())?;
+        self.require_writable()?;
         // SAFETY: the type's invariant.
         unsafe { self.0.write_unaligned(value) };
         Ok(())
@@ -63,7 +76,7 @@ impl<T> Pointer<T> {
     where
         T: Copy,
     {
-        require(!self.is_null())?;
+        require(!self.is_null(), "a pointer that the call must read is null")?;
         // SAFETY: the type's invariant.
         Ok(unsafe { self.0.read_unaligned() })
     }
@@ -76,6 +89,17 @@ impl Pointer<*mut c_void> {
     }
 }
 
+impl Pointer<LaunchConfig> {
+    /// Follows the pointer to its attributes, and counts them.
+    pub fn attributes(self) -> Result<(Pointer<LaunchAttribute>, usize)> {
+        let config = self.read()?;
+        Ok((
+            Pointer(config.attributes.cast_mut()),
+            config.attribute_count as usize,
+        ))
+    }
+}
+
 impl Pointer<u8> {
     pub fn read_bytes(self, count: usize) -> Result<Vec<u8>> {
         (0..count).map(|index| self.at(index).read()).collect()
@@ -84,7 +108,10 @@ impl Pointer<u8> {
 
 impl Pointer<c_char> {
     pub fn read_text(self) -> Result<String> {
-        require(!self.is_null())?;
+        require(
+            !self.is_null(),
+            "the pointer to the name, path or PTX is null",
+        )?;
         // SAFETY: the type's invariant; the API's strings end in a NUL.
         Ok(unsafe { CStr::from_ptr(self.0) }
             .to_string_lossy()
@@ -93,7 +120,7 @@ impl Pointer<c_char> {
 
     /// Writes as much of `text` as fits, and a NUL; gives the length written.
     pub fn write_text(self, text: &str, capacity: usize) -> Result<usize> {
-        require(capacity > 0)?;
+        require(capacity > 0, "the buffer for the text has a length of 0")?;
         let length = text.len().min(capacity - 1);
         for (index, byte) in text.bytes().take(length).chain([0]).enumerate() {
             self.at(index).write(byte as c_char)?;
@@ -144,6 +171,7 @@ unchanged!(
     c_int,
     Handle,
     HostFn,
+    MemLocation,
     StreamCallback,
     SharedBytesFn
 );

@@ -1,22 +1,25 @@
 //! Everything that the driver remembers, and how handles lead to it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuda_api::{DevicePtr, Handle, status};
 use sim_report::{Finding, LaunchReport};
 use simulator::Simulator;
-use simulator::memory::Pool;
+use simulator::memory::{Allocation, Pool};
 
-use crate::calls::{Array, Event, Function, ImageObject, Link, Stream};
+use crate::calls::{Array, Event, ExecutableGraph, Function, Graph, ImageObject, Link, Stream};
+use crate::capture::Captures;
+use crate::clashes::Clashes;
 use crate::error::{Error, Result};
+use crate::objects::Objects;
 use crate::reports::Courier;
 use crate::settings::{Settings, SettingsError};
-use crate::stream_order::{StreamOrder, Use};
-use crate::verdict::Verdicts;
+use crate::stream_order::{Position, Route, StreamOrder};
+use crate::verdict::{Launcher, Verdicts};
+use crate::work::Work;
 
 pub struct Driver {
     pub settings: Settings,
@@ -30,6 +33,9 @@ pub struct Driver {
     pub contexts: HashMap<Handle, Context>,
     /// The context that each allocation belongs to.
     pub allocations: HashMap<DevicePtr, Handle>,
+    /// The allocations that the host can use directly: managed, pinned and registered.
+    pub host_visible: HashSet<DevicePtr>,
+    pub grid_workspace: Option<Arc<Allocation>>,
     pub modules: Objects<Arc<simulator::Module>>,
     pub functions: Objects<Function>,
     pub links: Objects<Link>,
@@ -37,8 +43,33 @@ pub struct Driver {
     pub events: Objects<Event>,
     pub arrays: Objects<Array>,
     pub images: Objects<ImageObject>,
+    pub graphs: Objects<Graph>,
+    pub executables: Objects<ExecutableGraph>,
+    pub captures: Captures,
+    pub order: StreamOrder,
+    pub clashes: Clashes,
+    /// Work that has not run yet, oldest first.
+    pub backlog: VecDeque<Queued>,
     /// Host code to run when the present call has let go of the driver.
     pub callback: Option<Box<dyn FnOnce() + Send>>,
+}
+
+pub struct Queued {
+    pub route: Route,
+    pub position: Position,
+    pub work: Arc<Work>,
+    pub launcher: Launcher,
+}
+
+impl Queued {
+    pub fn new(route: Route, position: Position, work: Arc<Work>) -> Self {
+        Self {
+            route,
+            position,
+            work,
+            launcher: Launcher::this_thread(),
+        }
+    }
 }
 
 pub struct Device {
@@ -61,8 +92,11 @@ pub struct Context {
     /// What kernels have printed and asserted since the last synchronisation.
     pub printed: Vec<u8>,
     pub assertions: String,
+    /// The latest kernel to have printed or failed since then.
+    pub unheard: Option<String>,
     pub health: Health,
-    pub order: StreamOrder,
+    /// The contexts on other devices whose memory its kernels may use.
+    pub peers: HashSet<Handle>,
 }
 
 pub enum Health {
@@ -87,11 +121,13 @@ impl Context {
             printed: Vec::new(),
             assertions: String::new(),
             health: Health::Sound,
-            order: StreamOrder::default(),
+            unheard: None,
+            peers: HashSet::new(),
         }
     }
 
     pub fn flush_printing(&mut self) {
+        self.unheard = None;
         if self.printed.is_empty() && self.assertions.is_empty() {
             return;
         }
@@ -103,62 +139,20 @@ impl Context {
     }
 }
 
-pub fn new_handle() -> Handle {
-    // Small numbers are taken: they name the default streams.
-    static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
-    Handle(NEXT.fetch_add(16, Ordering::Relaxed))
-}
-
-/// The objects of one kind, each with the context that owns it. A handle is never used twice.
-pub struct Objects<T>(HashMap<Handle, (Handle, T)>);
-
-impl<T> Default for Objects<T> {
-    fn default() -> Self {
-        Self(HashMap::new())
-    }
-}
-
-impl<T> Objects<T> {
-    pub fn add(&mut self, context: Handle, object: T) -> Handle {
-        let handle = new_handle();
-        self.0.insert(handle, (context, object));
-        handle
-    }
-
-    pub fn get(&mut self, handle: Handle) -> Result<&mut T> {
-        Ok(&mut self.0.get_mut(&handle).ok_or(status::INVALID_HANDLE)?.1)
-    }
-
-    pub fn owner(&self, handle: Handle) -> Result<Handle> {
-        Ok(self.0.get(&handle).ok_or(status::INVALID_HANDLE)?.0)
-    }
-
-    pub fn remove(&mut self, handle: Handle) -> Result<T> {
-        Ok(self.0.remove(&handle).ok_or(status::INVALID_HANDLE)?.1)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
-        self.0.iter().map(|(&handle, (_, object))| (handle, object))
-    }
-
-    pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
-        self.0.retain(|_, (_, object)| keep(object));
-    }
-
-    fn drop_context(&mut self, context: Handle) {
-        self.0.retain(|_, (owner, _)| *owner != context);
-    }
-}
-
 thread_local! {
     static CONTEXT_STACK: RefCell<Vec<Handle>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Works on this thread's stack of contexts, whose top is the current one.
 pub fn with_context_stack<T>(work: impl FnOnce(&mut Vec<Handle>) -> T) -> Result<T> {
-    Ok(CONTEXT_STACK
+    CONTEXT_STACK
         .try_with(|stack| work(&mut stack.borrow_mut()))
-        .or(Err(status::DEINITIALIZED))?)
+        .map_err(|_| {
+            Error::new(
+                status::DEINITIALIZED,
+                "this thread is ending, and has no context any more",
+            )
+        })
 }
 
 impl Driver {
@@ -176,22 +170,28 @@ impl Driver {
             devices: Vec::new(),
             contexts: HashMap::new(),
             allocations: HashMap::new(),
-            modules: Objects::default(),
-            functions: Objects::default(),
-            links: Objects::default(),
-            streams: Objects::default(),
-            events: Objects::default(),
-            arrays: Objects::default(),
-            images: Objects::default(),
+            modules: Objects::new("module"),
+            functions: Objects::new("kernel"),
+            links: Objects::new("link"),
+            streams: Objects::new("stream"),
+            events: Objects::new("event"),
+            arrays: Objects::new("array"),
+            images: Objects::new("texture or surface"),
+            host_visible: HashSet::new(),
+            grid_workspace: None,
+            graphs: Objects::new("graph"),
+            executables: Objects::new("instantiated graph"),
+            captures: Captures::default(),
+            order: StreamOrder::default(),
+            clashes: Clashes::default(),
+            backlog: VecDeque::new(),
             callback: None,
         }
     }
 
     pub fn device(&mut self, ordinal: cuda_api::Device) -> Result<&mut Device> {
-        Ok(self
-            .devices
-            .get_mut(ordinal as usize)
-            .ok_or(status::INVALID_DEVICE)?)
+        let count = self.devices.len();
+        self.devices.get_mut(ordinal as usize).ok_or_else(|| Error::new(status::INVALID_DEVICE, format!("there is no device {ordinal}: the simulator presents {count}, numbered from 0. WARPLAB_SIM_DEVICES sets how many")))
     }
 
     /// The current context, unless a kernel is known to have failed in it.
@@ -203,14 +203,21 @@ impl Driver {
             )
         };
         let handle = with_context_stack(|stack| stack.last().copied())?.ok_or_else(none)?;
-        match &self
-            .contexts
-            .get(&handle)
-            .ok_or(status::CONTEXT_IS_DESTROYED)?
-            .health
-        {
+        if !self.contexts.contains_key(&handle) {
+            return Err(Error::new(
+                status::CONTEXT_IS_DESTROYED,
+                status::KEEP_THE_CONTEXT,
+            ));
+        }
+        self.require_usable(handle)?;
+        Ok(handle)
+    }
+
+    /// Fails if a kernel is known to have failed in the context.
+    pub fn require_usable(&mut self, context: Handle) -> Result {
+        match &self.context_of(context)?.health {
             Health::Failed(error) => Err(error.clone()),
-            _ => Ok(handle),
+            _ => Ok(()),
         }
     }
 
@@ -220,10 +227,7 @@ impl Driver {
     }
 
     pub fn context_of(&mut self, handle: Handle) -> Result<&mut Context> {
-        Ok(self
-            .contexts
-            .get_mut(&handle)
-            .ok_or(status::INVALID_CONTEXT)?)
+        self.contexts.get_mut(&handle).ok_or_else(|| Error::new(status::INVALID_CONTEXT, format!("{:#x} is no live context: it was never created, or has been destroyed or released", handle.0)))
     }
 
     /// The memory of the current context's device.
@@ -246,46 +250,40 @@ impl Driver {
         }
     }
 
-    /// Reports on work in `stream`. A `fault` fails the context instead, and cannot be allowed.
+    /// Reports on work that has run. A `fault` fails the context instead, and cannot be allowed.
     pub fn deliver(
         &mut self,
         mut report: LaunchReport,
         fault: Option<Finding>,
-        stream: Handle,
+        queued: &Queued,
     ) -> Result {
         let is_allowed = |finding: &mut Finding| self.settings.observation.allows(finding.kind);
         report
             .warnings
             .extend(report.findings.extract_if(.., is_allowed));
         if self.settings.findings_fail && self.courier.asked.is_none() && fault.is_none() {
-            let is_own = self.streams.owner(stream).is_ok();
-            self.verdicts.add(&report, is_own.then_some(stream));
+            let stream = (!queued.route.is_default()).then_some(queued.route.stream);
+            self.verdicts.add(&report, queued.launcher.clone(), stream);
         }
         report.findings.extend(fault);
         self.courier.deliver(report, &self.settings)
     }
 
-    /// Puts work in its stream's order, and gives a report for each clash with another stream.
-    pub fn queue(&mut self, stream: Handle, uses: Vec<Use>) -> Result<Vec<LaunchReport>> {
-        if !self.settings.observation.checks() {
-            return Ok(Vec::new());
-        }
-        let (context, is_blocking) = (self.context_of_stream(stream)?, self.is_blocking(stream)?);
-        Ok(self.context_of(context)?.order.queue(
-            crate::calls::canonical(stream),
-            is_blocking,
-            uses,
-        ))
-    }
-
     pub fn destroy_context(&mut self, handle: Handle) -> Result {
-        self.contexts
-            .remove(&handle)
-            .ok_or(status::INVALID_CONTEXT)?
-            .flush_printing();
+        self.settle(handle)?;
+        self.context_of(handle)?.flush_printing();
+        self.contexts.remove(&handle);
         for (start, _) in self.allocations.extract_if(|_, owner| *owner == handle) {
             self.simulator.memory().free(start, |_| true);
+            self.host_visible.remove(&start);
         }
+        for context in self.contexts.values_mut() {
+            context.peers.remove(&handle);
+        }
+        self.order.forget(handle);
+        self.captures.abandon(handle);
+        self.graphs.drop_context(handle);
+        self.executables.drop_context(handle);
         self.modules.drop_context(handle);
         self.functions.drop_context(handle);
         self.links.drop_context(handle);

@@ -1,155 +1,159 @@
-//! Finds work on two streams that uses the same memory with nothing to order it.
+//! Which work is known to finish before which.
 //!
-//! Each stream has a vector clock, which events, synchronisations and the default stream's implicit
-//! waits carry to other streams. Each launch and copy leaves the span of addresses that it read and
-//! wrote. So work that interleaves its elements within one span is reported too, and a pair of copies,
-//! having no source line, is not.
+//! Each stream has a vector clock. Events, the host's waits and the default stream's implicit waits
+//! carry it to other streams, in any context.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use cuda_api::Handle;
-use sim_report::{Finding, Kind, LaunchReport, Site};
-use simulator::Intent;
 
-/// How many uses are remembered while the host does not wait for them.
-const REMEMBERED: usize = 4096;
+/// How often the host is told "not ready" when it asks after work that it has not waited for. So
+/// a program that ignores the answer has not waited, and one that polls comes to an end.
+const REFUSED_POLLS: u32 = 2;
 
-/// For each stream, how much of its work is known to have finished.
-#[derive(Clone, Default)]
-struct Clock(HashMap<Handle, u64>);
+/// Work that runs in order: a stream's own, as number 0, or one branch of a graph launched in it.
+pub type Lane = (Handle, usize);
+
+/// For each lane, how much of its work has finished.
+#[derive(Clone, Default, PartialEq)]
+pub struct Clock(HashMap<Lane, u64>);
 
 impl Clock {
-    fn join(&mut self, other: &Self) {
-        for (&stream, &step) in &other.0 {
-            let known = self.0.entry(stream).or_default();
+    pub fn join(&mut self, other: &Self) {
+        for (&lane, &step) in &other.0 {
+            let known = self.0.entry(lane).or_default();
             *known = step.max(*known);
         }
     }
 
-    fn knows(&self, work: &Queued) -> bool {
-        self.0
-            .get(&work.stream)
-            .is_some_and(|&step| step >= work.step)
+    pub fn knows(&self, Step { lane, number }: Step) -> bool {
+        self.0.get(&lane).is_some_and(|&known| known >= number)
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        (other.0.iter()).all(|(&lane, &number)| self.knows(Step { lane, number }))
+    }
+
+    /// Places work in `lane`, after all that this clock knows.
+    pub fn then(mut self, lane: Lane) -> Position {
+        let number = self.0.entry(lane).or_default();
+        *number += 1;
+        let step = Step {
+            lane,
+            number: *number,
+        };
+        Position { step, clock: self }
     }
 }
 
-pub struct Use {
-    pub addresses: Range<u64>,
-    pub intent: Intent,
-    /// The kernel and its first such access; `None` for a copy or a fill.
-    pub by: Option<(String, Site)>,
+#[derive(Clone, Copy)]
+pub struct Step {
+    lane: Lane,
+    number: u64,
 }
 
-struct Queued {
-    stream: Handle,
-    step: u64,
-    used: Use,
+/// Where one piece of work stands.
+#[derive(Clone)]
+pub struct Position {
+    pub step: Step,
+    /// What has finished once it has.
+    pub clock: Clock,
 }
 
-/// One context's streams. The default stream is [`Handle::NULL`].
+/// A stream, with what its order depends on.
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub context: Handle,
+    /// A context's default stream goes by the context's handle.
+    pub stream: Handle,
+    /// Whether it waits for the default stream, and that for it.
+    pub is_blocking: bool,
+}
+
+impl Route {
+    pub fn default_of(context: Handle) -> Self {
+        Self {
+            context,
+            stream: context,
+            is_blocking: true,
+        }
+    }
+
+    pub fn is_default(self) -> bool {
+        self.stream == self.context
+    }
+}
+
 #[derive(Default)]
 pub struct StreamOrder {
     streams: HashMap<Handle, Clock>,
-    events: HashMap<Handle, Clock>,
-    host: Clock,
-    /// All the work on streams that the default stream waits for.
-    blocking: Clock,
-    pending: Vec<Queued>,
+    /// By context: all its work, and the part that its default stream waits for.
+    contexts: HashMap<Handle, (Clock, Clock)>,
+    /// What the host has waited for.
+    pub host: Clock,
+    /// By stream or event: the work last asked after, and how often.
+    polls: HashMap<Handle, (Clock, u32)>,
 }
 
 impl StreamOrder {
-    /// Queues one piece of work, and reports the kernels that it clashes with.
-    pub fn queue(
-        &mut self,
-        stream: Handle,
-        is_blocking: bool,
-        uses: Vec<Use>,
-    ) -> Vec<LaunchReport> {
-        let mut clock = self.streams.remove(&stream).unwrap_or_default();
-        clock.join(&self.host);
-        if stream == Handle::NULL {
-            clock.join(&self.blocking);
-        } else if is_blocking && let Some(default) = self.streams.get(&Handle::NULL) {
-            clock.join(default);
+    /// What new work in the stream would come after.
+    pub fn frontier(&self, route: Route) -> Clock {
+        let implicit = if route.is_default() {
+            self.contexts
+                .get(&route.context)
+                .map(|(_, blocking)| blocking)
+        } else {
+            self.streams
+                .get(&route.context)
+                .filter(|_| route.is_blocking)
+        };
+        let mut clock = self.host.clone();
+        for other in self.streams.get(&route.stream).into_iter().chain(implicit) {
+            clock.join(other);
         }
-        let step = clock.0.get(&stream).map_or(1, |step| step + 1);
-        clock.0.insert(stream, step);
-        if is_blocking {
-            self.blocking.join(&clock);
-        }
-
-        let unordered = self.pending.iter().filter(|earlier| !clock.knows(earlier));
-        let reports = unordered
-            .flat_map(|earlier| uses.iter().filter_map(|used| clash(&earlier.used, used)))
-            .collect();
-        self.streams.insert(stream, clock);
-        self.pending
-            .extend(uses.into_iter().map(|used| Queued { stream, step, used }));
-        self.pending
-            .drain(..self.pending.len().saturating_sub(REMEMBERED));
-        reports
+        clock
     }
 
-    pub fn record(&mut self, event: Handle, stream: Handle) {
-        self.events.insert(
-            event,
-            self.streams.get(&stream).cloned().unwrap_or_default(),
-        );
+    /// Places one more piece of work in the stream.
+    pub fn append(&mut self, route: Route) -> Position {
+        let position = self.frontier(route).then((route.stream, 0));
+        self.stream_waits(route, &position.clock);
+        position
     }
 
-    pub fn forget(&mut self, event: Handle) {
-        self.events.remove(&event);
-    }
-
-    pub fn stream_waits(&mut self, stream: Handle, event: Handle) {
-        if let Some(clock) = self.events.get(&event) {
-            self.streams.entry(stream).or_default().join(clock);
+    pub fn stream_waits(&mut self, route: Route, clock: &Clock) {
+        self.streams.entry(route.stream).or_default().join(clock);
+        let (all, blocking) = self.contexts.entry(route.context).or_default();
+        all.join(clock);
+        if route.is_blocking {
+            blocking.join(clock);
         }
     }
 
-    /// The host has waited for a stream or an event or, with `None`, for everything.
-    pub fn host_waits(&mut self, awaited: Option<Handle>) {
-        let clocks = self.streams.iter().chain(&self.events);
-        for (_, clock) in
-            clocks.filter(|(handle, _)| awaited.is_none_or(|awaited| awaited == **handle))
-        {
-            self.host.join(clock);
-        }
-        self.pending.retain(|work| !self.host.knows(work));
+    pub fn all_of(&self, context: Handle) -> Clock {
+        (self.contexts.get(&context)).map_or_else(Clock::default, |(all, _)| all.clone())
     }
-}
 
-fn clash(earlier: &Use, later: &Use) -> Option<LaunchReport> {
-    let overlap = earlier.addresses.start < later.addresses.end
-        && later.addresses.start < earlier.addresses.end;
-    let commute = earlier.intent == later.intent && later.intent != Intent::Write;
-    if !overlap || commute {
-        return None;
+    /// The host asks whether the work behind a stream or an event has finished.
+    pub fn poll(&mut self, handle: Handle, work: &Clock) -> bool {
+        if self.host.covers(work) {
+            return true;
+        }
+        // New work behind the handle starts the count again, but the host's other waits do not.
+        let (asked, count) = self.polls.entry(handle).or_default();
+        asked.join(&self.host);
+        if !asked.covers(work) {
+            asked.join(work);
+            *count = 0;
+        }
+        *count += 1;
+        *count > REFUSED_POLLS
     }
-    let (own, other) = if later.by.is_some() {
-        (later, earlier)
-    } else {
-        (earlier, later)
-    };
-    let (kernel, site) = own.by.clone()?;
-    let rival = other
-        .by
-        .as_ref()
-        .map_or("a copy or fill".to_owned(), |(kernel, _)| {
-            format!("`{kernel}`")
-        });
-    let finding = Finding {
-        kind: Kind::UnorderedStreams,
-        message: format!("`{kernel}` uses a buffer that {rival} on another stream {}, and nothing orders the two", other.intent.verb()),
-        site,
-        earlier: other.by.clone().map(|(_, site)| site),
-        help: "record an event on the stream that must go first and have the other wait for it, or use one stream".to_owned(),
-        count: 1,
-    };
-    Some(LaunchReport {
-        kernel,
-        findings: vec![finding],
-        ..LaunchReport::default()
-    })
+
+    /// For a stream, an event or a context that has been destroyed.
+    pub fn forget(&mut self, handle: Handle) {
+        self.streams.remove(&handle);
+        self.contexts.remove(&handle);
+        self.polls.remove(&handle);
+    }
 }

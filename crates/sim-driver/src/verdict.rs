@@ -14,8 +14,14 @@ thread_local! {
     static LIFE: Arc<()> = Arc::default();
 }
 
-fn this_thread() -> Weak<()> {
-    LIFE.try_with(Arc::downgrade).unwrap_or_default()
+/// The thread that asked for some work, which another may come to run.
+#[derive(Clone)]
+pub struct Launcher(Weak<()>);
+
+impl Launcher {
+    pub fn this_thread() -> Self {
+        Self(LIFE.try_with(Arc::downgrade).unwrap_or_default())
+    }
 }
 
 struct Verdict {
@@ -30,7 +36,12 @@ struct Verdict {
 pub struct Verdicts(Vec<Verdict>);
 
 impl Verdicts {
-    pub fn add(&mut self, report: &LaunchReport, stream: Option<Handle>) {
+    pub fn add(
+        &mut self,
+        report: &LaunchReport,
+        Launcher(launcher): Launcher,
+        stream: Option<Handle>,
+    ) {
         let Some(Finding {
             kind,
             message,
@@ -40,7 +51,6 @@ impl Verdicts {
         else {
             return;
         };
-        let launcher = this_thread();
         if (self.0.iter()).any(|known| known.launcher.ptr_eq(&launcher) && known.stream == stream) {
             return;
         }
@@ -59,7 +69,7 @@ impl Verdicts {
 
     /// This thread has waited, for `stream` or for more.
     pub fn pass(&mut self, stream: Option<Handle>) -> Result {
-        let waiter = this_thread();
+        let Launcher(waiter) = Launcher::this_thread();
         let is_due = |verdict: &mut Verdict| {
             verdict.launcher.ptr_eq(&waiter)
                 || verdict.launcher.strong_count() == 0

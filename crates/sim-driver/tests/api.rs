@@ -24,7 +24,7 @@ macro_rules! define {
             match DRIVER.with(|driver| unsafe { driver.$name($($parameter),*) }) {
                 Ok(()) => status::SUCCESS,
                 Err(error) => {
-                    EXPLANATION.set(error.explanation);
+                    EXPLANATION.set(Some(error.explanation));
                     error.status
                 }
             }
@@ -134,6 +134,7 @@ fn kernels_reach_managed_pinned_and_registered_memory() {
         0
     );
     for address in [managed, pinned as u64, &raw mut own as u64] {
+        assert_eq!(status!(cuMemsetD32_v2(address, 0, 1)), 0);
         assert_eq!(launch(increment, 40, 0, address), 0);
         assert_eq!(word_at(address), 40);
     }

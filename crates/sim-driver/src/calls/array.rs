@@ -7,7 +7,7 @@ use ptx_parser::Type;
 use simulator::memory::{Allocation, Kind};
 use simulator::texture::Layout;
 
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require, require_flags};
 use crate::pointer::Pointer;
 use crate::state::Driver;
 
@@ -23,7 +23,10 @@ pub struct Array {
 
 /// Rows with no gaps, of texels in a `CUarray_format`.
 pub fn dense_layout(format: u32, channels: u32, extent: [usize; 3]) -> Result<Layout> {
-    require(matches!(channels, 1 | 2 | 4))?;
+    require(
+        matches!(channels, 1 | 2 | 4),
+        format_args!("a texel has 1, 2 or 4 channels, not {channels}"),
+    )?;
     let channel = match format {
         1 => Type::U8,
         2 => Type::U16,
@@ -33,7 +36,7 @@ pub fn dense_layout(format: u32, channels: u32, extent: [usize; 3]) -> Result<La
         10 => Type::S32,
         16 => Type::F16,
         32 => Type::F32,
-        _ => return Err(status::INVALID_VALUE.into()),
+        _ => return Err(Error::unknown("CUarray_format", format)),
     };
     let layout = Layout {
         channel,
@@ -75,14 +78,36 @@ fn is_possible(
 impl Driver {
     fn create_array(&mut self, handle: Pointer<Handle>, descriptor: Array3dDescriptor) -> Result {
         let context = self.current()?;
-        require(!handle.is_null() && descriptor.flags < 16 && is_possible(&descriptor))?;
+        handle.require_writable()?;
+        let Array3dDescriptor {
+            width,
+            height,
+            depth,
+            flags,
+            ..
+        } = descriptor;
+        require_flags(flags, 15)?;
+        require(
+            is_possible(&descriptor),
+            format_args!(
+                "no array of this kind can be {width} × {height} × {depth}. The width must not be 0, and the limits are 131072 × 65536, or 16384 each way in 3-D; a cubemap has 6 square faces"
+            ),
+        )?;
         let extent = [
             descriptor.width,
             descriptor.height.max(1),
             descriptor.depth.max(1),
         ];
         let layout = dense_layout(descriptor.format, descriptor.channels, extent)?;
-        let storage = self.allocate(layout.bytes().ok_or(status::OUT_OF_MEMORY)?, Kind::Array)?;
+        let storage = self.allocate(
+            layout.bytes().ok_or_else(|| {
+                Error::new(
+                    status::OUT_OF_MEMORY,
+                    "no device holds an array of this size",
+                )
+            })?,
+            Kind::Array,
+        )?;
         handle.write(self.arrays.add(
             context,
             Array {
@@ -134,7 +159,8 @@ impl Driver {
     }
 
     pub fn cuArrayDestroy(&mut self, array: Handle) -> Result {
-        let array = self.arrays.remove(array)?;
-        self.release(array.storage.start, &[Kind::Array])
+        let start = self.arrays.get(array)?.storage.start;
+        self.release(start, &[Kind::Array])?;
+        self.arrays.remove(array).map(drop)
     }
 }

@@ -42,8 +42,8 @@ pub fn of_device(card: &Card, attribute: u32, ordinal: u32) -> Option<u32> {
         72 => 2_097_120,
 
         // Present: mapped and registered host memory, unified addressing, stream priorities,
-        // managed memory.
-        19 | 41 | 78 | 83 | 89 | 91 | 99 => 1,
+        // managed memory, cooperative launches.
+        19 | 41 | 78 | 83 | 89 | 91 | 95 | 99 => 1,
         // Absent: the rest, concurrent kernels and copy engines among them.
         15..=147 => 0,
         _ => return None,

@@ -5,11 +5,19 @@ use std::ffi::c_void;
 use cuda_api::{Handle, status};
 use simulator::memory::Pool;
 
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require, require_among, require_flags};
+use crate::objects::new_handle;
 use crate::pointer::Pointer;
-use crate::state::{Context, Driver, HEAP_LIMIT, new_handle, with_context_stack};
+use crate::state::{Context, Driver, HEAP_LIMIT, with_context_stack};
 
 const ALL_FLAGS: u32 = 0xff;
+
+fn no_such_limit(limit: u32) -> Error {
+    Error::new(
+        status::UNSUPPORTED_LIMIT,
+        format!("{limit} is not a `CUlimit` that this device has"),
+    )
+}
 
 impl Driver {
     pub fn cuDevicePrimaryCtxRetain(&mut self, context: Pointer<Handle>, ordinal: i32) -> Result {
@@ -25,10 +33,12 @@ impl Driver {
 
     pub fn cuDevicePrimaryCtxRelease_v2(&mut self, ordinal: i32) -> Result {
         let device = self.device(ordinal)?;
-        device.primary_users = device
-            .primary_users
-            .checked_sub(1)
-            .ok_or(status::INVALID_CONTEXT)?;
+        device.primary_users = device.primary_users.checked_sub(1).ok_or_else(|| {
+            Error::new(
+                status::INVALID_CONTEXT,
+                "the primary context has been released more often than it was retained",
+            )
+        })?;
         if device.primary_users == 0 {
             self.cuDevicePrimaryCtxReset_v2(ordinal)
         } else {
@@ -46,7 +56,7 @@ impl Driver {
     }
 
     pub fn cuDevicePrimaryCtxSetFlags_v2(&mut self, ordinal: i32, flags: u32) -> Result {
-        require(flags <= ALL_FLAGS)?;
+        require_flags(flags, ALL_FLAGS)?;
         let device = self.device(ordinal)?;
         device.primary_flags = flags;
         let handle = device.primary;
@@ -69,13 +79,24 @@ impl Driver {
     }
 
     pub fn cuCtxCreate_v2(&mut self, context: Pointer<Handle>, flags: u32, ordinal: i32) -> Result {
-        require(flags <= ALL_FLAGS)?;
+        require_flags(flags, ALL_FLAGS)?;
         self.device(ordinal)?;
         let handle = new_handle();
         context.write(handle)?;
         self.contexts
             .insert(handle, Context::new(ordinal as usize, flags));
         self.cuCtxPushCurrent_v2(handle)
+    }
+
+    pub fn cuCtxCreate_v3(
+        &mut self,
+        context: Pointer<Handle>,
+        _affinities: Pointer<c_void>,
+        _count: i32,
+        flags: u32,
+        ordinal: i32,
+    ) -> Result {
+        self.cuCtxCreate_v2(context, flags, ordinal)
     }
 
     pub fn cuCtxCreate_v4(
@@ -89,9 +110,12 @@ impl Driver {
     }
 
     pub fn cuCtxDestroy_v2(&mut self, context: Handle) -> Result {
-        require(context != Handle::NULL)?;
+        require(context != Handle::NULL, "the context to destroy is null")?;
         if self.devices.iter().any(|device| device.primary == context) {
-            return Err(status::INVALID_CONTEXT.into());
+            return Err(Error::new(
+                status::INVALID_CONTEXT,
+                "a primary context is not destroyed but released, with `cuDevicePrimaryCtxRelease`",
+            ));
         }
         self.destroy_context(context)?;
         with_context_stack(|stack| stack.pop_if(|top| *top == context)).map(drop)
@@ -119,21 +143,33 @@ impl Driver {
     }
 
     pub fn cuCtxPopCurrent_v2(&mut self, context: Pointer<Handle>) -> Result {
-        context.offer(with_context_stack(Vec::pop)?.ok_or(status::INVALID_CONTEXT)?)
+        context.offer(with_context_stack(Vec::pop)?.ok_or_else(|| {
+            Error::new(
+                status::INVALID_CONTEXT,
+                "this thread has no current context to pop",
+            )
+        })?)
     }
 
     pub fn cuCtxGetApiVersion(&mut self, context: Handle, version: Pointer<u32>) -> Result {
-        if context == Handle::NULL {
-            self.context()?
-        } else {
-            self.context_of(context)?
-        };
+        self.or_current(context)?;
         // The API has had this version since CUDA 3.2.
         version.write(3020)
     }
 
     pub fn cuCtxGetDevice(&mut self, device: Pointer<i32>) -> Result {
         device.write(self.context()?.device as i32)
+    }
+
+    pub fn cuCtxGetDevice_v2(&mut self, device: Pointer<i32>, context: Handle) -> Result {
+        let context = self.or_current(context)?;
+        device.write(self.context_of(context)?.device as i32)
+    }
+
+    pub fn cuCtxSetFlags(&mut self, flags: u32) -> Result {
+        require_flags(flags, ALL_FLAGS)?;
+        self.context()?.flags = flags;
+        Ok(())
     }
 
     pub fn cuCtxGetFlags(&mut self, flags: Pointer<u32>) -> Result {
@@ -146,21 +182,26 @@ impl Driver {
                 .context()?
                 .limits
                 .get(limit as usize)
-                .ok_or(status::UNSUPPORTED_LIMIT)?,
+                .ok_or_else(|| no_such_limit(limit))?,
         )
     }
 
     pub fn cuCtxSetLimit(&mut self, limit: u32, value: usize) -> Result {
+        // Launches that are queued keep the limits that they were given.
+        self.run_backlog()?;
         let capacity = self.pool()?.capacity();
         let context = self.context()?;
         if limit as usize == HEAP_LIMIT {
-            require(context.heap.available() == context.heap.capacity())?;
+            require(
+                context.heap.available() == context.heap.capacity(),
+                "the heap's size cannot change while kernels hold memory from it; set it before the first launch",
+            )?;
             context.heap = Pool::new(capacity.min(value as u64));
         }
         *context
             .limits
             .get_mut(limit as usize)
-            .ok_or(status::UNSUPPORTED_LIMIT)? = value;
+            .ok_or_else(|| no_such_limit(limit))? = value;
         Ok(())
     }
 
@@ -169,7 +210,7 @@ impl Driver {
     }
 
     pub fn cuCtxSetCacheConfig(&mut self, config: u32) -> Result {
-        require(config <= 3)?;
+        require_among("CUfunc_cache", config, 0..=3)?;
         self.context()?.cache_config = config;
         Ok(())
     }
@@ -182,12 +223,59 @@ impl Driver {
 
     pub fn cuCtxSetSharedMemConfig(&mut self, config: u32) -> Result {
         self.current()?;
-        require(config <= 2)
+        require_among("CUsharedconfig", config, 0..=2)
+    }
+
+    fn or_current(&mut self, context: Handle) -> Result<Handle> {
+        if context == Handle::NULL {
+            self.current()
+        } else {
+            self.context_of(context).map(|_| context)
+        }
     }
 
     pub fn cuCtxSynchronize(&mut self) -> Result {
-        let context = self.current()?;
-        self.context_of(context)?.order.host_waits(None);
+        self.cuCtxSynchronize_v2(Handle::NULL)
+    }
+
+    pub fn cuCtxSynchronize_v2(&mut self, context: Handle) -> Result {
+        let context = self.or_current(context)?;
+        self.captures.forbid_in_context(
+            context,
+            "a context cannot be synchronised while one of its streams is being captured; end the capture first",
+        )?;
+        self.host_waits(&self.order.all_of(context))?;
         self.synchronise(context)
+    }
+
+    pub fn cuCtxEnablePeerAccess(&mut self, peer: Handle, flags: u32) -> Result {
+        require_flags(flags, 0)?;
+        let device = self.context_of(peer)?.device;
+        let context = self.context()?;
+        if context.device == device {
+            return Err(Error::new(
+                status::PEER_ACCESS_UNSUPPORTED,
+                "both contexts are on one device, and so need no peer access",
+            ));
+        }
+        if !context.peers.insert(peer) {
+            return Err(Error::new(
+                status::PEER_ACCESS_ALREADY_ENABLED,
+                "the current context has access to that one's memory already",
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn cuCtxDisablePeerAccess(&mut self, peer: Handle) -> Result {
+        self.context_of(peer)?;
+        self.run_backlog()?;
+        if !self.context()?.peers.remove(&peer) {
+            return Err(Error::new(
+                status::PEER_ACCESS_NOT_ENABLED,
+                "the current context has no access to that one's memory to give up",
+            ));
+        }
+        Ok(())
     }
 }

@@ -6,21 +6,22 @@ use cuda_api::{Status, status};
 use simulator::memory::Pool;
 
 use super::attributes;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, require, require_flags};
+use crate::objects::new_handle;
 use crate::pointer::Pointer;
-use crate::state::{Device, Driver, new_handle};
+use crate::state::{Device, Driver};
 
 /// CUDA 13.0.
 const DRIVER_VERSION: i32 = 13_000;
 
 fn write_static(out: Pointer<*const c_char>, text: Option<&'static CStr>) -> Result {
     out.write(text.map_or(std::ptr::null(), CStr::as_ptr))?;
-    require(text.is_some())
+    require(text.is_some(), "the driver has no status with that number")
 }
 
 impl Driver {
     pub fn cuInit(&mut self, flags: u32) -> Result {
-        require(flags == 0)?;
+        require_flags(flags, 0)?;
         if self.devices.is_empty() {
             if let Some(error) = &self.wrong_settings {
                 return Err(Error::invalid(error));
@@ -34,7 +35,10 @@ impl Driver {
             self.devices = (0..self.settings.devices).map(device).collect();
         }
         if self.devices.is_empty() {
-            Err(status::NO_DEVICE.into())
+            Err(Error::new(
+                status::NO_DEVICE,
+                "the simulator has been told to present no devices",
+            ))
         } else {
             Ok(())
         }
@@ -87,7 +91,7 @@ impl Driver {
         self.device(device)?;
         value.write(
             attributes::of_device(self.simulator.card(), attribute, device as u32)
-                .ok_or(status::INVALID_VALUE)? as i32,
+                .ok_or_else(|| Error::unknown("CUdevice_attribute", attribute))? as i32,
         )
     }
 
@@ -114,6 +118,6 @@ impl Driver {
     ) -> Result {
         self.device(device)?;
         self.device(peer)?;
-        can_access.write(0)
+        can_access.write((device != peer).into())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cuda_api::{Handle, SharedBytesFn, status};
 use simulator::{Card, Kernel, Module, card};
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, require, require_among, require_flags};
 use crate::pointer::Pointer;
 use crate::state::Driver;
 
@@ -17,7 +17,7 @@ const SHARED_CARVEOUT: u32 = 9;
 #[derive(Clone)]
 pub struct Function {
     pub module: Arc<Module>,
-    index: usize,
+    pub(super) index: usize,
     pub(super) opted_dynamic_shared: Option<u32>,
     carveout: i32,
 }
@@ -32,7 +32,7 @@ impl Function {
             .unwrap_or(card::SHARED_BYTES_PER_BLOCK - self.kernel().static_shared_bytes)
     }
 
-    fn resident_blocks(&self, card: &Card, threads: u32, dynamic_shared: usize) -> u32 {
+    pub(super) fn resident_blocks(&self, card: &Card, threads: u32, dynamic_shared: usize) -> u32 {
         if threads > self.kernel().max_threads
             || dynamic_shared > self.max_dynamic_shared() as usize
         {
@@ -42,6 +42,28 @@ impl Function {
             threads,
             u64::from(self.kernel().static_shared_bytes) + dynamic_shared as u64,
         )
+    }
+
+    /// The size of block that keeps most threads resident, and how many such blocks that takes.
+    fn fullest_block(
+        &self,
+        card: &Card,
+        limit: u32,
+        shared_for: impl Fn(u32) -> usize,
+    ) -> (u32, u32) {
+        let largest = (self.kernel().max_threads).min(if limit == 0 { u32::MAX } else { limit });
+        (32..largest)
+            .step_by(32)
+            .chain([largest])
+            .map(|threads| {
+                (
+                    threads,
+                    self.resident_blocks(card, threads, shared_for(threads)),
+                )
+            })
+            .filter(|&(_, blocks)| blocks > 0)
+            .max_by_key(|(threads, blocks)| threads * blocks)
+            .unwrap_or_default()
     }
 }
 
@@ -108,7 +130,7 @@ impl Driver {
             SHARED_CARVEOUT => function.carveout as u32,
             // The cache mode and the cluster settings.
             7 | 10..=15 => 0,
-            _ => return Err(status::INVALID_VALUE.into()),
+            _ => return Err(Error::unknown("CUfunction_attribute", attribute)),
         } as i32)
     }
 
@@ -126,19 +148,24 @@ impl Driver {
                 )));
             }
             SHARED_CARVEOUT if (-1..=100).contains(&value) => function.carveout = value,
-            _ => return Err(status::INVALID_VALUE.into()),
+            SHARED_CARVEOUT => {
+                return Err(Error::invalid(format!(
+                    "the carveout is a percentage, or -1 for the default, and not {value}"
+                )));
+            }
+            _ => return Err(Error::unknown("CUfunction_attribute", attribute)),
         }
         Ok(())
     }
 
     pub fn cuFuncSetCacheConfig(&mut self, function: Handle, config: u32) -> Result {
         self.functions.get(function)?;
-        require(config <= 3)
+        require_among("CUfunc_cache", config, 0..=3)
     }
 
     pub fn cuFuncSetSharedMemConfig(&mut self, function: Handle, config: u32) -> Result {
         self.functions.get(function)?;
-        require(config <= 2)
+        require_among("CUsharedconfig", config, 0..=2)
     }
 
     pub fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
@@ -148,7 +175,10 @@ impl Driver {
         threads: i32,
         dynamic_shared: usize,
     ) -> Result {
-        require(threads > 0)?;
+        require(
+            threads > 0,
+            format_args!("a block cannot have {threads} threads"),
+        )?;
         blocks.write(self.functions.get(function)?.resident_blocks(
             self.simulator.card(),
             threads as u32,
@@ -169,6 +199,9 @@ impl Driver {
                 && blocks > 0
                 && function.resident_blocks(self.simulator.card(), threads as u32, 0)
                     >= blocks as u32,
+            format_args!(
+                "a multiprocessor cannot hold {blocks} blocks of {threads} threads of this kernel"
+            ),
         )?;
         let card = self.simulator.card();
         let unit = card.shared_allocation_unit;
@@ -190,32 +223,63 @@ impl Driver {
         dynamic_shared: usize,
         limit: i32,
     ) -> Result {
-        let function = self.functions.get(function)?;
-        require(limit >= 0)?;
-        let largest =
-            function
-                .kernel()
-                .max_threads
-                .min(if limit == 0 { u32::MAX } else { limit as u32 });
-        let resident = |threads: u32| {
-            // SAFETY: the caller gave this function to be called with block sizes.
-            let shared = shared_for.map_or(dynamic_shared, |shared_for| unsafe {
-                shared_for(threads as i32)
+        let (function, card) = (
+            self.functions.get(function)?.clone(),
+            self.simulator.card().clone(),
+        );
+        require(
+            limit >= 0,
+            format_args!("the limit on a block's size is {limit}; 0 means none"),
+        )?;
+        grid.require_writable()?;
+        block.require_writable()?;
+        // `shared_for` is the program's own code, and may call the driver.
+        self.callback = Some(Box::new(move || {
+            let (threads, blocks) = function.fullest_block(&card, limit as u32, |threads| {
+                // SAFETY: the caller gave this function to be called with block sizes.
+                shared_for.map_or(dynamic_shared, |shared_for| unsafe {
+                    shared_for(threads as i32)
+                })
             });
-            (
-                threads,
-                function.resident_blocks(self.simulator.card(), threads, shared),
-            )
-        };
-        let candidates = (32..largest)
-            .step_by(32)
-            .chain([largest])
-            .map(resident)
-            .filter(|&(_, blocks)| blocks > 0);
-        let (threads, blocks) = candidates
-            .max_by_key(|(threads, blocks)| threads * blocks)
-            .unwrap_or_default();
-        grid.write((blocks * self.simulator.card().multiprocessors) as i32)?;
-        block.write(threads as i32)
+            // Neither is null.
+            let _ = (
+                grid.write((blocks * card.multiprocessors) as i32),
+                block.write(threads as i32),
+            );
+        }));
+        Ok(())
+    }
+
+    pub fn cuOccupancyMaxPotentialBlockSizeWithFlags(
+        &mut self,
+        grid: Pointer<i32>,
+        block: Pointer<i32>,
+        function: Handle,
+        shared_for: SharedBytesFn,
+        dynamic_shared: usize,
+        limit: i32,
+        flags: u32,
+    ) -> Result {
+        require_flags(flags, 1)?;
+        self.cuOccupancyMaxPotentialBlockSize(
+            grid,
+            block,
+            function,
+            shared_for,
+            dynamic_shared,
+            limit,
+        )
+    }
+
+    pub fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+        &mut self,
+        blocks: Pointer<i32>,
+        function: Handle,
+        threads: i32,
+        dynamic_shared: usize,
+        flags: u32,
+    ) -> Result {
+        require_flags(flags, 1)?;
+        self.cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, dynamic_shared)
     }
 }

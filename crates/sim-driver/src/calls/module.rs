@@ -8,7 +8,7 @@ use std::sync::Arc;
 use cuda_api::{DevicePtr, Handle, status};
 use simulator::Module;
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::pointer::Pointer;
 use crate::state::Driver;
 
@@ -26,9 +26,6 @@ pub struct Link {
 /// The caller's buffer for error messages, given among the JIT options.
 #[derive(Default)]
 struct JitLog(Option<(Pointer<c_char>, usize)>);
-
-// SAFETY: the API lets any thread finish a link, and asks that the buffer outlives it.
-unsafe impl Send for JitLog {}
 
 impl JitLog {
     fn among(count: u32, options: Pointer<u32>, values: Pointer<*mut c_void>) -> Result<Self> {
@@ -59,15 +56,8 @@ impl JitLog {
     }
 
     fn record<T>(&self, result: Result<T>) -> Result<T> {
-        if let (
-            Some((buffer, capacity)),
-            Err(Error {
-                explanation: Some(text),
-                ..
-            }),
-        ) = (self.0, &result)
-        {
-            buffer.write_text(text, capacity)?;
+        if let (Some((buffer, capacity)), Err(error)) = (self.0, &result) {
+            buffer.write_text(&error.explanation, capacity)?;
         }
         result
     }
@@ -99,7 +89,7 @@ impl Driver {
     }
 
     fn load(&mut self, handle: Pointer<Handle>, image: &str) -> Result {
-        require(!handle.is_null())?;
+        handle.require_writable()?;
         let (module, context) = (self.compile(image)?, self.current()?);
         handle.write(self.modules.add(context, Arc::new(module)))
     }
@@ -139,6 +129,7 @@ impl Driver {
     }
 
     pub fn cuModuleUnload(&mut self, handle: Handle) -> Result {
+        self.settle(self.modules.owner(handle)?)?;
         let module = self.modules.remove(handle)?;
         self.functions
             .retain(|function| !Arc::ptr_eq(&function.module, &module));
@@ -220,7 +211,9 @@ impl Driver {
         let trial = self.compile(&joined);
         let link = self.links.get(link)?;
         link.log.record(trial)?;
-        link.image = CString::new(joined).or(Err(status::INVALID_PTX))?;
+        link.image = CString::new(joined).map_err(|_| {
+            Error::new(status::INVALID_PTX, "the PTX has a NUL byte before its end")
+        })?;
         image.write(link.image.as_ptr().cast_mut().cast())?;
         bytes.offer(link.image.as_bytes_with_nul().len())
     }

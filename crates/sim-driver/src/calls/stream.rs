@@ -1,66 +1,82 @@
-//! Streams and events. Work has run by the time it is queued, so an event holds the host's time.
+//! Streams, waiting for them, and the host's functions in them.
 
 use std::ffi::c_void;
-use std::time::Instant;
+use std::thread::{self, ThreadId};
 
 use cuda_api::{Handle, HostFn, StreamCallback, status};
 
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require_flags};
+use crate::host_code::{self, HostCall};
 use crate::pointer::Pointer;
 use crate::state::{Driver, Health};
+use crate::stream_order::{Clock, Route};
+use crate::work::Work;
 
 /// The least and the greatest priority.
 const PRIORITIES: (i32, i32) = (0, -5);
-const DISABLE_TIMING: u32 = 2;
+/// `CU_STREAM_LEGACY`, which is the null stream, and `CU_STREAM_PER_THREAD`.
+const LEGACY: Handle = Handle(1);
+const PER_THREAD: Handle = Handle(2);
 
 #[derive(Clone, Copy, Default)]
 pub struct Stream {
     flags: u32,
     priority: i32,
-}
-
-pub struct Event {
-    flags: u32,
-    recorded: Option<Instant>,
-}
-
-/// The null stream, `CU_STREAM_LEGACY` or `CU_STREAM_PER_THREAD`.
-fn is_default(stream: Handle) -> bool {
-    stream.0 <= 2
-}
-
-/// One name for the default stream.
-pub fn canonical(stream: Handle) -> Handle {
-    if is_default(stream) {
-        Handle::NULL
-    } else {
-        stream
-    }
+    /// The thread whose own default stream this is.
+    thread: Option<ThreadId>,
 }
 
 impl Driver {
-    /// Whether it waits for the default stream, and that for it.
-    pub fn is_blocking(&mut self, stream: Handle) -> Result<bool> {
-        Ok(self.stream(stream)?.flags == 0)
+    /// The stream behind a handle, unless a kernel is known to have failed in its context.
+    pub(super) fn find_route(&mut self, handle: Handle) -> Result<Route> {
+        let stream = match handle {
+            Handle::NULL | LEGACY => return Ok(Route::default_of(self.current()?)),
+            PER_THREAD => self.stream_of_thread()?,
+            _ => handle,
+        };
+        let (context, is_blocking) = (self.streams.owner(stream)?, self.stream(stream)?.flags == 0);
+        self.require_usable(context)?;
+        Ok(Route {
+            context,
+            stream,
+            is_blocking,
+        })
     }
 
-    pub fn context_of_stream(&mut self, stream: Handle) -> Result<Handle> {
-        let context = if is_default(stream) {
-            self.current()?
-        } else {
-            self.streams.owner(stream)?
-        };
-        match &self.context_of(context)?.health {
-            Health::Failed(error) => Err(error.clone()),
-            _ => Ok(context),
+    /// The same, for a call that gives it work or waits for it.
+    pub(super) fn route(&mut self, handle: Handle) -> Result<Route> {
+        let route = self.find_route(handle)?;
+        if route.is_default() {
+            self.captures.forbid_default_stream(route.context)?;
         }
+        Ok(route)
+    }
+
+    fn stream_of_thread(&mut self) -> Result<Handle> {
+        let (context, thread) = (self.current()?, Some(thread::current().id()));
+        let is_own = |&(handle, stream): &(Handle, &Stream)| {
+            stream.thread == thread
+                && self
+                    .streams
+                    .owner(handle)
+                    .is_ok_and(|owner| owner == context)
+        };
+        let known = self.streams.iter().find(is_own).map(|(handle, _)| handle);
+        Ok(known.unwrap_or_else(|| {
+            self.streams.add(
+                context,
+                Stream {
+                    thread,
+                    ..Stream::default()
+                },
+            )
+        }))
     }
 
     fn stream(&mut self, stream: Handle) -> Result<Stream> {
-        if is_default(stream) {
-            Ok(Stream::default())
-        } else {
-            self.streams.get(stream).copied()
+        match stream {
+            Handle::NULL | LEGACY | PER_THREAD => Ok(Stream::default()),
+            _ => self.streams.get(stream).copied(),
         }
     }
 
@@ -85,18 +101,22 @@ impl Driver {
         priority: i32,
     ) -> Result {
         let context = self.current()?;
-        require(flags <= 1)?;
+        require_flags(flags, 1)?;
         stream.write(self.streams.add(
             context,
             Stream {
                 flags,
                 priority: priority.clamp(PRIORITIES.1, PRIORITIES.0),
+                thread: None,
             },
         ))
     }
 
     pub fn cuStreamDestroy_v2(&mut self, stream: Handle) -> Result {
-        self.streams.remove(stream).map(drop)
+        self.streams.remove(stream)?;
+        self.order.forget(stream);
+        self.captures.abandon(stream);
+        Ok(())
     }
 
     pub fn cuStreamGetFlags(&mut self, stream: Handle, flags: Pointer<u32>) -> Result {
@@ -107,27 +127,42 @@ impl Driver {
         priority.write(self.stream(stream)?.priority)
     }
 
+    /// For a call in which the program asks to wait.
+    fn awaitable(&mut self, stream: Handle) -> Result<Route> {
+        let route = self.route(stream)?;
+        self.captures.forbid_in_stream(
+            route,
+            "a stream that is being captured runs nothing, and cannot be waited for; end the capture, launch the graph, and wait for that",
+        )?;
+        self.captures.forbid_unless_relaxed()?;
+        Ok(route)
+    }
+
+    pub(super) fn poll(&mut self, handle: Handle, work: &Clock) -> Result {
+        if self.order.poll(handle, work) {
+            return Ok(());
+        }
+        Err(Error::new(
+            status::NOT_READY,
+            "the work has not finished; ask again, or wait for it",
+        ))
+    }
+
+    pub(super) fn wait_for(&mut self, route: Route) -> Result {
+        self.host_waits(&self.order.frontier(route))?;
+        self.synchronise(route.context)?;
+        self.verdicts.pass(Some(route.stream))
+    }
+
     pub fn cuStreamQuery(&mut self, stream: Handle) -> Result {
-        self.cuStreamSynchronize(stream)
+        let route = self.awaitable(stream)?;
+        self.poll(route.stream, &self.order.frontier(route))?;
+        self.wait_for(route)
     }
 
     pub fn cuStreamSynchronize(&mut self, stream: Handle) -> Result {
-        let context = self.context_of_stream(stream)?;
-        self.queue(stream, Vec::new())?;
-        self.context_of(context)?
-            .order
-            .host_waits(Some(canonical(stream)));
-        self.synchronise(context)?;
-        self.verdicts.pass(Some(stream))
-    }
-
-    pub fn cuStreamWaitEvent(&mut self, stream: Handle, event: Handle, flags: u32) -> Result {
-        let context = self.context_of_stream(stream)?;
-        self.events.get(event)?;
-        self.context_of(context)?
-            .order
-            .stream_waits(canonical(stream), event);
-        require(flags <= 1)
+        let route = self.awaitable(stream)?;
+        self.wait_for(route)
     }
 
     pub fn cuStreamAddCallback(
@@ -137,18 +172,24 @@ impl Driver {
         data: Pointer<c_void>,
         flags: u32,
     ) -> Result {
-        let context = self.context_of_stream(stream)?;
-        let callback = callback
-            .filter(|_| flags == 0)
-            .ok_or(status::INVALID_VALUE)?;
-        let status = self
-            .synchronise(context)
-            .map_or_else(|error| error.status, |()| status::SUCCESS);
-        let data = data.address() as usize;
+        let route = self.route(stream)?;
+        require_flags(flags, 0)?;
+        let callback = callback.ok_or_else(|| Error::invalid("the callback is null"))?;
+        (self.captures).forbid_in_stream(
+            route,
+            "a callback cannot be captured; use `cuLaunchHostFunc`",
+        )?;
+        // The callback can tell the host that the stream has got here, so this counts as a wait.
+        self.host_waits(&self.order.frontier(route))?;
+        let context = self.context_of(route.context)?;
+        context.flush_printing();
+        let status = match &context.health {
+            Health::Sound => status::SUCCESS,
+            Health::Failing(error) | Health::Failed(error) => error.status,
+        };
         // SAFETY: the caller gave this function for this data.
-        self.callback = Some(Box::new(move || unsafe {
-            callback(stream, status, data as *mut c_void)
-        }));
+        let call = move || unsafe { callback(stream, status, data.raw()) };
+        self.callback = Some(Box::new(move || host_code::run(call)));
         Ok(())
     }
 
@@ -156,86 +197,22 @@ impl Driver {
     pub fn cuLaunchHostFunc(
         &mut self,
         stream: Handle,
-        callback: HostFn,
+        function: HostFn,
         data: Pointer<c_void>,
     ) -> Result {
-        let context = self.context_of_stream(stream)?;
-        let callback = callback.ok_or(status::INVALID_VALUE)?;
-        let context = self.context_of(context)?;
+        let route = self.route(stream)?;
+        let function = function.ok_or_else(|| Error::invalid("the host function is null"))?;
+        let call = HostCall { function, data };
+        if self.captures.of_stream(route.stream).is_some() {
+            return self.submit(route, Work::Host(call));
+        }
+        // As for a callback, this counts as a wait.
+        self.host_waits(&self.order.frontier(route))?;
+        let context = self.context_of(route.context)?;
         context.flush_printing();
         if matches!(context.health, Health::Sound) {
-            let data = data.address() as usize;
-            // SAFETY: the caller gave this function for this data.
-            self.callback = Some(Box::new(move || unsafe { callback(data as *mut c_void) }));
+            self.callback = Some(Box::new(move || call.run()));
         }
         Ok(())
-    }
-
-    pub fn cuEventCreate(&mut self, event: Pointer<Handle>, flags: u32) -> Result {
-        let context = self.current()?;
-        require(flags < 8)?;
-        event.write(self.events.add(
-            context,
-            Event {
-                flags,
-                recorded: None,
-            },
-        ))
-    }
-
-    pub fn cuEventDestroy_v2(&mut self, event: Handle) -> Result {
-        self.context_of(self.events.owner(event)?)?
-            .order
-            .forget(event);
-        self.events.remove(event).map(drop)
-    }
-
-    pub fn cuEventRecord(&mut self, event: Handle, stream: Handle) -> Result {
-        if self.context_of_stream(stream)? != self.events.owner(event)? {
-            return Err(status::INVALID_HANDLE.into());
-        }
-        self.queue(stream, Vec::new())?;
-        self.context_of(self.events.owner(event)?)?
-            .order
-            .record(event, canonical(stream));
-        self.events.get(event)?.recorded = Some(Instant::now());
-        Ok(())
-    }
-
-    pub fn cuEventQuery(&mut self, event: Handle) -> Result {
-        self.cuEventSynchronize(event)
-    }
-
-    pub fn cuEventSynchronize(&mut self, event: Handle) -> Result {
-        let context = self.events.owner(event)?;
-        self.context_of(context)?.order.host_waits(Some(event));
-        self.synchronise(context)
-    }
-
-    pub fn cuEventElapsedTime(
-        &mut self,
-        milliseconds: Pointer<f32>,
-        start: Handle,
-        end: Handle,
-    ) -> Result {
-        let mut time = |event: Handle| -> Result<Instant> {
-            let event = self.events.get(event)?;
-            Ok(event
-                .recorded
-                .filter(|_| event.flags & DISABLE_TIMING == 0)
-                .ok_or(status::INVALID_HANDLE)?)
-        };
-        let (start, end) = (time(start)?, time(end)?);
-        // One of the two differences saturates to zero.
-        milliseconds.write(1e3 * ((end - start).as_secs_f32() - (start - end).as_secs_f32()))
-    }
-
-    pub fn cuEventElapsedTime_v2(
-        &mut self,
-        milliseconds: Pointer<f32>,
-        start: Handle,
-        end: Handle,
-    ) -> Result {
-        self.cuEventElapsedTime(milliseconds, start, end)
     }
 }

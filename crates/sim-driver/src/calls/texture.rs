@@ -3,12 +3,12 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use cuda_api::{DevicePtr, Handle, ResourceDescriptor, TextureDescriptor, status};
+use cuda_api::{DevicePtr, Handle, ResourceDescriptor, TextureDescriptor};
 use simulator::memory::Allocation;
 use simulator::texture::{AddressMode, Layout, Sampler, Texture};
 
 use super::array::{SURFACE, dense_layout};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, require, require_among};
 use crate::pointer::Pointer;
 use crate::state::Driver;
 
@@ -30,7 +30,10 @@ fn sampler(descriptor: &TextureDescriptor) -> Result<Sampler> {
         AddressMode::Mirror,
         AddressMode::Border,
     ];
-    require(descriptor.address_mode.iter().all(|&mode| mode < 4) && descriptor.filter_mode < 2)?;
+    for mode in descriptor.address_mode {
+        require_among("CUaddress_mode", mode, 0..=3)?;
+    }
+    require_among("CUfilter_mode", descriptor.filter_mode, 0..=1)?;
     Ok(Sampler {
         address_modes: descriptor.address_mode.map(|mode| MODES[mode as usize]),
         interpolates: descriptor.filter_mode == 1,
@@ -125,7 +128,10 @@ impl Driver {
     }
 
     pub fn cuTexObjectDestroy(&mut self, handle: u64) -> Result {
-        require(self.images.remove(Handle(handle as usize)).is_ok())
+        self.images
+            .remove(Handle(handle as usize))
+            .map(drop)
+            .map_err(Error::about_value)
     }
 
     pub fn cuTexObjectGetResourceDesc(
@@ -136,7 +142,7 @@ impl Driver {
         resource.write(
             self.images
                 .get(Handle(handle as usize))
-                .or(Err(status::INVALID_VALUE))?
+                .map_err(Error::about_value)?
                 .resource,
         )
     }
@@ -147,10 +153,16 @@ impl Driver {
         resource: Pointer<ResourceDescriptor>,
     ) -> Result {
         let (context, resource) = (self.current()?, resource.read()?);
-        require(resource.kind == ARRAY)?;
+        require(
+            resource.kind == ARRAY,
+            "a surface can be made only of an array",
+        )?;
         // SAFETY: `kind` names the field in use.
         let array = self.arrays.get(unsafe { resource.resource.array })?;
-        require(array.descriptor.flags & SURFACE != 0)?;
+        require(
+            array.descriptor.flags & SURFACE != 0,
+            "the array was not created with the flag `CUDA_ARRAY3D_SURFACE_LDST`",
+        )?;
         let surface = ImageObject {
             resource,
             texture: None,

@@ -23,14 +23,11 @@ impl Driver {
         cuDestroyExternalMemory(Handle);
     }
 
-    refuse! { "graphs":
+    refuse! { "building or inspecting a graph node by node; capture it from a stream":
         cuGraphCreate(Pointer<Handle>, u32);
-        cuGraphDestroy(Handle);
         cuGraphAddKernelNode(Pointer<Handle>, Handle, Pointer<Handle>, usize, Pointer<c_void>);
         cuGraphDebugDotPrint(Handle, Pointer<c_char>, u32);
         cuGraphGetEdges(Handle, Pointer<Handle>, Pointer<Handle>, Pointer<usize>);
-        cuGraphGetNodes(Handle, Pointer<Handle>, Pointer<usize>);
         cuGraphKernelNodeGetParams(Handle, Pointer<c_void>);
-        cuGraphNodeGetType(Handle, Pointer<u32>);
     }
 }

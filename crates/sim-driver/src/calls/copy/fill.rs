@@ -1,49 +1,61 @@
 //! Fills device memory with one value.
 
 use cuda_api::{DevicePtr, Handle};
-use simulator::Intent;
 
-use super::rows::{Place, resolve};
+use super::rows::{Place, Side, resolve};
 use crate::error::{Result, require};
 use crate::state::Driver;
+use crate::transfer::Fill;
+use crate::work::Work;
 
 impl Driver {
-    fn fill<T: Copy>(
+    /// With no stream, the host waits only if it can see the memory.
+    fn fill(
         &mut self,
         address: DevicePtr,
-        value: T,
+        value: &[u8],
         count: usize,
-        stream: Handle,
+        stream: Option<Handle>,
     ) -> Result {
-        self.context_of_stream(stream)?;
+        let route = self.route(stream.unwrap_or_default())?;
         if count == 0 {
             return Ok(());
         }
-        require(address.is_multiple_of(size_of::<T>() as u64))?;
-        let start = resolve(
-            self.simulator.memory(),
-            Place::Device(address),
-            0,
-            count.saturating_mul(size_of::<T>()),
+        let size = value.len();
+        require(
+            address.is_multiple_of(size as u64),
+            format_args!(
+                "values of {size} bytes must start at a multiple of {size}, and {address:#x} is not one"
+            ),
         )?;
-        // SAFETY: the range is aligned and inside one allocation, and no kernel runs while the driver is held.
-        unsafe { std::slice::from_raw_parts_mut(start.cast::<T>(), count) }.fill(value);
-        self.note(
-            &[(address, count * size_of::<T>(), Intent::Write)],
-            Some(stream),
-        )
+        let bytes = count.saturating_mul(size);
+        let to = resolve(
+            self.simulator.memory(),
+            &Side::flat(Place::Device(address)),
+            [bytes, 1, 1],
+        )?;
+        let waits = stream.is_none() && to.is_host_visible();
+        self.submit(
+            route,
+            Work::Fill(Fill {
+                to,
+                bytes: bytes as u64,
+                value: value.to_vec(),
+            }),
+        )?;
+        if waits { self.wait_for(route) } else { Ok(()) }
     }
 
     pub fn cuMemsetD8_v2(&mut self, address: DevicePtr, value: u8, count: usize) -> Result {
-        self.fill(address, value, count, Handle::NULL)
+        self.fill(address, &value.to_le_bytes(), count, None)
     }
 
     pub fn cuMemsetD16_v2(&mut self, address: DevicePtr, value: u16, count: usize) -> Result {
-        self.fill(address, value, count, Handle::NULL)
+        self.fill(address, &value.to_le_bytes(), count, None)
     }
 
     pub fn cuMemsetD32_v2(&mut self, address: DevicePtr, value: u32, count: usize) -> Result {
-        self.fill(address, value, count, Handle::NULL)
+        self.fill(address, &value.to_le_bytes(), count, None)
     }
 
     pub fn cuMemsetD8Async(
@@ -53,7 +65,7 @@ impl Driver {
         count: usize,
         stream: Handle,
     ) -> Result {
-        self.fill(address, value, count, stream)
+        self.fill(address, &value.to_le_bytes(), count, Some(stream))
     }
 
     pub fn cuMemsetD16Async(
@@ -63,7 +75,7 @@ impl Driver {
         count: usize,
         stream: Handle,
     ) -> Result {
-        self.fill(address, value, count, stream)
+        self.fill(address, &value.to_le_bytes(), count, Some(stream))
     }
 
     pub fn cuMemsetD32Async(
@@ -73,6 +85,6 @@ impl Driver {
         count: usize,
         stream: Handle,
     ) -> Result {
-        self.fill(address, value, count, stream)
+        self.fill(address, &value.to_le_bytes(), count, Some(stream))
     }
 }

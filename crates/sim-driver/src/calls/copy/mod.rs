@@ -14,15 +14,19 @@ use crate::pointer::Pointer;
 use crate::state::Driver;
 
 impl Driver {
-    /// With no stream, the copy waits for the work before it.
     fn copy(&mut self, to: Place, from: Place, bytes: usize, stream: Option<Handle>) -> Result {
-        self.order_copy(stream)?;
         self.copy_box(&Side::flat(to), &Side::flat(from), [bytes, 1, 1], stream)
     }
 
     fn in_array(&mut self, array: Handle, offset: usize) -> Result<Place> {
         let storage = &self.arrays.get(array)?.storage;
-        require(offset as u64 <= storage.bytes)?;
+        require(
+            offset as u64 <= storage.bytes,
+            format_args!(
+                "offset {offset} is past the end of the array, which has {} bytes",
+                storage.bytes
+            ),
+        )?;
         Ok(Place::Device(storage.start + offset as u64))
     }
 
@@ -63,9 +67,35 @@ impl Driver {
         self.copy(Place::Host(to.address()), Place::Device(from), bytes, None)
     }
 
-    /// The host does not wait for a copy within the device.
     pub fn cuMemcpyDtoD_v2(&mut self, to: DevicePtr, from: DevicePtr, bytes: usize) -> Result {
-        self.cuMemcpyDtoDAsync_v2(to, from, bytes, Handle::NULL)
+        self.copy(Place::Device(to), Place::Device(from), bytes, None)
+    }
+
+    pub fn cuMemcpyPeer(
+        &mut self,
+        to: DevicePtr,
+        to_context: Handle,
+        from: DevicePtr,
+        from_context: Handle,
+        bytes: usize,
+    ) -> Result {
+        self.require_usable(to_context)?;
+        self.require_usable(from_context)?;
+        self.cuMemcpyDtoD_v2(to, from, bytes)
+    }
+
+    pub fn cuMemcpyPeerAsync(
+        &mut self,
+        to: DevicePtr,
+        to_context: Handle,
+        from: DevicePtr,
+        from_context: Handle,
+        bytes: usize,
+        stream: Handle,
+    ) -> Result {
+        self.require_usable(to_context)?;
+        self.require_usable(from_context)?;
+        self.cuMemcpyDtoDAsync_v2(to, from, bytes, stream)
     }
 
     pub fn cuMemcpyHtoDAsync_v2(

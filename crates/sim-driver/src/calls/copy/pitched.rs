@@ -1,9 +1,9 @@
 //! 2-D and 3-D copies. A 2-D copy is a 3-D copy of one slice.
 
-use cuda_api::{DevicePtr, Handle, Memcpy2d, Memcpy3d, status};
+use cuda_api::{DevicePtr, Handle, Memcpy2d, Memcpy3d};
 
 use super::rows::{Place, Side};
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require};
 use crate::pointer::Pointer;
 use crate::state::Driver;
 
@@ -55,11 +55,16 @@ impl Driver {
             3 => {
                 let array = self.arrays.get(described.array)?;
                 (pitch, height) = (array.layout.pitch, array.layout.extent[1]);
-                require(x.saturating_add(width) <= pitch && y.saturating_add(rows) <= height)?;
+                require(
+                    x.saturating_add(width) <= pitch && y.saturating_add(rows) <= height,
+                    format_args!(
+                        "{rows} rows of {width} bytes, from byte {x} of row {y}, do not fit in an array with {height} rows of {pitch} bytes"
+                    ),
+                )?;
                 Place::Device(array.storage.start)
             }
             4 => Place::Unified(described.device),
-            _ => return Err(status::INVALID_VALUE.into()),
+            other => return Err(Error::unknown("CUmemorytype", other)),
         };
         let slice = pitch.saturating_mul(height);
         Ok(Side {
@@ -93,7 +98,6 @@ impl Driver {
             height: copy.src_height.max(copy.height),
         };
         let extent = [copy.width_bytes, copy.height, copy.depth];
-        self.order_copy(stream)?;
         let (to, from) = (self.side(to, extent)?, self.side(from, extent)?);
         self.copy_box(&to, &from, extent, stream)
     }
@@ -104,6 +108,10 @@ impl Driver {
 
     pub fn cuMemcpy2DAsync_v2(&mut self, copy: Pointer<Memcpy2d>, stream: Handle) -> Result {
         self.copy_3d(one_slice(copy.read()?), Some(stream))
+    }
+
+    pub fn cuMemcpy3DAsync_v2(&mut self, copy: Pointer<Memcpy3d>, stream: Handle) -> Result {
+        self.copy_3d(copy.read()?, Some(stream))
     }
 
     pub fn cuMemcpy3D_v2(&mut self, copy: Pointer<Memcpy3d>) -> Result {

@@ -1,12 +1,14 @@
-//! What every copy comes down to: a box of rows, moved between two places.
+//! Checks the two sides of a copy, and decides how far the host waits for it.
 
-use cuda_api::{DevicePtr, Handle, status};
-use simulator::Intent;
+use cuda_api::{DevicePtr, Handle};
 use simulator::memory::Memory;
 
+use crate::clashes::User;
 use crate::error::{Error, Result, require};
 use crate::state::Driver;
-use crate::stream_order::Use;
+use crate::stream_order::Route;
+use crate::transfer::{Rows, Transfer};
+use crate::work::Work;
 
 /// One side of a copy.
 #[derive(Clone, Copy)]
@@ -43,118 +45,115 @@ impl Side {
     }
 }
 
-/// The host's pointer to `bytes` bytes at `offset` from a place.
+/// The rows of a side, if a box of this extent fits there.
 pub(super) fn resolve(
     memory: &Memory,
-    place: Place,
-    offset: usize,
-    bytes: usize,
-) -> Result<*mut u8> {
-    let start = place.address();
-    let address = start
-        .checked_add(offset as u64)
-        .filter(|_| start != 0)
-        .ok_or(status::INVALID_VALUE)?;
-    match (memory.find(address), place) {
-        (Some(allocation), _) => {
-            let offset = address - allocation.start;
-            if bytes as u64 > allocation.bytes - offset {
-                return Err(Error::invalid(format!(
-                    "{bytes} bytes at offset {offset} run past the end of {}, which has {} bytes",
-                    allocation.kind, allocation.bytes
-                )));
-            }
-            Ok(allocation.host().wrapping_add(offset as usize))
-        }
-        (None, Place::Host(_) | Place::Unified(_)) if !Memory::is_device_address(address) => {
-            Ok(std::ptr::with_exposed_provenance_mut(address as usize))
-        }
-        (None, _) => Err(Error::invalid(format!(
-            "{address:#x} is not device memory: it is a host address, lies outside its buffer, or has been freed"
-        ))),
+    side: &Side,
+    [width, height, depth]: [usize; 3],
+) -> Result<Rows> {
+    let Side {
+        place,
+        offset,
+        pitch,
+        slice,
+    } = *side;
+    require(
+        height == 1 || pitch >= width,
+        format_args!("a row has {width} bytes, and the pitch from one to the next is only {pitch}"),
+    )?;
+    require(place.address() != 0, "the address of the buffer is null")?;
+    let start = place.address().saturating_add(offset as u64);
+    let bytes = (slice.saturating_mul(depth - 1))
+        .saturating_add(pitch.saturating_mul(height - 1))
+        .saturating_add(width) as u64;
+    let allocation = memory.find(start);
+    if let Some(allocation) = &allocation {
+        let offset = start - allocation.start;
+        require(
+            bytes <= allocation.bytes - offset,
+            format_args!(
+                "{bytes} bytes at offset {offset} run past the end of {}, which has {} bytes",
+                allocation.kind, allocation.bytes
+            ),
+        )?;
+    } else if matches!(place, Place::Device(_))
+        || Memory::is_device_address(start)
+        || start.checked_add(bytes).is_none()
+    {
+        return Err(Error::invalid(format!(
+            "{start:#x} is not device memory: it is a host address, lies outside its buffer, or has been freed"
+        )));
     }
+    Ok(Rows {
+        allocation,
+        start,
+        pitch: pitch as u64,
+        slice: slice as u64,
+    })
 }
 
 impl Driver {
-    pub(super) fn order_copy(&mut self, stream: Option<Handle>) -> Result {
-        match stream {
-            Some(stream) => self.context_of_stream(stream).map(drop),
-            None => self.cuStreamSynchronize(Handle::NULL),
-        }
-    }
-
-    /// Tells the checkers what a copy or a fill touches. With no stream, the host waits for it.
-    pub(super) fn note(
-        &mut self,
-        spans: &[(u64, usize, Intent)],
-        stream: Option<Handle>,
-    ) -> Result {
-        let mut uses = Vec::new();
-        for &(start, bytes, intent) in spans {
-            let Some(allocation) = self.simulator.memory().find(start) else {
-                continue;
-            };
-            if intent == Intent::Write {
-                allocation.mark_written(start - allocation.start, bytes as u64);
-            }
-            uses.push(Use {
-                addresses: start..start + bytes as u64,
-                intent,
-                by: None,
-            });
-        }
-        for clash in self.queue(stream.unwrap_or_default(), uses)? {
-            self.deliver(clash, None, stream.unwrap_or_default())?;
-        }
-        if stream.is_none() {
-            self.cuStreamSynchronize(Handle::NULL)
-        } else {
-            Ok(())
-        }
-    }
-
+    /// With no stream, it is one of the calls that are named synchronous. Not all of them are.
     pub(super) fn copy_box(
         &mut self,
         to: &Side,
         from: &Side,
-        [width, height, depth]: [usize; 3],
+        extent: [usize; 3],
         stream: Option<Handle>,
     ) -> Result {
-        if width == 0 || height == 0 || depth == 0 {
+        let route = self.route(stream.unwrap_or_default())?;
+        if extent.contains(&0) {
             return Ok(());
         }
-        let span = |side: &Side| {
-            side.slice
-                .saturating_mul(depth - 1)
-                .saturating_add(side.pitch.saturating_mul(height - 1))
-                .saturating_add(width)
+        let memory = self.simulator.memory();
+        let (to, from) = (resolve(memory, to, extent)?, resolve(memory, from, extent)?);
+        let mut transfer = Transfer {
+            to,
+            from,
+            extent: extent.map(|count| count as u64),
+            user: User::Copy,
         };
-        let start = |side: &Side| {
-            require(height == 1 || side.pitch >= width)?;
-            resolve(self.simulator.memory(), side.place, side.offset, span(side))
+        let (to, from) = (&transfer.to, &transfer.from);
+        let is_captured = self.captures.of_stream(route.stream).is_some();
+        let waits = match stream {
+            Some(_) => !is_captured && (to.is_pageable() || to.is_on_host() && from.is_on_host()),
+            None => to.is_host_visible() || from.is_host_visible(),
         };
-        let (target, source) = (start(to)?, start(from)?);
-        for z in 0..depth {
-            for y in 0..height {
-                // SAFETY: device rows were checked above, host rows are the caller's promise, and
-                // no kernel runs while the driver is held.
-                unsafe {
-                    target
-                        .add(z * to.slice + y * to.pitch)
-                        .copy_from(source.add(z * from.slice + y * from.pitch), width)
-                };
-            }
+        if waits {
+            self.wait_for(route)?;
         }
-        let touched = |side: &Side, intent| {
-            (
-                side.place.address() + side.offset as u64,
-                span(side),
-                intent,
-            )
+        // Such a call returns once the driver has taken a copy of the bytes.
+        let is_staged = waits && from.is_pageable() && !to.is_host_visible();
+        // Between contexts, it takes its turn in the default stream of each.
+        let owners = [to, from].map(|rows| {
+            let memory = rows
+                .allocation
+                .as_ref()
+                .filter(|_| stream.is_none() && !rows.is_host_visible())?;
+            self.allocations
+                .get(&memory.start)
+                .map(|&owner| Route::default_of(owner))
+        });
+        if is_staged {
+            transfer.user = User::PageableUpload;
+        }
+        let others = || {
+            owners
+                .into_iter()
+                .flatten()
+                .filter(|owner| owner.context != route.context)
         };
-        self.note(
-            &[touched(to, Intent::Write), touched(from, Intent::Read)],
-            stream,
-        )
+        for other in others() {
+            self.order.stream_waits(route, &self.order.frontier(other));
+        }
+        self.submit(route, Work::Copy(transfer))?;
+        for other in others() {
+            self.order.stream_waits(other, &self.order.frontier(route));
+        }
+        if waits && !is_staged {
+            self.wait_for(route)
+        } else {
+            Ok(())
+        }
     }
 }

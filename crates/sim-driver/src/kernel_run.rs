@@ -1,0 +1,143 @@
+//! Runs a kernel on the simulator, and reports what was observed.
+
+use std::sync::Arc;
+
+use cuda_api::{DevicePtr, Handle, status};
+use sim_report::{Finding, LaunchReport};
+use simulator::memory::{Kind, Pool};
+use simulator::{Footprint, Launch, Limits, Observed};
+
+use crate::clashes::{Use, User};
+use crate::error::{Error, Result};
+use crate::state::{Context, Driver, Health, PRINTF_LIMIT, Queued};
+use crate::work::KernelCall;
+
+/// The memory that a grid's barrier counts in. The counter is its second word.
+const WORKSPACE_BYTES: u64 = 16;
+
+impl Context {
+    pub fn launch_of<'a>(&'a self, call: &'a KernelCall) -> Launch<'a> {
+        Launch {
+            module: &call.module,
+            kernel: call.kernel(),
+            shape: call.shape,
+            arguments: &call.arguments,
+            textures: &call.textures,
+            heap: &self.heap,
+            grid_workspace: None,
+            foreign: &[],
+            limits: Limits {
+                printed_bytes: self.limits[PRINTF_LIMIT].saturating_sub(self.printed.len()),
+                dynamic_shared_bytes: call.opted_dynamic_shared,
+            },
+        }
+    }
+}
+
+impl Driver {
+    /// The buffers of other devices that `context` has no peer access to.
+    fn foreign_to(&self, context: Handle) -> Vec<DevicePtr> {
+        if self.devices.len() == 1 {
+            return Vec::new();
+        }
+        let own = &self.contexts[&context];
+        let is_foreign = |&(start, owner): &(&DevicePtr, &Handle)| {
+            self.contexts[owner].device != own.device
+                && !own.peers.contains(owner)
+                && !self.host_visible.contains(start)
+        };
+        self.allocations
+            .iter()
+            .filter(is_foreign)
+            .map(|(start, _)| *start)
+            .collect()
+    }
+
+    /// Kernels run one at a time, so one workspace serves them all.
+    fn cleared_workspace(&mut self) -> Result<DevicePtr> {
+        let workspace = self.grid_workspace.take().or_else(|| {
+            let kind = Kind::Variable("the grid's barrier".to_owned());
+            self.simulator
+                .memory()
+                .allocate(WORKSPACE_BYTES, kind, &Pool::new(u64::MAX))
+        });
+        let workspace = workspace.ok_or_else(|| {
+            Error::new(
+                status::OUT_OF_MEMORY,
+                "this computer has no memory for the grid's barrier",
+            )
+        })?;
+        // SAFETY: these are its own bytes, and no kernel runs while the driver is held.
+        unsafe { workspace.host().write_bytes(0, WORKSPACE_BYTES as usize) };
+        workspace.mark_written(0, WORKSPACE_BYTES);
+        self.grid_workspace = Some(Arc::clone(&workspace));
+        Ok(workspace.start)
+    }
+
+    pub fn run_kernel(&mut self, call: &KernelCall, queued: &Queued) -> Result {
+        let launch = Launch {
+            grid_workspace: call
+                .is_cooperative
+                .then(|| self.cleared_workspace())
+                .transpose()?,
+            foreign: &self.foreign_to(queued.route.context),
+            ..self.contexts[&queued.route.context].launch_of(call)
+        };
+        let report = self.simulator.launch(&launch)?;
+        let context = self.context_of(queued.route.context)?;
+        if !report.printed.is_empty() || report.fault.is_some() {
+            context.unheard = Some(call.kernel().name.clone());
+        }
+        context.printed.extend(report.printed);
+        context.assertions += &report.assertions;
+        if let Some(fault) = &report.fault {
+            context.health = Health::Failing(fault.into());
+        }
+        // A program that collects reports gets one for a fault, even with nothing switched on.
+        let is_wanted = self.courier.asked.is_some() && report.fault.is_some();
+        if !self.settings.observation.makes_reports() && !is_wanted {
+            return Ok(());
+        }
+        self.report(&call.kernel().name, queued, report.observed, report.fault)
+    }
+
+    fn report(
+        &mut self,
+        kernel: &str,
+        queued: &Queued,
+        observed: Observed,
+        fault: Option<Finding>,
+    ) -> Result {
+        let Observed {
+            lines,
+            findings,
+            footprints,
+            sample,
+        } = observed;
+        let counters = lines.iter().map(|line| line.counters).sum();
+        let mut report = LaunchReport {
+            kernel: kernel.to_owned(),
+            counters,
+            lines,
+            findings,
+            warnings: Vec::new(),
+            sample,
+        };
+        let used = |footprint: Footprint| Use {
+            addresses: footprint.addresses,
+            stride: footprint.stride,
+            width: footprint.width,
+            intent: footprint.intent,
+            by: User::Kernel(kernel.to_owned(), footprint.site),
+        };
+        let is_shared = |footprint: &Footprint| {
+            !(self.grid_workspace.as_ref())
+                .is_some_and(|own| own.contains(footprint.addresses.start))
+        };
+        let uses = footprints.into_iter().filter(is_shared).map(used).collect();
+        for clash in self.clashes_of(&queued.position, uses) {
+            report.absorb(clash);
+        }
+        self.deliver(report, fault, queued)
+    }
+}
