@@ -68,15 +68,6 @@ impl Flow<'_> {
     }
 }
 
-#[inline]
-fn culprit(at: &At, lane: usize) -> Culprit {
-    Culprit {
-        block: at.block,
-        thread: at.thread(lane),
-        origin: at.origin,
-    }
-}
-
 const WENT_ROUND: &str = "never came, and went on to write here";
 
 impl<'a> Divergence<'a> {
@@ -150,7 +141,7 @@ fn check_masks(
                 masks[lane]
             )
         };
-        findings.add(Kind::InvalidWarpSync, culprit(at, lane), None, || {
+        findings.add(Kind::InvalidWarpSync, Culprit::at(at, lane), None, || {
             Wording::new("a lane is missing from its own mask", action(), HELP)
         });
     }
@@ -165,7 +156,7 @@ fn check_masks(
         };
         findings.add(
             Kind::InvalidWarpSync,
-            culprit(at, lane),
+            Culprit::at(at, lane),
             Some(dodger),
             || Wording {
                 earlier_action: WENT_ROUND.into(),
@@ -190,12 +181,12 @@ fn check_barrier(
             Wording::new(
                 "only some of the block's threads reach this barrier",
                 "waits here",
-                "move the barrier out of the branch, and guard only the work around it",
+                "move the barrier, or the call that leads to it, out of the branch, and guard only the work around it",
             )
         };
         findings.add(
             Kind::BarrierDivergence,
-            culprit(at, at.lanes.first()),
+            Culprit::at(at, at.lanes.first()),
             Some(other),
             || Wording {
                 earlier_action: action.into(),
@@ -203,17 +194,18 @@ fn check_barrier(
             },
         );
     };
-    // The compiler may copy a barrier, so copies of one source line count as one.
-    let is_another = |at: &&At| {
-        at.origin != first.origin
-            && (at.origin.source.is_none() || at.origin.source != first.origin.source)
-    };
-    if let Some(other) = arrivals.iter().find(is_another) {
-        report(
-            first,
-            culprit(other, other.lanes.first()),
-            "waits at another barrier",
-        );
+    // A helper's barrier is a different one for each place that calls the helper.
+    let place = |at: &At| (at.routine, at.pc, at.kernel_pc);
+    if let Some(other) = arrivals.iter().find(|at| place(at) != place(first)) {
+        let is_same_line = other.origin == first.origin
+            || other.origin.source.is_some() && other.origin.source == first.origin.source;
+        let action = match is_same_line {
+            true => {
+                "waits at another barrier: the line is the same, but it was called from another place"
+            }
+            false => "waits at another barrier",
+        };
+        report(first, Culprit::at(other, other.lanes.first()), action);
     }
     if let Some(dodger) = warps
         .iter()

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use sim_events::{LaunchView, Origin, coordinates};
+use sim_events::{At, LaunchView, Origin, coordinates};
 use sim_report::{Finding, Kind, Site, ThreadId};
 
 /// One thread at one instruction.
@@ -13,22 +13,37 @@ pub struct Culprit {
     pub origin: Origin,
 }
 
+impl Culprit {
+    #[inline]
+    pub fn at(at: &At, lane: usize) -> Self {
+        Self {
+            block: at.block,
+            thread: at.thread(lane),
+            origin: at.origin,
+        }
+    }
+}
+
 /// The words of a finding, which are put together only the first time.
 pub struct Wording {
     pub message: String,
     pub action: String,
     pub earlier_action: String,
-    pub help: &'static str,
+    pub help: String,
 }
 
 impl Wording {
     #[inline]
-    pub fn new(message: impl Into<String>, action: impl Into<String>, help: &'static str) -> Self {
+    pub fn new(
+        message: impl Into<String>,
+        action: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
         Self {
             message: message.into(),
             action: action.into(),
             earlier_action: String::new(),
-            help,
+            help: help.into(),
         }
     }
 }
@@ -99,7 +114,7 @@ impl<'a> Findings<'a> {
                 message,
                 site: self.site(culprit, action),
                 earlier,
-                help: help.to_owned(),
+                help,
                 count: 0,
             };
             let index = self
@@ -118,7 +133,12 @@ impl<'a> Findings<'a> {
     }
 
     #[inline]
-    pub fn finish(self) -> Vec<Finding> {
+    pub fn finish(mut self) -> Vec<Finding> {
+        // A read that is stale because it races needs only the race's cure.
+        let races = self.list.iter().filter(|it| it.kind == Kind::Race);
+        let sites = races.flat_map(|it| [&it.site].into_iter().chain(&it.earlier));
+        let racing: Vec<_> = sites.map(|site| site.location.clone()).collect();
+        (self.list).retain(|it| it.kind != Kind::StaleRead || !racing.contains(&it.site.location));
         self.list
     }
 }

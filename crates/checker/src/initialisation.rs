@@ -1,19 +1,25 @@
-//! Finds reads of global or shared memory that nothing has written.
+//! Keeps track of which bytes of global, shared and constant memory have been written.
 //!
 //! A word counts as written once any byte of it that the read covers is, so that padding inside a
 //! word is no finding. Memory that the host can write directly always counts as written.
 
-use sim_events::{Access, At, Intent, Written};
-use sim_report::Kind;
+use sim_events::{Access, At, Intent, Mask, Space, Written};
 
-use crate::buffers::{Touched, action};
-use crate::findings::{Culprit, Findings, Wording};
+use crate::buffers::Touched;
 use crate::per_block::PerBlock;
+
+/// For each four bytes of an access, the lanes that found nothing written there.
+pub type Unwritten = [Mask; 4];
+
+pub const ALL_WRITTEN: Unwritten = [Mask::NONE; 4];
 
 #[derive(Default)]
 pub struct Initialisation {
     /// By the buffer's number.
     shared: PerBlock<Vec<Option<SharedArray>>>,
+    /// The same way, whether the host has left a constant alone. It may fill just a part of one, and
+    /// count on the zeros in the rest.
+    is_blank: Vec<Option<bool>>,
 }
 
 struct SharedArray {
@@ -29,61 +35,53 @@ impl Initialisation {
     }
 
     #[inline]
-    pub fn access(
+    fn shared_array(
         &mut self,
-        at: &At,
-        access: &Access<'_>,
+        block: u64,
         Touched { buffer, number }: &Touched,
-        findings: &mut Findings<'_>,
-    ) {
+    ) -> &mut SharedArray {
+        let arrays = self.shared.of(block);
+        if arrays.len() <= *number {
+            arrays.resize_with(number + 1, || None);
+        }
+        arrays[*number].get_or_insert_with(|| SharedArray {
+            written: Written::nothing(buffer.bytes),
+            words_to_fill: buffer.bytes.div_ceil(4),
+        })
+    }
+
+    /// Marks what the access writes, and gives what it read that was unwritten.
+    #[inline]
+    pub fn access(&mut self, at: &At, access: &Access<'_>, touched: &Touched) -> Unwritten {
+        let buffer = &touched.buffer;
         let (written, mut words_to_fill) = if buffer.is_shared {
-            let arrays = self.shared.of(at.block);
-            if arrays.len() <= *number {
-                arrays.resize_with(number + 1, || None);
-            }
-            let array = arrays[*number].get_or_insert_with(|| SharedArray {
-                written: Written::nothing(buffer.bytes),
-                words_to_fill: buffer.bytes.div_ceil(4),
-            });
+            let array = self.shared_array(at.block, touched);
             if array.words_to_fill == 0 {
-                return;
+                return ALL_WRITTEN;
             }
             (&array.written, Some(&mut array.words_to_fill))
         } else if let Some(written) = &buffer.written {
+            if access.space == Space::Constant {
+                let known = &mut self.is_blank;
+                known.resize(known.len().max(touched.number + 1), None);
+                if !*known[touched.number].get_or_insert_with(|| written.is_blank()) {
+                    return ALL_WRITTEN;
+                }
+            }
             (&**written, None)
         } else {
-            return;
+            return ALL_WRITTEN;
         };
         let (bytes, unit) = (u64::from(access.bytes), u64::from(access.bytes.min(4)));
+        let mut unwritten = ALL_WRITTEN;
         for lane in at.lanes.lanes() {
             let start = buffer.offset_of(access.addresses[lane]);
-            if access.intent != Intent::Write
-                && let Some(offset) = (0..bytes.div_ceil(4))
-                    .map(|word| start + 4 * word)
-                    .find(|&offset| !written.any(offset, unit))
-            {
-                let (space, help) = match buffer.is_shared {
-                    true => (
-                        "shared",
-                        "shared memory starts with whatever was left in it: write every element that is read, then have a barrier",
-                    ),
-                    false => (
-                        "global",
-                        "a new buffer holds whatever was left in it: copy into it, or clear it, before the launch",
-                    ),
-                };
-                let culprit = Culprit {
-                    block: at.block,
-                    thread: at.thread(lane),
-                    origin: at.origin,
-                };
-                findings.add(Kind::Uninitialized, culprit, None, || {
-                    Wording::new(
-                        format!("read of uninitialised {space} memory"),
-                        action(buffer, access.intent, offset),
-                        help,
-                    )
-                });
+            if access.intent != Intent::Write {
+                for word in 0..bytes.div_ceil(4) {
+                    if !written.any(start + 4 * word, unit) {
+                        unwritten[word as usize] |= Mask::lane(lane);
+                    }
+                }
             }
             if access.intent != Intent::Read {
                 if let Some(words_to_fill) = &mut words_to_fill {
@@ -92,6 +90,33 @@ impl Initialisation {
                 }
                 written.mark(start, bytes);
             }
+        }
+        unwritten
+    }
+
+    /// Whether anything in the word that holds `address` is written. Outside the buffer, nothing is.
+    #[inline]
+    pub fn has_written(&mut self, block: u64, touched: &Touched, address: u64) -> bool {
+        let word = touched.buffer.offset_of(address) & !3;
+        match &touched.buffer.written {
+            _ if !touched.buffer.contains(address) => false,
+            Some(written) => written.any(word, 4),
+            None => {
+                !touched.buffer.is_shared || self.shared_array(block, touched).written.any(word, 4)
+            }
+        }
+    }
+
+    /// Takes back the marks of a store that has only copied what was unwritten.
+    #[inline]
+    pub fn forget(&mut self, block: u64, touched: &Touched, address: u64, bytes: u64) {
+        let offset = touched.buffer.offset_of(address);
+        if touched.buffer.is_shared {
+            let array = self.shared_array(block, touched);
+            array.written.forget(offset, bytes);
+            array.words_to_fill += 1;
+        } else if let Some(written) = &touched.buffer.written {
+            written.forget(offset, bytes);
         }
     }
 }

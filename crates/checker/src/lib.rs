@@ -1,8 +1,9 @@
-//! Finds races, divergent barriers and reads of uninitialised memory, from a launch's events.
+//! Finds races, divergent barriers and uses of undefined values, from a launch's events.
 //!
 //! Every function that runs for each event is `#[inline]` or generic. That has it compiled inside
 //! the `simulator` package, which is the only one that a student's project is sure to optimise.
 
+mod async_copies;
 mod buffers;
 mod divergence;
 mod findings;
@@ -10,17 +11,23 @@ mod footprint;
 mod initialisation;
 mod per_block;
 mod race;
+mod stale;
+mod values;
 
 use sim_events::{
     Access, At, Event, LaunchView, Listener, Needs, Observed, Observer, Space, Watch,
 };
+use sim_report::Kind;
 
+use self::async_copies::AsyncCopies;
 use self::buffers::Buffers;
 use self::divergence::Divergence;
-use self::findings::Findings;
+use self::findings::{Culprit, Findings, Wording};
 use self::footprint::Footprints;
 use self::initialisation::Initialisation;
 use self::race::Races;
+use self::stale::StaleReads;
+use self::values::Values;
 
 pub struct Checker {
     /// Whether a [sample](Needs::sample) of a large launch will do.
@@ -36,6 +43,9 @@ impl Observer for Checker {
             findings: Findings::new(launch),
             races: Races::new(launch),
             initialisation: Initialisation::default(),
+            values: Values::new(launch),
+            copies: AsyncCopies::default(),
+            stale_reads: StaleReads::default(),
             divergence: Divergence::new(launch),
             footprints: Footprints::default(),
         })
@@ -54,6 +64,9 @@ struct Check<'a> {
     findings: Findings<'a>,
     races: Races<'a>,
     initialisation: Initialisation,
+    values: Values<'a>,
+    copies: AsyncCopies,
+    stale_reads: StaleReads,
     divergence: Divergence<'a>,
     footprints: Footprints,
 }
@@ -85,26 +98,67 @@ impl Watch for Check<'_> {
 impl Listener for Check<'_> {
     #[inline]
     fn hear(&mut self, at: &At, event: &Event<'_>) {
+        let (values, findings) = (&mut self.values, &mut self.findings);
         match event {
+            &Event::Instruction {
+                instruction,
+                enabled,
+                registers,
+            } if values.follows(at.block, at.warp) => {
+                return values.instruction(at, instruction, enabled, registers, findings);
+            }
             Event::Instruction { .. } | Event::Branch { .. } | Event::Result { .. } => return,
-            // The other spaces are private or read-only.
-            Event::Access(access) if matches!(access.space, Space::Global | Space::Shared) => {
-                self.access(at, access)
+            Event::Access(access) => {
+                match access.space {
+                    Space::Local => return values.access_local(at, access, findings),
+                    Space::Param | Space::Register => return,
+                    _ => self.access(at, access),
+                }
+                return self.divergence.observe(at, event, &mut self.findings);
             }
+            // The copy may have been made at any time until now.
+            Event::Landing(access) => {
+                self.copies.land(at, access);
+                return self.race(at, access);
+            }
+            Event::Call(passage) => return values.call(at, passage),
+            Event::Return(passage) => return values.leave_function(at, passage),
+            &Event::PrintingDropped { limit } => return lost_printing(at, limit, findings),
+            &Event::Collective {
+                kind,
+                masks,
+                present,
+            } => values.collective(at, kind, masks, present, findings),
+            Event::Exit => values.exit(at),
             Event::BlockEnd => {
-                self.races.observe(at, event, &mut self.findings);
+                values.end_block(at.block);
                 self.initialisation.end_block(at.block);
+                self.copies.end_block(at.block);
             }
-            _ => self.races.observe(at, event, &mut self.findings),
+            _ => {}
         }
+        self.races.observe(at, event, &mut self.findings);
         self.divergence.observe(at, event, &mut self.findings);
     }
 
     #[inline]
+    fn follows(&self, block: u64, warp: usize) -> bool {
+        self.values.follows(block, warp)
+    }
+
+    #[inline]
     fn overhear(&mut self, at: &At, event: &Event<'_>) {
-        let Event::Access(access) = event else {
-            return self.races.observe(at, event, &mut self.findings);
-        };
+        match event {
+            Event::Access(access) => self.race(at, access),
+            _ => self.races.observe(at, event, &mut self.findings),
+        }
+    }
+}
+
+impl Check<'_> {
+    /// Hands an access to the race detector alone.
+    #[inline]
+    fn race(&mut self, at: &At, access: &Access<'_>) {
         let mut remaining = at.lanes;
         while !remaining.is_empty()
             && let Some(touched) = self.buffers.holding(access.addresses[remaining.first()])
@@ -114,9 +168,7 @@ impl Listener for Check<'_> {
             (self.races).access(&At { lanes, ..*at }, access, touched, &mut self.findings);
         }
     }
-}
 
-impl Check<'_> {
     /// Hands each buffer's part of an access to the checkers.
     #[inline]
     fn access(&mut self, at: &At, access: &Access<'_>) {
@@ -129,10 +181,28 @@ impl Check<'_> {
                 ..*at
             };
             remaining -= at.lanes;
-            self.initialisation
-                .access(at, access, touched, &mut self.findings);
-            self.races.access(at, access, touched, &mut self.findings);
-            self.footprints.access(at, access, &touched.buffer);
+            let findings = &mut self.findings;
+            (self.values).access(at, access, touched, &mut self.initialisation, findings);
+            if access.space == Space::Constant {
+                continue;
+            }
+            self.copies.access(at, access, &touched.buffer, findings);
+            self.races.access(at, access, touched, findings);
+            if access.space == Space::Global {
+                self.stale_reads.access(at, access, touched, findings);
+                self.footprints.access(at, access, &touched.buffer);
+            }
         }
     }
+}
+
+#[cold]
+fn lost_printing(at: &At, limit: usize, findings: &mut Findings<'_>) {
+    findings.add(Kind::LostPrinting, Culprit::at(at, at.lanes.first()), None, || {
+        Wording::new(
+            format!("printing is lost: its buffer is full, and has a limit of {limit} bytes"),
+            "prints",
+            "print from fewer threads, or raise the limit before the first launch: `CurrentContext::set_resource_limit(ResourceLimit::PrintfFifoSize, bytes)`, which is `cuCtxSetLimit`",
+        )
+    });
 }

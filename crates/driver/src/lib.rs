@@ -20,4 +20,6 @@ pub use choice::{Choice, ChoiceError};
 pub use failure::{Failure, take_failure};
 pub use modules::{Kernel, kernel};
 pub use selection::{DEVICE_VARIABLE, Kind, SelectError, Selection, select};
-pub use sim::{Check, Observation, Reports, allowable, observation, observe, simulate_devices};
+pub use sim::{
+    Check, Observation, Reports, allowable, mark_unwritten, observation, observe, simulate_devices,
+};

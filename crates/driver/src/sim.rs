@@ -82,3 +82,9 @@ pub fn observe(observation: Observation) -> Reports {
 pub fn observation() -> Observation {
     DRIVER.observation()
 }
+
+/// Has the simulator's checker count these bytes of a buffer as unwritten, although the program has
+/// filled them, as it does to poison an output. It means nothing to a GPU.
+pub fn mark_unwritten(address: u64, bytes: usize) {
+    DRIVER.mark_unwritten(address, bytes);
+}

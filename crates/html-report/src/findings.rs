@@ -16,7 +16,7 @@ pub fn card(finding: &Finding, source: Source) -> Markup {
             @for site in finding.earlier.iter().chain([&finding.site]) {
                 (quote(site, source))
             }
-            p { b { "Try this: " } (finding.help) }
+            @if !finding.help.is_empty() { p { b { "Try this: " } (finding.help) } }
         }
     }
 }

@@ -11,6 +11,7 @@
 //! ```
 
 mod declaration;
+mod demangle;
 pub mod isa;
 mod lexer;
 mod module;
@@ -22,6 +23,7 @@ mod syntax;
 mod tokens;
 mod types;
 
+pub use demangle::{demangled, unmangled};
 pub use outline::{Entry, Outline};
 pub use syntax::{
     Function, Guard, Initial, Instruction, Module, Operand, SourceLine, Space, Statement, Variable,

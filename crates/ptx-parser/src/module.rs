@@ -129,6 +129,12 @@ fn function(tokens: &mut Tokens<'_>) -> Result<Function> {
             "reqntid" => function.required_block = Some(shape(tokens)?),
             // Advice to the register allocator, which changes no result.
             "minnctapersm" | "maxnctapersm" | "maxnreg" => drop(tokens.count("a count")?),
+            "explicitcluster" | "blocksareclusters" | "reqnctapercluster" | "maxclusterrank" => {
+                if matches!(tokens.current, Token::Number(_)) {
+                    shape(tokens)?;
+                }
+                function.cluster_directive.get_or_insert(directive.into());
+            }
             "noreturn" => {}
             "pragma" => tokens.skip_past(';')?,
             _ => return tokens.fail(format!("the directive `.{directive:.60}` is not supported")),

@@ -42,6 +42,8 @@ pub struct Function {
     pub max_threads: Option<u32>,
     /// The one block shape allowed (`.reqntid`).
     pub required_block: Option<[u32; 3]>,
+    /// The first directive that groups its blocks into clusters, without the dot.
+    pub cluster_directive: Option<String>,
     /// `None` for a declaration.
     pub body: Option<Vec<Statement>>,
 }

@@ -62,6 +62,16 @@ impl SimDriver {
         self.0.try_lock().ok()?.missing_wait()
     }
 
+    /// Has the checker count these bytes of a buffer as unwritten, whatever they hold.
+    pub fn mark_unwritten(&self, address: u64, bytes: usize) {
+        let mut driver = self.lock();
+        // The fill that came before may still be waiting to run.
+        driver.run_backlog();
+        if let Some(allocation) = driver.simulator.memory().find(address) {
+            allocation.mark_unwritten(address - allocation.start, bytes as u64);
+        }
+    }
+
     fn call(&self, name: &str, body: impl FnOnce(&mut Driver) -> Result) -> Result {
         host_code::require_outside()?;
         let mut driver = self.lock();

@@ -86,17 +86,21 @@ impl From<LoadError> for Error {
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
-        Self::invalid(refusal)
+        match refusal {
+            Refusal::Unsupported { .. } => Self::new(status::NOT_SUPPORTED, refusal),
+            _ => Self::invalid(refusal),
+        }
     }
 }
 
 impl From<&Finding> for Error {
     fn from(fault: &Finding) -> Self {
         let status = match fault.kind {
-            Kind::OutOfBounds | Kind::InvalidTexture => status::ILLEGAL_ADDRESS,
+            Kind::OutOfBounds | Kind::InvalidTexture | Kind::StackOverflow => {
+                status::ILLEGAL_ADDRESS
+            }
             Kind::Misaligned => status::MISALIGNED_ADDRESS,
             Kind::Panic => status::ASSERT,
-            Kind::StackOverflow => status::HARDWARE_STACK_ERROR,
             Kind::InvalidCall => status::INVALID_PC,
             Kind::Endless | Kind::BarrierDivergence | Kind::InvalidWarpSync => {
                 status::LAUNCH_TIMEOUT

@@ -9,7 +9,7 @@ use simulator::{Footprint, Launch, Limits, Observed};
 
 use crate::clashes::{Use, User};
 use crate::error::{Error, Result};
-use crate::state::{Context, Driver, Health, PRINTF_LIMIT, Queued};
+use crate::state::{Context, Driver, Health, PRINTF_LIMIT, Queued, STACK_LIMIT};
 use crate::work::KernelCall;
 
 /// The memory that a grid's barrier counts in. The counter is its second word.
@@ -28,6 +28,8 @@ impl Context {
             foreign: &[],
             limits: Limits {
                 printed_bytes: self.limits[PRINTF_LIMIT].saturating_sub(self.printed.len()),
+                print_buffer_bytes: self.limits[PRINTF_LIMIT],
+                stack_bytes: self.limits[STACK_LIMIT].try_into().unwrap_or(u32::MAX),
                 dynamic_shared_bytes: call.opted_dynamic_shared,
             },
         }

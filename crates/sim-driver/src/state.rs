@@ -80,6 +80,7 @@ pub struct Device {
 }
 
 /// `CUlimit`, as indices of [`Context::limits`].
+pub const STACK_LIMIT: usize = 0;
 pub const PRINTF_LIMIT: usize = 1;
 pub const HEAP_LIMIT: usize = 2;
 

@@ -24,8 +24,22 @@ pub struct Access<'a> {
     pub written: Option<Values<'a>>,
     /// The lanes whose compare-and-swap found another value, and so only read.
     pub failed: Mask,
-    /// Half of a `cp.async`. Both halves are announced when the copy starts.
-    pub is_asynchronous: bool,
+    pub route: Route,
+}
+
+/// The way that an access takes to memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// A load, a store or an atomic.
+    Direct,
+    /// `ld.global.nc`, through a cache that the launch's own writes do not reach.
+    ReadOnlyCache,
+    /// One texel for each lane, as stored. A fetch that blends several makes an access for each.
+    Texture,
+    /// The read, and then the write, of a `cp.async` that starts. A partial source is read by bytes.
+    AsyncCopy,
+    /// A function that the driver supplies, such as `vprintf`, reads a string or an argument.
+    SystemCall,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

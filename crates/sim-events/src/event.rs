@@ -30,10 +30,13 @@ impl At {
 pub enum Event<'a> {
     BlockStart,
     /// The lanes reach an instruction, and the `enabled` ones pass its guard.
-    /// Promised only to those who [need](crate::Needs) instructions.
+    /// Promised only to those who [need](crate::Needs) instructions or
+    /// [follow](crate::Listener::follows) the warp.
     Instruction {
         instruction: &'a Instruction,
         enabled: Mask,
+        /// The call's registers, before the instruction changes any.
+        registers: &'a dyn RegisterFile,
     },
     /// Follows the `Instruction` of a conditional branch.
     Branch {
@@ -45,6 +48,17 @@ pub enum Event<'a> {
         values: &'a PerLane<u64>,
     },
     Access(Access<'a>),
+    /// Repeats an access of a `cp.async`, at that instruction, now that its lanes have waited for it.
+    Landing(Access<'a>),
+    /// The lanes enter a function, with these arguments.
+    Call(Passage<'a>),
+    /// The lanes leave a function, with these results. For a function that the driver supplies,
+    /// this is at the call, there was no `Call`, and the results come from [`Register::ZERO`].
+    Return(Passage<'a>),
+    /// The buffer for printing, of so many bytes, is full.
+    PrintingDropped {
+        limit: usize,
+    },
     Fence {
         semantics: Semantics,
         scope: Scope,
@@ -78,6 +92,34 @@ impl Event<'_> {
             _ => false,
         }
     }
+}
+
+pub trait RegisterFile {
+    fn get(&self, register: Register, lane: usize) -> u64;
+}
+
+/// Values pass from the event's frame to another.
+#[derive(Clone, Copy)]
+pub struct Passage<'a> {
+    pub frame: usize,
+    /// The generic addresses at which the called function's local memory begins and ends.
+    pub stack: [u64; 2],
+    pub values: &'a [Passed],
+}
+
+pub struct Passed {
+    pub from: Place,
+    pub to: Place,
+    pub bytes: u32,
+    /// Up to the first eight bytes.
+    pub values: PerLane<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Register(Register),
+    /// A generic address in local memory.
+    Local(u64),
 }
 
 #[derive(Clone, Copy)]

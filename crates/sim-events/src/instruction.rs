@@ -72,8 +72,10 @@ pub enum Class {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
-    /// Copies, selections, packing, and changes of state space.
+    /// Copies, packing, and changes of state space.
     Move,
+    /// The first of its sources if the third holds, and otherwise the second.
+    Select,
     /// Also subtraction, negation, minima and maxima.
     Add,
     /// With or without an addition.
@@ -82,7 +84,9 @@ pub enum Operation {
     Divide,
     /// Roots, reciprocals and transcendental functions.
     Function,
-    /// Logic, shifts and bit fields.
+    And,
+    Or,
+    /// Other logic, shifts and bit fields.
     Bits,
     Compare,
     Convert,

@@ -18,7 +18,7 @@ pub trait LaunchView: Sync {
 
     fn locate(&self, origin: Origin) -> Location;
 
-    /// The global allocation or shared variable that holds a generic address. It is slow, so keep
+    /// The global allocation, or shared or constant variable, that holds a generic address. It is slow, so keep
     /// the answer.
     fn buffer_at(&self, address: u64) -> Option<Buffer>;
 
@@ -59,7 +59,7 @@ pub fn coordinates(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
     .map(|coordinate| coordinate as u32)
 }
 
-/// A global allocation or a shared variable.
+/// A global allocation, or a shared or constant variable.
 pub struct Buffer {
     /// Its generic address, which is the same in every block.
     pub start: u64,
@@ -67,7 +67,9 @@ pub struct Buffer {
     /// What findings call it.
     pub name: String,
     pub is_shared: bool,
-    /// For global memory, if [writes were tracked](crate::Observer::tracks_writes) when it was
+    /// It came from `malloc` in a kernel.
+    pub is_heap: bool,
+    /// For global and constant memory, if [writes were tracked](crate::Observer::tracks_writes) when it was
     /// allocated. The driver marks what the host writes, and the observer what kernels do.
     pub written: Option<Arc<Written>>,
 }

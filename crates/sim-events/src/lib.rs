@@ -12,8 +12,8 @@ mod launch;
 mod observer;
 mod written;
 
-pub use access::{Access, Intent, Scope, Semantics, Values};
-pub use event::{At, Cooperation, Event, Opening};
+pub use access::{Access, Intent, Route, Scope, Semantics, Values};
+pub use event::{At, Cooperation, Event, Opening, Passage, Passed, Place, RegisterFile};
 pub use instruction::{
     Address, Class, Instruction, Operation, Origin, Pc, Register, RoutineId, RowId,
 };

@@ -34,6 +34,12 @@ pub trait Watch {
 pub trait Listener: Send {
     fn hear(&mut self, at: &At, event: &Event<'_>);
 
+    /// Whether it needs [`Event::Instruction`] from this warp for now. It is asked again after each
+    /// load, texture fetch, warp instruction, call and return.
+    fn follows(&self, _block: u64, _warp: usize) -> bool {
+        false
+    }
+
     /// An event that [may order memory](Event::may_order_memory), in a block outside the
     /// [sample](Needs::sample). It comes only if the kernel can order one block after another.
     fn overhear(&mut self, _at: &At, _event: &Event<'_>) {}

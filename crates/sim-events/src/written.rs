@@ -79,4 +79,22 @@ impl Written {
         u16::from(self.0[offset as usize / 8].load(Relaxed)) >> (offset % 8) & ((1 << bytes) - 1)
             != 0
     }
+
+    /// Makes these bytes count as unwritten again.
+    #[inline]
+    pub fn forget(&self, offset: u64, bytes: u64) {
+        let end = offset + bytes;
+        for group in offset / 8..end.div_ceil(8) {
+            let (first, last) = (offset.saturating_sub(8 * group), (end - 8 * group).min(8));
+            match ((1_u16 << last) - (1 << first)) as u8 {
+                u8::MAX => self.0[group as usize].store(0, Relaxed),
+                some => drop(self.0[group as usize].fetch_and(!some, Relaxed)),
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.0.iter().all(|bits| bits.load(Relaxed) == 0)
+    }
 }

@@ -14,6 +14,14 @@ pub enum Kind {
     OutOfBounds,
     Misaligned,
     Uninitialized,
+    /// A value is used that was shuffled from a lane which took no part.
+    UndefinedValue,
+    /// A pointer is used that leads to the variables of a function which has returned.
+    DanglingPointer,
+    /// A read through the read-only or texture cache, of what the same launch wrote.
+    StaleRead,
+    /// The buffer for printing was full.
+    LostPrinting,
     Race,
     /// A race in which every write stores one and the same value.
     SameValueRace,
@@ -122,7 +130,7 @@ pub struct Finding {
     pub site: Site,
     /// For a race, the access that came before.
     pub earlier: Option<Site>,
-    /// Something to try.
+    /// Something to try; empty if nothing is known to help.
     pub help: String,
     /// How often it happened. The sites are those of the first time.
     pub count: u64,
@@ -149,15 +157,18 @@ impl fmt::Display for Finding {
             thread,
             action,
         } = &self.site;
-        writeln!(f, "{}\n  --> {location}\n  {thread} {action}", self.message)?;
+        write!(f, "{}\n  --> {location}\n  {thread} {action}", self.message)?;
         if let Some(Site {
             location,
             thread,
             action,
         }) = &self.earlier
         {
-            writeln!(f, "  --> {location}\n  {thread} {action}")?;
+            write!(f, "\n  --> {location}\n  {thread} {action}")?;
         }
-        write!(f, "  help: {}", self.help)
+        match self.help.as_str() {
+            "" => Ok(()),
+            help => write!(f, "\n  help: {help}"),
+        }
     }
 }

@@ -62,7 +62,7 @@ fn render_as(
     )
     .elements(snippets.into_iter().map(|(_, snippet)| snippet))
     .elements(notes.into_iter().map(|note| Level::NOTE.message(note)))
-    .element(Level::HELP.message(&finding.help));
+    .elements((!finding.help.is_empty()).then(|| Level::HELP.message(&finding.help)));
     let renderer = if colour {
         Renderer::styled()
     } else {

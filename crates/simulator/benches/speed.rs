@@ -78,10 +78,7 @@ impl Device {
             heap: &self.pool,
             grid_workspace: None,
             foreign: &[],
-            limits: Limits {
-                printed_bytes: 0,
-                dynamic_shared_bytes: None,
-            },
+            limits: Limits::default(),
         };
         let report = self.simulator.launch(&launch).expect("a valid launch");
         assert_eq!((report.fault, report.observed.findings), (None, Vec::new()));

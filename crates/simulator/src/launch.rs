@@ -59,8 +59,24 @@ impl Default for Settings {
 pub struct Limits {
     /// Printing beyond this many bytes is dropped, as it is when a GPU's buffer fills.
     pub printed_bytes: usize,
+    /// The whole of that buffer, which earlier launches may have partly filled.
+    pub print_buffer_bytes: usize,
     /// What the kernel has opted in to, if it has.
     pub dynamic_shared_bytes: Option<u32>,
+    /// Each thread's stack, in a kernel whose need is unknown before it runs because it recurses.
+    pub stack_bytes: u32,
+}
+
+/// Those of a new context.
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            printed_bytes: 8_650_752,
+            print_buffer_bytes: 8_650_752,
+            dynamic_shared_bytes: None,
+            stack_bytes: 1024,
+        }
+    }
 }
 
 /// Why a launch never started.
@@ -85,6 +101,8 @@ pub enum Refusal {
     TooMuchShared { asked: u64, limit: u32 },
     #[error("the arguments take {given} bytes, and the kernel's parameters take {wanted}")]
     WrongArguments { given: usize, wanted: usize },
+    #[error("the kernel `{kernel}` cannot run: {cause}")]
+    Unsupported { kernel: String, cause: String },
 }
 
 /// What a launch did.
@@ -108,6 +126,12 @@ impl Launch<'_> {
             dynamic_shared_bytes,
         } = self.shape;
         let kernel = self.kernel;
+        if let Some(cause) = &kernel.unsupported {
+            return Err(Refusal::Unsupported {
+                kernel: ptx_parser::demangled(&kernel.name),
+                cause: cause.to_string(),
+            });
+        }
         let threads = block.iter().map(|&extent| u128::from(extent)).product();
         if threads > kernel.max_threads.into() {
             return Err(Refusal::TooManyThreads {

@@ -16,6 +16,7 @@ pub mod memory;
 mod module;
 mod names;
 pub mod observers;
+mod panic_advice;
 mod panic_message;
 mod profile;
 mod program;

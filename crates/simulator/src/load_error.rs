@@ -4,7 +4,7 @@ use ptx_parser::Version;
 
 use crate::card;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum LoadError {
     #[error("the PTX is malformed at {0}")]
     Malformed(#[from] ptx_parser::Error),

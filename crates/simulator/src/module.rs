@@ -28,6 +28,10 @@ pub struct Kernel {
     pub local_bytes: u32,
     /// The architecture that its PTX was written for.
     pub target: u32,
+    /// The first thing that it can reach and the simulator lacks.
+    pub(crate) unsupported: Option<LoadError>,
+    /// Whether it can reach a circle of direct calls.
+    pub(crate) recurses: bool,
     pub(crate) required_block: Option<[u32; 3]>,
     pub(crate) routine: RoutineId,
     /// One for each of `parameters`, if the PTX records the Rust signature.
@@ -138,6 +142,8 @@ impl Module {
                 static_shared_bytes: static_shared_bytes(function, &reached, &variables.shared)?,
                 local_bytes: program.routines[index].stack_bytes,
                 target: units[unit].target,
+                unsupported: (reached.callees.iter()).find_map(|&it| uses[it].unsupported.clone()),
+                recurses: recurses(&reached.callees, &uses),
                 required_block: function.required_block,
                 routine: RoutineId(index),
                 rust_names: rust_names(texts[unit], function),
@@ -149,6 +155,12 @@ impl Module {
                 uses_heap: reached.heap,
                 shared_slots: reached.shared_slots,
             });
+        }
+        // One kernel that cannot run is no reason to refuse the others.
+        if kernels.iter().all(|kernel| kernel.unsupported.is_some())
+            && let Some(cause) = kernels.first().and_then(|first| first.unsupported.clone())
+        {
+            return Err(cause);
         }
         Ok(Self {
             program,
@@ -216,6 +228,19 @@ fn reachable(kernel: RoutineId, program: &Program, uses: &[Uses]) -> Uses {
         }
     }
     total
+}
+
+/// Takes away the routines that call none of the others, until only circles are left.
+fn recurses(routines: &BTreeSet<usize>, uses: &[Uses]) -> bool {
+    let mut left = routines.clone();
+    loop {
+        let calls_another = |routine: &usize| !uses[*routine].callees.is_disjoint(&left);
+        let callers: BTreeSet<usize> = left.iter().copied().filter(calls_another).collect();
+        if callers.len() == left.len() {
+            return !left.is_empty();
+        }
+        left = callers;
+    }
 }
 
 fn static_shared_bytes(

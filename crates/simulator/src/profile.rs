@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use sim_events::{
     Access, At, Event, Intent, LaunchView, Listener, Mask, Needs, Observed, Observer, Origin,
-    Space, WARP_SIZE, Watch,
+    Route, Space, WARP_SIZE, Watch,
 };
 use sim_report::{AccessKind, AccessSample, BranchSample, Counters, LineProfile, Location};
 
@@ -64,6 +64,10 @@ impl Listener for Profile<'_> {
                     tally.branch = Some(sample);
                 }
             }
+            // These are no requests of the warp's.
+            Event::Access(access)
+                if matches!(access.route, Route::Texture | Route::SystemCall)
+                    || access.route == Route::AsyncCopy && access.bytes == 1 => {}
             Event::Access(access) => self.tally(at.origin).request(access, at.lanes),
             _ => {}
         }

@@ -1,10 +1,11 @@
 //! Decoded code: what the decoder leaves and the executor runs.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use ptx_parser::Type;
-use sim_events::{Address, Class, Origin, Pc, Register, RoutineId, RowId, Scope, Semantics};
+use sim_events::{Address, Class, Origin, Pc, Register, Route, RoutineId, RowId, Scope, Semantics};
 use sim_report::Location;
 
 use crate::alu::{AtomicUpdate, Compute, Extension};
@@ -50,6 +51,8 @@ pub struct Routine {
     pub literals: Vec<(RowId, u32)>,
     /// The stack it needs for local variables and for the arguments of its calls.
     pub stack_bytes: u32,
+    /// The part for local variables. A GPU passes arguments in registers.
+    pub local_bytes: u32,
     pub stack_align: u32,
     pub parameters: Vec<Slot>,
     pub returns: Vec<Slot>,
@@ -175,6 +178,9 @@ pub struct Transfer {
     /// How a loaded element fills its register.
     pub extension: Extension,
     pub registers: Vec<Register>,
+    /// The local variable that its address was computed from, as offsets from the stack base.
+    pub variable: Option<Range<u32>>,
+    pub route: Route,
     pub semantics: Semantics,
     pub scope: Scope,
 }

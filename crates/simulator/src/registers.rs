@@ -4,7 +4,7 @@
 //! instructions. A 64-bit register is two rows. A predicate is a row of zeros and all-ones. A
 //! literal is a row that nothing writes.
 
-use sim_events::{Mask, PerLane, Register, RowId, WARP_SIZE};
+use sim_events::{Mask, PerLane, Register, RegisterFile, RowId, WARP_SIZE};
 
 pub type Row = PerLane<u32>;
 
@@ -14,6 +14,12 @@ struct AlignedRow(Row);
 
 #[derive(Default)]
 pub struct Registers(Box<[AlignedRow]>);
+
+impl RegisterFile for Registers {
+    fn get(&self, register: Register, lane: usize) -> u64 {
+        Self::get(self, register, lane)
+    }
+}
 
 impl Registers {
     pub fn new(rows: u32, literals: &[(RowId, u32)]) -> Self {

@@ -98,8 +98,20 @@ impl Texture {
         self.storage.is_freed()
     }
 
-    /// The texel with these indices, one for each axis in use.
-    pub(crate) fn fetch(&self, indices: [i64; 3]) -> Texel {
+    /// How many of a texel's channels make one aligned access, and the bytes of each.
+    pub(crate) fn texel_shape(&self) -> (usize, u32) {
+        let (layout, bytes) = (&self.layout, self.layout.texel_bytes());
+        let is_aligned = bytes.is_power_of_two()
+            && (self.storage.start as usize | self.offset | layout.pitch).is_multiple_of(bytes);
+        (
+            if is_aligned { layout.channels } else { 1 },
+            layout.channel.bytes(),
+        )
+    }
+
+    /// The texel with these indices, one for each axis in use. `note` gets its address and its
+    /// channels as stored.
+    pub(crate) fn fetch(&self, indices: [i64; 3], note: &mut impl FnMut(u64, Texel)) -> Texel {
         let mut position = [0; 3];
         for axis in 0..3 {
             let (index, extent) = (indices[axis], self.layout.extent[axis] as i64);
@@ -122,26 +134,28 @@ impl Texture {
             true => Cells::Words,
             false => Cells::Exact,
         };
-        std::array::from_fn(|channel| {
+        let stored: Texel = std::array::from_fn(|channel| {
             if channel >= self.layout.channels {
                 return 0;
             }
             // SAFETY: the position is inside the layout, which `new` found aligned and inside the storage.
             // Storage that is not whole words keeps the launch to one core.
-            self.widen(unsafe {
+            unsafe {
                 cells.load(
                     self.storage.host().add(start + channel * bytes as usize),
                     bytes,
-                )
-            })
-        })
+                ) as u32
+            }
+        });
+        note(self.storage.start + start as u64, stored);
+        stored.map(|bits| self.widen(bits.into()))
     }
 
-    pub(crate) fn sample(&self, coordinates: &[f32]) -> Texel {
+    pub(crate) fn sample(&self, coordinates: &[f32], note: &mut impl FnMut(u64, Texel)) -> Texel {
         // The hardware samples a 1-D texture as the edge y = 0 of a 2-D one, so with a border on
         // the y axis, filtering blends half of the border in.
         if let &[x] = coordinates {
-            return self.sample(&[x, 0.0]);
+            return self.sample(&[x, 0.0], note);
         }
         let mut corner = [0; 3];
         let mut fractions = [0; 3];
@@ -166,7 +180,7 @@ impl Texture {
             }
         }
         if fractions == [0; 3] {
-            return self.fetch(corner);
+            return self.fetch(corner, note);
         }
 
         // Unsigned integers are blended as 16-bit fractions.
@@ -176,7 +190,7 @@ impl Texture {
             let step = |axis: usize| neighbour >> axis & 1;
             let weight = weight(fractions, std::array::from_fn(step)) as f64 / 256.0;
             if weight > 0.0 {
-                let texel = self.fetch(std::array::from_fn(|axis| corner[axis] + step(axis)));
+                let texel = self.fetch(std::array::from_fn(|axis| corner[axis] + step(axis)), note);
                 for (total, bits) in sum.iter_mut().zip(texel) {
                     let value = f64::from(f32::from_bits(bits));
                     *total += weight * steps.map_or(value, |steps| (value * steps).round());

@@ -4,7 +4,7 @@ use sim_events::{Buffer, Instruction, LaunchView, Origin, RoutineId, Shape, Spac
 use sim_report::Location;
 
 use crate::launch::Launch;
-use crate::memory::address;
+use crate::memory::{Kind, address};
 
 impl LaunchView for Launch<'_> {
     fn shape(&self) -> Shape {
@@ -34,6 +34,7 @@ impl LaunchView for Launch<'_> {
                     bytes: declared.unwrap_or(self.shape.dynamic_shared_bytes.into()),
                     name: self.name_shared(slot),
                     is_shared: true,
+                    is_heap: false,
                     written: None,
                 })
             }
@@ -45,7 +46,20 @@ impl LaunchView for Launch<'_> {
                     bytes,
                     name: self.name_global(&allocation.kind, start, bytes),
                     is_shared: false,
+                    is_heap: allocation.kind == Kind::Heap,
                     written: allocation.written.clone(),
+                })
+            }
+            Space::Constant => {
+                let slot = address::slot_at(address as u32)?;
+                let constant = variables.constants.get(slot)?;
+                Some(Buffer {
+                    start: address::window(Space::Constant) + address::of_slot(slot),
+                    bytes: constant.bytes,
+                    name: format!("the constant {}", constant.kind),
+                    is_shared: false,
+                    is_heap: false,
+                    written: constant.written.clone(),
                 })
             }
             _ => None,

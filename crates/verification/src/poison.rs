@@ -28,9 +28,15 @@ pub fn poisoned<T: DeviceCopy + Pod>(count: usize) -> CudaResult<DeviceBuffer<T>
     Ok(buffer)
 }
 
-/// Poisons a buffer again, so that one variant cannot pass on the last one's results.
+/// Poisons a buffer again, so that one variant cannot pass on the last one's results. The
+/// simulator's checker counts it as unwritten.
 pub fn poison<T: DeviceCopy + Pod>(buffer: &mut DeviceSlice<T>) -> CudaResult<()> {
-    buffer.set_8(CURRENT.get())
+    buffer.set_8(CURRENT.get())?;
+    driver::mark_unwritten(
+        buffer.as_device_ptr().as_raw(),
+        buffer.len() * size_of::<T>(),
+    );
+    Ok(())
 }
 
 /// Runs `work` with [`OTHER_POISON`] as this thread's poison. What it prints has been seen once

@@ -45,6 +45,12 @@ pub fn command() -> Command {
                 .value_parser(Extent::parse),
             option("shared", "BYTES", "Dynamic shared memory for each block")
                 .value_parser(parse::count(0..=i32::MAX as usize)),
+            option(
+                "stack",
+                "BYTES",
+                "Each thread's stack, if the kernel recurses",
+            )
+            .value_parser(parse::count(0..=512 << 10)),
             option("arg", "ARG", "An argument; give one for each parameter")
                 .action(ArgAction::Append),
             option(
@@ -172,6 +178,7 @@ fn launch<'a>(
         grid: extent("grid", "blocks to launch")?,
         block: extent("block", "threads each block has")?,
         shared_bytes: shared_bytes.unwrap_or(0) as u32,
+        stack_bytes: options.get_one("stack").copied(),
         arguments,
     })
 }

@@ -2,8 +2,8 @@
 
 use std::ffi::c_void;
 
-use cuda_api::status::{INVALID_VALUE, LAUNCH_OUT_OF_RESOURCES};
-use cust::context::CurrentContext;
+use cuda_api::status::{INVALID_VALUE, LAUNCH_OUT_OF_RESOURCES, NOT_SUPPORTED};
+use cust::context::{CurrentContext, ResourceLimit};
 use cust::device::DeviceAttribute;
 use cust::function::{Function, FunctionAttribute};
 use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
@@ -27,6 +27,8 @@ pub struct Launch<'a> {
     pub grid: Extent,
     pub block: Extent,
     pub shared_bytes: u32,
+    /// For each thread, if the device's usual limit will not do.
+    pub stack_bytes: Option<usize>,
     pub arguments: &'a Arguments,
 }
 
@@ -57,6 +59,13 @@ pub fn execute_with<'a>(filler: Filler, launch: &Launch<'a>, card: &Card) -> Res
     let function = module.get_function(&launch.kernel.function.name)?;
     check_shape(launch, &function, card)?;
     allow_shared_memory(&function, launch.shared_bytes)?;
+    if let Some(bytes) = launch.stack_bytes {
+        CurrentContext::set_resource_limit(ResourceLimit::StackSize, bytes).map_err(|_| {
+            Error::TooLarge(format!(
+                "--stack {bytes} is more than this device can give each thread"
+            ))
+        })?;
+    }
     let buffers = &launch.arguments.buffers;
     let bytes = buffers
         .iter()
@@ -71,6 +80,11 @@ pub fn execute_with<'a>(filler: Filler, launch: &Launch<'a>, card: &Card) -> Res
         .iter()
         .map(|bytes| Ok(DeviceBuffer::from_slice(bytes)?));
     let on_device: Vec<DeviceBuffer<u8>> = on_device.collect::<Result<_>>()?;
+    for (buffer, device) in buffers.iter().zip(&on_device) {
+        if buffer.starts_unwritten() {
+            driver::mark_unwritten(device.as_device_ptr().as_raw(), device.len());
+        }
+    }
     let slots = launch.arguments.slots.iter();
     let mut values: Vec<Vec<u8>> = slots.map(|slot| with_addresses(slot, &on_device)).collect();
     let values: Vec<*mut c_void> = values
@@ -91,7 +105,7 @@ pub fn execute_with<'a>(filler: Filler, launch: &Launch<'a>, card: &Card) -> Res
         Error::Device(cause)
             if matches!(
                 cause.status(),
-                Some(INVALID_VALUE | LAUNCH_OUT_OF_RESOURCES)
+                Some(INVALID_VALUE | LAUNCH_OUT_OF_RESOURCES | NOT_SUPPORTED)
             ) =>
         {
             Error::Input(format!("the launch was refused: {error}"))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ptx_parser::{Function, Module, Outline};
+use ptx_parser::{Function, Module, Outline, unmangled};
 
 use super::kernel::Kernel;
 use crate::file;
@@ -107,18 +107,4 @@ fn refusal(path: &Path, text: &str, error: &ptx_parser::Error) -> Error {
     let line = text.lines().nth(error.line.saturating_sub(1) as usize);
     let (name, line) = (path.display(), excerpt(line.unwrap_or_default().trim()));
     Error::Input(format!("{name}: {error}\n{:>5} | {line}", error.line))
-}
-
-/// The `saxpy` of `_Z5saxpyifPfS_`, or of `_ZN4blas5saxpyEifPfS0_`.
-fn unmangled(symbol: &str) -> Option<&str> {
-    fn word(text: &str) -> Option<(&str, &str)> {
-        let (length, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
-        rest.split_at_checked(length.parse().ok()?)
-    }
-    let rest = symbol.strip_prefix("_Z")?;
-    let Some(nested) = rest.strip_prefix('N') else {
-        return Some(word(rest.trim_start_matches('L'))?.0);
-    };
-    let words = std::iter::successors(word(nested), |(_, rest)| word(rest));
-    Some(words.last()?.0)
 }

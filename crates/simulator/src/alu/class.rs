@@ -5,7 +5,10 @@ use sim_events::{Class, Operation, Type};
 /// The class of an opcode that has a definition, whose result is of type `result`.
 pub fn class(opcode: &str, result: Type) -> Class {
     let operation = match opcode.split('.').next().unwrap_or_default() {
-        "mov" | "selp" | "slct" | "cvta" => Operation::Move,
+        "mov" | "slct" | "cvta" => Operation::Move,
+        "selp" => Operation::Select,
+        "and" => Operation::And,
+        "or" => Operation::Or,
         "add" | "addc" | "sub" | "subc" | "neg" | "abs" | "min" | "max" | "sad" | "vabsdiff4" => {
             Operation::Add
         }

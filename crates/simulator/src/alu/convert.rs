@@ -15,14 +15,15 @@ pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
         "cvta" => {
             opcode.ty_among(&[U64])?;
             let window = address::window(opcode.take_with(address::space_named)?);
-            let shift = if opcode.take("to") {
-                window.wrapping_neg()
-            } else {
-                window
-            };
-            Some(Definition::new(U64, &[U64], move |[a, ..]| {
-                a.wrapping_add(shift)
-            }))
+            let is_to_space = opcode.take("to");
+            Some(Definition::new(
+                U64,
+                &[U64],
+                move |[a, ..]| match is_to_space {
+                    true => address::within(window, a),
+                    false => a.wrapping_add(window),
+                },
+            ))
         }
         "isspacep" => {
             let space = opcode.take_with(address::space_named)?;

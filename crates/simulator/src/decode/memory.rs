@@ -2,7 +2,7 @@
 //! atomics and [texture fetches](https://docs.nvidia.com/cuda/parallel-thread-execution/#texture-instructions-tex).
 
 use ptx_parser::{Operand, Space, Type, Version};
-use sim_events::{Address, Register, Scope, Semantics};
+use sim_events::{Address, Register, Route, Scope, Semantics};
 
 use super::symbols::Symbol;
 use super::{Decoder, Result, kernel_parameters};
@@ -21,7 +21,6 @@ fn take_cache_hints(opcode: &mut Opcode<'_>) {
             "cv",
             "wb",
             "wt",
-            "nc",
             "L1::no_allocate",
             "L2::64B",
             "L2::128B",
@@ -111,6 +110,10 @@ impl<'a> Decoder<'a> {
         values: &'a Operand,
         register: fn(&mut Self, &'a Operand, Type) -> Result<Register>,
     ) -> Result<Transfer> {
+        let route = match opcode.take("nc") {
+            true => Route::ReadOnlyCache,
+            false => Route::Direct,
+        };
         take_cache_hints(opcode);
         let element = self.need(opcode.ty().filter(|&ty| ty != Type::Pred))?;
         if opcode.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1) != elements(values).len() {
@@ -141,6 +144,8 @@ impl<'a> Decoder<'a> {
         }
         Ok(Transfer {
             address: self.accessed(address, space, semantics)?,
+            variable: self.local_variable(address),
+            route,
             element,
             element_bytes: element.bytes(),
             extension: Extension::of(element),

@@ -6,6 +6,7 @@
 mod compute;
 mod control;
 mod layout;
+mod locals;
 mod memory;
 mod operands;
 mod scope;
@@ -19,6 +20,7 @@ use std::collections::{BTreeSet, HashMap};
 use ptx_parser::{Function, Operand, SourceLine, Space, Statement, Type, Variable};
 use sim_events::{Origin, Pc, Register};
 
+use self::locals::Locals;
 use self::scope::{Label, Rows, Scopes};
 use self::symbols::Symbol;
 pub use self::symbols::{Symbols, definitions};
@@ -41,6 +43,8 @@ const MAX_ROWS: u32 = 1 << 16;
 pub struct Uses {
     pub callees: BTreeSet<usize>,
     pub calls_pointers: bool,
+    /// What the simulator lacks, if the function has such a thing. It then has no code.
+    pub unsupported: Option<LoadError>,
     pub shared_slots: BTreeSet<usize>,
     /// It has a barrier, a warp instruction, or another way to notice its neighbours.
     pub cooperates: bool,
@@ -98,12 +102,14 @@ pub fn function<'a>(
         variables,
         scopes: Scopes::new(body)?,
         mentions: mentions(body),
+        locals: Locals::of(body),
         rows: Rows::new(),
         scratch: Vec::new(),
         scratch_in_use: 0,
         stack: Stack {
             top: 0,
             bytes: 0,
+            local_bytes: 0,
             align: 16,
         },
         code: Vec::new(),
@@ -120,7 +126,14 @@ pub fn function<'a>(
         .iter()
         .map(|result| decoder.slot_for(result))
         .collect::<Result<_>>()?;
-    decoder.statements()?;
+    match decoder.statements() {
+        Err(lack @ LoadError::Unsupported { .. }) => {
+            decoder.uses.unsupported = Some(lack);
+            decoder.code.clear();
+            decoder.emit(Op::Trap);
+        }
+        result => result?,
+    }
 
     let Decoder {
         code,
@@ -139,6 +152,7 @@ pub fn function<'a>(
             .map(|(word, row)| (row, word))
             .collect(),
         stack_bytes: stack.bytes,
+        local_bytes: stack.local_bytes,
         stack_align: stack.align,
         parameters,
         returns,
@@ -177,6 +191,7 @@ fn mentions(body: &[Statement]) -> HashMap<&str, u32> {
 struct Stack {
     top: u32,
     bytes: u32,
+    local_bytes: u32,
     align: u32,
 }
 
@@ -190,6 +205,7 @@ struct Decoder<'a> {
     variables: &'a mut Variables,
     scopes: Scopes<'a>,
     mentions: HashMap<&'a str, u32>,
+    locals: Locals<'a>,
     rows: Rows,
     /// Registers that hold a value only within one PTX instruction.
     scratch: Vec<Register>,
@@ -246,6 +262,9 @@ impl<'a> Decoder<'a> {
     }
 
     fn statements(&mut self) -> Result<()> {
+        if let Some(directive) = &self.function.cluster_directive {
+            return self.unsupported(format!("the directive `.{directive}`"));
+        }
         let mut label_pcs: HashMap<Label, Pc> = HashMap::new();
         let mut stack_tops = Vec::new();
         for (index, statement) in self.body.iter().enumerate() {
@@ -330,6 +349,10 @@ impl<'a> Decoder<'a> {
                 self.stack = Stack {
                     top,
                     bytes: self.stack.bytes.max(top),
+                    local_bytes: match variable.space {
+                        Space::Local => self.stack.local_bytes.saturating_add(top - offset as u32),
+                        _ => self.stack.local_bytes,
+                    },
                     align: self.stack.align.max(variable.align),
                 };
                 Symbol::Stack {

@@ -65,6 +65,11 @@ impl<'a> Decoder<'a> {
                     "%envreg",
                     "%pm",
                     "%gridid",
+                    "%clock_hi",
+                    "%globaltimer_hi",
+                    "%aggr_smem_size",
+                    "%reserved_smem_offset",
+                    "%current_graph_exec",
                 ]
                 .iter()
                 .any(|known| name.starts_with(known)) =>

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ptx_parser::{Space, Variable};
+use ptx_parser::{Initial, Operand, Space, Variable};
 
 use crate::card;
 use crate::load_error::LoadError;
@@ -65,6 +65,16 @@ impl Variables {
             .memory
             .allocate(bytes, Kind::Variable(name.clone()), pool)
             .ok_or(LoadError::OutOfMemory { name, bytes })?;
+        // A constant that is all zeros is a place for the host to fill.
+        let is_zero = |(_, value): &(u64, Initial)| {
+            matches!(
+                value,
+                Initial::Literal(Operand::Integer(0) | Operand::F32(0) | Operand::F64(0))
+            )
+        };
+        if !is_constant || !variable.initial.iter().all(is_zero) {
+            allocation.mark_written(0, bytes);
+        }
         self.allocations.push(Arc::clone(&allocation));
         let address = if is_constant {
             address::of_slot(add_slot(

@@ -1,18 +1,36 @@
 //! Atomics, texture fetches, and the reads of system calls.
 
 use ptx_parser::Space;
-use sim_events::{Access, Intent, Mask, PerLane, Values};
+use sim_events::{Access, Intent, Mask, PerLane, Route, Scope, Semantics, Values};
 use sim_report::Kind;
 
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::locate::addresses;
-use super::warp::{FrameId, Path};
+use super::warp::Path;
 use super::window::Request;
 use crate::alu::extend;
 use crate::memory::{Cells, address};
 use crate::program::{Atomic, TextureFetch};
 use crate::registers::Registers;
+
+/// One texel for each of some lanes.
+#[derive(Default)]
+struct TexelReads {
+    lanes: Mask,
+    addresses: PerLane<u64>,
+    channels: [PerLane<u64>; 4],
+}
+
+impl TexelReads {
+    fn add(&mut self, lane: usize, address: u64, channels: [u32; 4]) {
+        self.lanes |= Mask::lane(lane);
+        self.addresses[lane] = address;
+        for (values, bits) in self.channels.iter_mut().zip(channels) {
+            values[lane] = bits.into();
+        }
+    }
+}
 
 impl Turn<'_, '_> {
     pub(super) fn atomic(
@@ -78,7 +96,7 @@ impl Turn<'_, '_> {
                 read,
                 written,
                 failed,
-                is_asynchronous: false,
+                route: Route::Direct,
             };
             self.announce_by_space(path, access);
         }
@@ -89,8 +107,9 @@ impl Turn<'_, '_> {
         &mut self,
         registers: &mut Registers,
         fetch: &TextureFetch,
-        lanes: Mask,
+        path: Path,
     ) -> Result<()> {
+        let (lanes, is_observed) = (path.lanes, self.resources.is_observed());
         let handles = registers.read(fetch.handle);
         let mut texels: PerLane<[u32; 4]> = Default::default();
         let mut remaining = lanes;
@@ -113,7 +132,16 @@ impl Turn<'_, '_> {
                 ));
             };
             let users = remaining.filter(|lane| handles[lane] == handle);
+            let mut reads: Vec<TexelReads> = Vec::new();
             for lane in users.lanes() {
+                let mut count = 0;
+                let note = &mut |address: u64, channels: [u32; 4]| {
+                    if is_observed {
+                        reads.resize_with(reads.len().max(count + 1), TexelReads::default);
+                        reads[count].add(lane, address, channels);
+                        count += 1;
+                    }
+                };
                 let words: [u32; 3] = std::array::from_fn(|axis| {
                     fetch
                         .coordinates
@@ -121,9 +149,25 @@ impl Turn<'_, '_> {
                         .map_or(0, |register| registers.row(register.low)[lane])
                 });
                 texels[lane] = match fetch.is_indexed {
-                    true => texture.fetch(words.map(|word| (word as i32).into())),
-                    false => texture.sample(&words.map(f32::from_bits)[..fetch.coordinates.len()]),
+                    true => texture.fetch(words.map(|word| (word as i32).into()), note),
+                    false => {
+                        texture.sample(&words.map(f32::from_bits)[..fetch.coordinates.len()], note)
+                    }
                 };
+            }
+            let (channels, element_bytes) = texture.texel_shape();
+            for read in &reads {
+                let values = Values {
+                    elements: &read.channels[..channels],
+                    element_bytes,
+                };
+                let lanes = read.lanes;
+                self.announce_read(
+                    Path { lanes, ..path },
+                    Route::Texture,
+                    &read.addresses,
+                    values,
+                );
             }
             remaining -= users;
         }
@@ -133,23 +177,53 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    /// One lane's read of a generic address, for the functions that the driver supplies.
+    /// The read of a generic address by `path`'s only lane.
     pub(super) fn read(
         &mut self,
         address: u64,
         bytes: u32,
-        frame: FrameId,
-        lane: usize,
+        route: Route,
+        path: Path,
     ) -> Result<u64> {
         let request = Request {
             intent: Intent::Read,
             bytes,
             is_global: false,
-            frame,
-            lanes: Mask::lane(lane),
+            frame: path.frame,
+            lanes: path.lanes,
         };
         let (pointer, cells) = self.locate_one(address, &request)?;
         // SAFETY: the request covered these bytes.
-        Ok(unsafe { cells.load(pointer, bytes) })
+        let value = unsafe { cells.load(pointer, bytes) };
+        if self.resources.is_observed() {
+            let values = Values {
+                elements: &[[value; _]],
+                element_bytes: bytes,
+            };
+            self.announce_read(path, route, &[address; _], values);
+        }
+        Ok(value)
+    }
+
+    fn announce_read(
+        &mut self,
+        path: Path,
+        route: Route,
+        addresses: &PerLane<u64>,
+        values: Values<'_>,
+    ) {
+        let access = Access {
+            intent: Intent::Read,
+            space: address::space_of(addresses[path.lanes.first()]),
+            bytes: values.element_bytes * values.elements.len() as u32,
+            semantics: Semantics::Weak,
+            scope: Scope::Thread,
+            addresses,
+            read: Some(values),
+            written: None,
+            failed: Mask::NONE,
+            route,
+        };
+        self.announce_by_space(path, access);
     }
 }

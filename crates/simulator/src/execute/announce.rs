@@ -26,7 +26,7 @@ impl<'a> Turn<'a, '_> {
     }
 
     #[inline(always)]
-    fn at(&self, path: Path, origin: Origin) -> At {
+    pub(super) fn at(&self, path: Path, origin: Origin) -> At {
         let callers = std::iter::successors(Some((path.frame, path.pc)), |&(frame, _)| {
             self.warp.frames[frame].caller
         });
@@ -54,6 +54,7 @@ impl<'a> Turn<'a, '_> {
         path: Path,
         instruction: &Instruction,
         enabled: Mask,
+        registers: &Registers,
     ) {
         let at = &self.at(path, instruction.origin);
         self.resources.tell(
@@ -61,11 +62,18 @@ impl<'a> Turn<'a, '_> {
             &Event::Instruction {
                 instruction,
                 enabled,
+                registers,
             },
         );
         if instruction.guard.is_some() && instruction.class == Class::Branch {
             self.resources.tell(at, &Event::Branch { taken: enabled });
         }
+    }
+
+    /// Whether a listener wants this warp's instructions for now.
+    #[inline(always)]
+    pub(super) fn is_warp_followed(&self) -> bool {
+        self.resources.follows(self.block.number, self.warp.index)
     }
 
     /// Announces what the instruction at `path` has left in `registers`.
@@ -122,7 +130,7 @@ impl<'a> Turn<'a, '_> {
             read: (intent == Intent::Read).then_some(values),
             written: (intent == Intent::Write).then_some(values),
             failed: Mask::NONE,
-            is_asynchronous: false,
+            route: transfer.route,
         };
         match transfer.address.space {
             Some(_) => self.tell(path, &Event::Access(access)),

@@ -5,13 +5,15 @@
 
 use std::collections::VecDeque;
 
-use sim_events::{Access, Event, Intent, Mask, PerLane, Scope, Semantics, Space, Values};
+use sim_events::{
+    Access, At, Event, Intent, Mask, PerLane, Route, Scope, Semantics, Space, Values,
+};
 
-use super::Turn;
 use super::fault::Result;
 use super::locate::addresses;
 use super::warp::Path;
 use super::window::Request;
+use super::{Resources, Turn};
 use crate::program::AsyncCopy;
 use crate::registers::Registers;
 
@@ -32,10 +34,62 @@ struct Copy {
     targets: PerLane<*mut u8>,
     data: PerLane<[u8; 16]>,
     bytes: usize,
+    heard: Option<Box<Heard>>,
+}
+
+/// What listeners are told of a copy, when it starts and again when it lands.
+struct Heard {
+    at: At,
+    sources: PerLane<u64>,
+    /// The lanes whose source is not partial.
+    whole: Mask,
+    targets: PerLane<u64>,
 }
 
 impl Copy {
-    fn land(&mut self, lanes: Mask) {
+    fn announce(&self, lanes: Mask, has_landed: bool, resources: &mut Resources<'_>) {
+        let Some(heard) = &self.heard else {
+            return;
+        };
+        let words: [PerLane<u64>; 4] = std::array::from_fn(|word| {
+            (self.data).map(|bytes| (u128::from_le_bytes(bytes) >> (32 * word)) as u64)
+        });
+        let values = Values {
+            elements: &words[..self.bytes / 4],
+            element_bytes: 4,
+        };
+        for (intent, space, addresses, lanes) in [
+            (
+                Intent::Read,
+                Space::Global,
+                &heard.sources,
+                lanes & heard.whole,
+            ),
+            (Intent::Write, Space::Shared, &heard.targets, lanes),
+        ] {
+            let access = Access {
+                intent,
+                space,
+                bytes: self.bytes as u32,
+                semantics: Semantics::Weak,
+                scope: Scope::Thread,
+                addresses,
+                read: (intent == Intent::Read).then_some(values),
+                written: (intent == Intent::Write).then_some(values),
+                failed: Mask::NONE,
+                route: Route::AsyncCopy,
+            };
+            let event = match has_landed {
+                true => Event::Landing(access),
+                false => Event::Access(access),
+            };
+            if !lanes.is_empty() {
+                resources.tell(&At { lanes, ..heard.at }, &event);
+            }
+        }
+    }
+
+    fn land(&mut self, lanes: Mask, resources: &mut Resources<'_>) {
         for lane in lanes.lanes() {
             // SAFETY: the targets were checked when the copy began, and only this core uses them.
             unsafe {
@@ -43,6 +97,9 @@ impl Copy {
             };
         }
         self.lanes -= lanes;
+        if !lanes.is_empty() {
+            self.announce(lanes, true, resources);
+        }
     }
 }
 
@@ -89,12 +146,15 @@ impl Turn<'_, '_> {
                     data[lane][at..at + 4].copy_from_slice(&word.to_le_bytes());
                 }
             }
-            self.announce_copy(path, request, &sources, &data);
         }
         for lane in (lanes - whole).lanes() {
             for at in 0..counts[lane] {
-                data[lane][at as usize] =
-                    self.read(sources[lane].wrapping_add(at.into()), 1, frame, lane)? as u8;
+                let own = Path {
+                    lanes: Mask::lane(lane),
+                    ..path
+                };
+                let address = sources[lane].wrapping_add(at.into());
+                data[lane][at as usize] = self.read(address, 1, Route::AsyncCopy, own)? as u8;
             }
         }
 
@@ -105,72 +165,40 @@ impl Turn<'_, '_> {
             frame,
             lanes,
         };
-        let addresses = addresses(registers, &copy.to);
         let targets = self.locate(registers, &copy.to, &request)?.pointers;
-        self.announce_copy(path, request, &addresses, &data);
+        let heard = self.resources.is_observed().then(|| {
+            Box::new(Heard {
+                at: self.at(path, self.warp.instruction(self.grid.program, &path).origin),
+                sources,
+                whole,
+                targets: addresses(registers, &copy.to),
+            })
+        });
         let pending = &mut self.warp.copies;
-        pending.copies.push_back(Copy {
+        let copy = Copy {
             lanes,
             groups: pending.committed,
             targets,
             data,
             bytes: copy.bytes as usize,
-        });
+            heard,
+        };
+        copy.announce(lanes, false, self.resources);
+        pending.copies.push_back(copy);
         if pending.copies.len() > MAX_IN_FLIGHT
             && let Some(mut oldest) = pending.copies.pop_front()
         {
-            oldest.land(oldest.lanes);
+            oldest.land(oldest.lanes, self.resources);
         }
         Ok(())
-    }
-
-    /// Announces the read or the write of a copy.
-    fn announce_copy(
-        &mut self,
-        path: Path,
-        request: Request,
-        addresses: &PerLane<u64>,
-        data: &PerLane<[u8; 16]>,
-    ) {
-        if !self.resources.is_observed() {
-            return;
-        }
-        let words: [PerLane<u64>; 4] = std::array::from_fn(|word| {
-            data.map(|bytes| (u128::from_le_bytes(bytes) >> (32 * word)) as u64)
-        });
-        let values = Values {
-            elements: &words[..request.bytes as usize / 4],
-            element_bytes: 4,
-        };
-        let is_read = request.intent == Intent::Read;
-        let access = Access {
-            intent: request.intent,
-            space: if is_read {
-                Space::Global
-            } else {
-                Space::Shared
-            },
-            bytes: request.bytes,
-            semantics: Semantics::Weak,
-            scope: Scope::Thread,
-            addresses,
-            read: is_read.then_some(values),
-            written: (!is_read).then_some(values),
-            failed: Mask::NONE,
-            is_asynchronous: true,
-        };
-        let lanes = request.lanes;
-        self.announce(Path { lanes, ..path }, &Event::Access(access));
     }
 
     /// Lands the committed copies of `lanes`, but for their latest `groups` groups.
     pub(super) fn await_copies(&mut self, groups: u32, lanes: Mask) {
         let PendingCopies { committed, copies } = &mut self.warp.copies;
         copies.retain_mut(|copy| {
-            copy.land(
-                (copy.lanes & lanes)
-                    .filter(|lane| committed[lane].wrapping_sub(copy.groups[lane]) > groups),
-            );
+            let is_due = |lane: usize| committed[lane].wrapping_sub(copy.groups[lane]) > groups;
+            copy.land((copy.lanes & lanes).filter(is_due), self.resources);
             !copy.lanes.is_empty()
         });
     }

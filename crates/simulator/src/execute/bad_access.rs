@@ -1,14 +1,51 @@
 //! Says what is wrong with an access that has been refused.
 
-use sim_events::Space;
+use std::ops::Range;
+
+use sim_events::{Intent, RowId, Space};
 use sim_report::Kind;
 
 use super::Turn;
-use super::fault::Fault;
+use super::fault::{Fault, NULL_POINTER, Result};
+use super::warp::Path;
 use super::window::{Request, Window};
 use crate::memory::address;
+use crate::program::Transfer;
+use crate::registers::Registers;
 
 impl Turn<'_, '_> {
+    /// Only the first byte must be inside: a compiler may widen a load up to its alignment.
+    #[inline(never)]
+    pub(super) fn check_local_variable(
+        &self,
+        registers: &Registers,
+        transfer: &Transfer,
+        variable: &Range<u32>,
+        intent: Intent,
+        path: Path,
+    ) -> Result<()> {
+        let start = registers.row(RowId::STACK_BASE)[0] + variable.start;
+        let shift = (transfer.address.offset as u32).wrapping_sub(start);
+        let bytes = variable.end - variable.start;
+        let offsets = (registers.row(transfer.address.base.low)).map(|it| it.wrapping_add(shift));
+        if offsets.iter().fold(0, |most, &it| it.max(most)) < bytes {
+            return Ok(());
+        }
+        let Some(lane) = path.lanes.lanes().find(|&lane| offsets[lane] >= bytes) else {
+            return Ok(());
+        };
+        let (verb, offset) = (intent.verb(), offsets[lane] as i32);
+        Err(Fault::new(
+            Kind::OutOfBounds,
+            lane,
+            "out-of-bounds access",
+            format!(
+                "{verb} offset {offset} of a variable in the thread's local memory, which has {bytes} bytes"
+            ),
+            "guard the access with a test of the index, and check the length of the array",
+        ))
+    }
+
     #[cold]
     pub(super) fn bad_access(
         &self,
@@ -23,6 +60,20 @@ impl Turn<'_, '_> {
             request.bytes,
             if request.bytes == 1 { "" } else { "s" }
         );
+        if address::is_foreign(address) {
+            return Fault::new(
+                Kind::OutOfBounds,
+                lane,
+                "a pointer was converted to a state space that it does not point into",
+                format!("{access} through it"),
+                "`cvta.to` takes only a generic address of the space that it names: pass a pointer into that space, or use a generic instruction",
+            );
+        }
+        let is_dynamic = |slot: usize| {
+            self.grid.launch.module.variables.shared[slot]
+                .bytes
+                .is_none()
+        };
         let variables = &self.grid.launch.module.variables;
         let slot = address::slot_at(address as u32).unwrap_or_default();
         let (name, start, bytes, is_freed) = match (
@@ -68,11 +119,34 @@ impl Turn<'_, '_> {
             "{access} at offset {} of {name}, which has {bytes} bytes",
             address.wrapping_sub(start) as i64
         );
-        let (kind, message, help) = if is_freed {
+        let space = window.as_ref().map(|window| window.space);
+        let is_outside = !(window.as_ref()).is_some_and(|it| it.holds(address, request.bytes));
+        if is_outside && space == Some(Space::Shared) && is_dynamic(slot) && address >= start {
+            let help = format!(
+                "the launch gives each block {bytes} bytes of dynamic shared memory. That size is in bytes, not elements: give the length times the size of one, or guard the index"
+            );
+            return Fault::new(
+                Kind::OutOfBounds,
+                lane,
+                "out-of-bounds access",
+                action,
+                help,
+            );
+        }
+        let is_beyond_frames = space == Some(Space::Local) && is_outside;
+        let (kind, message, help) = if is_beyond_frames
+            && address - start < self.warp.stacks.most_used().into()
+        {
+            (
+                Kind::OutOfBounds,
+                "access to the local memory of a function that has returned",
+                "a function's variables end when it returns: return the array by value, or have the caller own it. If no pointer was returned, look for an index past the end of a local array",
+            )
+        } else if is_freed {
             (
                 Kind::OutOfBounds,
                 "use of freed memory",
-                "keep the buffer alive until the stream has been synchronised",
+                "free memory only after its last use; on the host, keep the buffer alive until the stream has been synchronised",
             )
         } else if self.grid.launch.foreign.contains(&start) {
             (
@@ -80,10 +154,7 @@ impl Turn<'_, '_> {
                 "use of another device's memory without peer access",
                 "allocate the buffer while this device's context is current and copy the data into it, or call `cuCtxEnablePeerAccess`",
             )
-        } else if !window
-            .as_ref()
-            .is_some_and(|window| window.holds(address, request.bytes))
-        {
+        } else if is_outside {
             (
                 Kind::OutOfBounds,
                 "out-of-bounds access",
@@ -122,8 +193,8 @@ impl Turn<'_, '_> {
 fn stray_access(address: u64, lane: usize, access: &str) -> Box<Fault> {
     let (message, help) = if address < 1 << 16 {
         (
-            "null pointer access",
-            "allocate the buffer before the launch, and pass its device pointer",
+            NULL_POINTER,
+            "if the pointer is an argument, allocate its buffer before the launch. If a function returned it, check that it does not lead to that function's own variables",
         )
     } else if address < 1 << 48
         && !address::GLOBAL.contains(&address)

@@ -1,24 +1,22 @@
 //! Entering and leaving functions. Each call gets a frame of registers and a piece of the stack.
 
-use sim_events::{Event, Mask, Pc, RoutineId, RowId, WARP_SIZE};
+use sim_events::{Event, Mask, Passage, Passed, Pc, Register, RoutineId, RowId, Space, WARP_SIZE};
 use sim_report::Kind;
 
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::grid::Bytes;
 use super::warp::{Frame, FrameId, Path, State, Warp};
-use crate::card;
 use crate::memory::address;
 use crate::program::{Call, Callee, Op, Place, Slot};
 use crate::registers::Registers;
-
-const MAX_CALL_DEPTH: u32 = 1024;
 
 /// The local memory of a warp's lanes, one after the other.
 #[derive(Default)]
 pub struct Stacks {
     bytes: Bytes,
     stride: usize,
+    most_used: u32,
 }
 
 impl Stacks {
@@ -30,22 +28,30 @@ impl Stacks {
         self.stride
     }
 
+    /// The highest that the stack has reached since the warp began.
+    pub fn most_used(&self) -> u32 {
+        self.most_used
+    }
+
     fn of(&mut self, lane: usize) -> &mut [u8] {
         &mut self.bytes.as_mut_slice()[lane * self.stride..][..self.stride]
     }
 
     fn reserve(&mut self, bytes: usize) {
+        let most_used = self.most_used.max(bytes as u32);
         if bytes > self.stride {
             let stride = bytes.max(2 * self.stride).next_multiple_of(16);
             let mut grown = Self {
                 bytes: Bytes::zeroed(stride * WARP_SIZE),
                 stride,
+                most_used: 0,
             };
             for lane in 0..WARP_SIZE {
                 grown.of(lane)[..self.stride].copy_from_slice(self.of(lane));
             }
             *self = grown;
         }
+        self.most_used = most_used;
     }
 }
 
@@ -109,6 +115,7 @@ impl Turn<'_, '_> {
         let lanes = self.grid.lanes(self.block.number, self.warp.index);
         self.warp.live = lanes;
         self.warp.copies.clear();
+        self.warp.stacks.most_used = 0;
         let frame = self.push_frame(self.grid.launch.kernel.routine, lanes, None, 0);
         self.warp.park(Path {
             frame,
@@ -123,6 +130,13 @@ impl Turn<'_, '_> {
             Callee::Routine(routine) => self.enter_function(routine, call, path),
             Callee::System(function) => {
                 self.system_call(function, call, path)?;
+                if self.resources.is_observed() {
+                    let nothing = Slot {
+                        place: Place::Register(Register::ZERO),
+                        bytes: 8,
+                    };
+                    self.announce_passage(path, &[nothing], (path.frame, &call.returns), false);
+                }
                 self.announce_late_results(path);
                 self.warp.park(Path {
                     pc: path.pc + 1,
@@ -167,23 +181,7 @@ impl Turn<'_, '_> {
         let caller = &self.warp.frames[path.frame];
         let stack_base = caller.stack_top.next_multiple_of(routine.stack_align);
         let stack_top = stack_base + routine.stack_bytes;
-        if caller.depth == MAX_CALL_DEPTH || stack_top > card::LOCAL_BYTES_PER_THREAD {
-            let message = format!(
-                "stack overflow: the limits are {MAX_CALL_DEPTH} nested calls and {} bytes",
-                card::LOCAL_BYTES_PER_THREAD
-            );
-            let action = format!(
-                "makes call number {}, with {stack_top} bytes of stack",
-                caller.depth + 1
-            );
-            return Err(Fault::new(
-                Kind::StackOverflow,
-                path.lanes.first(),
-                message,
-                action,
-                "check that the recursion reaches its base case",
-            ));
-        }
+        self.check_stack(id, stack_top, path)?;
         let state = self.spend(routine.code.len() as u64, path.lanes)?;
         let frame = self.push_frame(id, path.lanes, Some((path.frame, path.pc)), stack_base);
         self.warp.pass(
@@ -191,6 +189,9 @@ impl Turn<'_, '_> {
             (frame, &routine.parameters),
             path.lanes,
         );
+        if self.resources.is_observed() {
+            self.announce_passage(path, &call.arguments, (frame, &routine.parameters), true);
+        }
         self.warp.park(Path {
             frame,
             pc: 0,
@@ -198,6 +199,48 @@ impl Turn<'_, '_> {
             state,
         });
         Ok(())
+    }
+
+    /// Announces values that have passed from `path`'s frame to another.
+    fn announce_passage(
+        &mut self,
+        path: Path,
+        sources: &[Slot],
+        (frame, targets): (FrameId, &[Slot]),
+        is_call: bool,
+    ) {
+        let local = |offset: u32| address::window(Space::Local) + u64::from(offset);
+        let place = |frame: &Frame, slot: Slot| match slot.place {
+            Place::Register(register) => sim_events::Place::Register(register),
+            Place::Stack(offset) => sim_events::Place::Local(local(frame.stack_base + offset)),
+        };
+        let warp = &mut *self.warp;
+        let passed = |(&source, &target): (&Slot, &Slot)| {
+            let mut values = [0; WARP_SIZE];
+            for lane in path.lanes.lanes() {
+                values[lane] = warp.read_slot(frame, target, lane);
+            }
+            Passed {
+                from: place(&warp.frames[path.frame], source),
+                to: place(&warp.frames[frame], target),
+                bytes: source.bytes.min(target.bytes),
+                values,
+            }
+        };
+        let values: Vec<_> = sources.iter().zip(targets).map(passed).collect();
+        let callee = &self.warp.frames[if is_call { frame } else { path.frame }];
+        let passage = Passage {
+            frame,
+            stack: match frame == path.frame {
+                true => [local(callee.stack_top); 2],
+                false => [callee.stack_base, callee.stack_top].map(local),
+            },
+            values: &values,
+        };
+        match is_call {
+            true => self.announce(path, &Event::Call(passage)),
+            false => self.announce(path, &Event::Return(passage)),
+        }
     }
 
     fn push_frame(
@@ -217,6 +260,7 @@ impl Turn<'_, '_> {
 
         let frames = &mut self.warp.frames;
         let depth = caller.map_or(0, |(frame, _)| frames[frame].depth + 1);
+        let call_bytes = caller.map_or(0, |(frame, _)| frames[frame].call_bytes_with(routine));
         frames.push(Frame {
             routine: id,
             registers,
@@ -225,6 +269,7 @@ impl Turn<'_, '_> {
             depth,
             stack_base,
             stack_top,
+            call_bytes,
         });
         let last = frames.len() - 1;
         match frames.iter().position(|frame| frame.lanes.is_empty()) {
@@ -245,11 +290,12 @@ impl Turn<'_, '_> {
         };
         let at_call = Path { frame, pc, ..path };
         if let Op::Call(call) = &self.warp.instruction(self.grid.program, &at_call).op {
-            self.warp.pass(
-                (path.frame, &self.grid.program.routines[routine.0].returns),
-                (frame, &call.returns),
-                path.lanes,
-            );
+            let results = &self.grid.program.routines[routine.0].returns;
+            self.warp
+                .pass((path.frame, results), (frame, &call.returns), path.lanes);
+            if self.resources.is_observed() {
+                self.announce_passage(path, results, (frame, &call.returns), false);
+            }
         }
         self.announce_late_results(at_call);
         self.vacate(path.frame, path.lanes);

@@ -7,13 +7,16 @@ use super::Turn;
 
 pub type Result<T> = std::result::Result<T, Box<Fault>>;
 
+pub const NULL_POINTER: &str = "null pointer access";
+
 /// A [`Finding`] that does not know its thread and line yet.
 pub struct Fault {
     pub kind: Kind,
     pub lane: usize,
     pub message: String,
     pub action: String,
-    pub help: &'static str,
+    /// Empty if nothing is known to help.
+    pub help: String,
     /// Set when the kernel itself says where it failed.
     pub location: Option<Location>,
 }
@@ -25,14 +28,14 @@ impl Fault {
         lane: usize,
         message: impl Into<String>,
         action: impl Into<String>,
-        help: &'static str,
+        help: impl Into<String>,
     ) -> Box<Self> {
         Box::new(Self {
             kind,
             lane,
             message: message.into(),
             action: action.into(),
-            help,
+            help: help.into(),
             location: None,
         })
     }
@@ -50,16 +53,28 @@ impl Turn<'_, '_> {
             location,
         } = fault;
         let location = location.unwrap_or_else(|| self.grid.program.locate(origin));
+        let thread = self.thread(lane);
+        let may_follow = matches!(kind, Kind::Panic | Kind::Trap) || message == NULL_POINTER;
+        let (message, help) = match self.resources.refused_allocations.get(&thread) {
+            Some(bytes) if may_follow => (
+                format!(
+                    "{message}, after the device heap, whose limit is {} bytes, had no room for {bytes} more",
+                    self.grid.launch.heap.capacity()
+                ),
+                "free what is no longer needed, or raise the limit before the first launch: `CurrentContext::set_resource_limit(ResourceLimit::MallocHeapSize, bytes)`, which is `cuCtxSetLimit`".to_owned(),
+            ),
+            _ => (message, help),
+        };
         Box::new(Finding {
             kind,
             message,
             site: Site {
                 location,
-                thread: self.thread(lane),
+                thread,
                 action,
             },
             earlier: None,
-            help: help.to_owned(),
+            help,
             count: 1,
         })
     }

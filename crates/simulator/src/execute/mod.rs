@@ -25,6 +25,7 @@ mod resources;
 mod sample;
 mod shuffle;
 mod special;
+mod stack_limit;
 mod step;
 mod system;
 mod transfer;

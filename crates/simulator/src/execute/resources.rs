@@ -61,6 +61,8 @@ pub struct Resources<'a> {
     pub assertions: String,
     /// What each thread that is on its way to `__assertfail` has to say.
     pub panic_messages: HashMap<ThreadId, String>,
+    /// For each thread whose latest `malloc` failed, the bytes that it asked for.
+    pub refused_allocations: HashMap<ThreadId, u64>,
 }
 
 impl<'a> Resources<'a> {
@@ -81,6 +83,7 @@ impl<'a> Resources<'a> {
             printed: Vec::new(),
             assertions: String::new(),
             panic_messages: HashMap::new(),
+            refused_allocations: HashMap::new(),
         }
     }
 
@@ -99,6 +102,14 @@ impl<'a> Resources<'a> {
     #[inline(always)]
     pub fn is_observed(&self) -> bool {
         self.is_followed || self.attention == Attention::Ordering
+    }
+
+    /// Whether a listener wants this warp's instructions for now.
+    #[inline(always)]
+    pub fn follows(&self, block: u64, warp: usize) -> bool {
+        let any = |all: &[&mut dyn Listener]| all.iter().any(|it| it.follows(block, warp));
+        self.is_followed
+            && (any(&self.audience.of_the_sample) || any(&self.audience.of_every_block))
     }
 
     /// Whether anyone hears an access of this kind.

@@ -32,7 +32,7 @@ impl Turn<'_, '_> {
         let mut registers = std::mem::take(&mut frame.registers);
         let needs = self.grid.needs;
         let is_traced = (needs.instructions || needs.results) && self.resources.is_followed();
-        let leaving = if is_traced || self.grid.seed.is_some() {
+        let leaving = if is_traced || self.grid.seed.is_some() || self.is_warp_followed() {
             self.run_within_frame::<true>(code, &mut registers, &mut path, meeting)
         } else {
             self.run_within_frame::<false>(code, &mut registers, &mut path, meeting)
@@ -81,7 +81,7 @@ impl Turn<'_, '_> {
                 Some(guard) => path.lanes & registers.holds(guard.predicate),
             };
             if TRACED {
-                self.announce_instruction(*path, &descriptions[path.pc], lanes);
+                self.announce_instruction(*path, &descriptions[path.pc], lanes, registers);
             }
             match &instruction.op {
                 Op::Compute(compute, _) => compute(registers, lanes),
@@ -108,10 +108,22 @@ impl Turn<'_, '_> {
                     offset,
                     ty,
                 } => self.read_parameter(registers, destination, offset, ty, lanes),
-                Op::Load(load) => self.load(registers, load, Path { lanes, ..*path })?,
+                Op::Load(load) => {
+                    self.load(registers, load, Path { lanes, ..*path })?;
+                    if !TRACED && self.is_warp_followed() {
+                        path.pc += 1;
+                        break;
+                    }
+                }
                 Op::Store(store) => self.store(registers, store, Path { lanes, ..*path })?,
                 Op::Atomic(atomic) => self.atomic(registers, atomic, Path { lanes, ..*path })?,
-                Op::Texture(fetch) => self.fetch_texture(registers, fetch, lanes)?,
+                Op::Texture(fetch) => {
+                    self.fetch_texture(registers, fetch, Path { lanes, ..*path })?;
+                    if !TRACED && self.is_warp_followed() {
+                        path.pc += 1;
+                        break;
+                    }
+                }
                 Op::CopyAsync(copy) => self.start_copy(registers, copy, Path { lanes, ..*path })?,
                 Op::CommitCopies => self.warp.copies.commit(lanes),
                 &Op::AwaitCopies(groups) => self.await_copies(groups, lanes),

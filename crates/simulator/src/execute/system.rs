@@ -3,14 +3,15 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use sim_events::Mask;
+use sim_events::{Event, Mask, Route};
 use sim_report::{Kind, Location, ThreadId};
 
 use super::Turn;
 use super::fault::{Fault, Result};
 use super::printf::{self, Arguments};
-use super::warp::{FrameId, Path};
+use super::warp::Path;
 use crate::memory;
+use crate::panic_advice::panic_advice;
 use crate::panic_message::PanicMessage;
 use crate::program::{Call, SystemCall};
 use crate::registers::Registers;
@@ -18,8 +19,8 @@ use crate::registers::Registers;
 /// One thread's view of memory, and its place in a list of `printf` arguments.
 struct Reader<'t, 'a, 'launch> {
     turn: &'t mut Turn<'a, 'launch>,
-    frame: FrameId,
-    lane: usize,
+    /// Of one lane.
+    path: Path,
     next_argument: u64,
 }
 
@@ -30,7 +31,7 @@ impl Arguments for Reader<'_, '_, '_> {
             .checked_next_multiple_of(bytes.into())
             .unwrap_or(self.next_argument);
         self.next_argument = address.wrapping_add(bytes.into());
-        self.turn.read(address, bytes, self.frame, self.lane)
+        self.turn.read(address, bytes, Route::SystemCall, self.path)
     }
 
     fn string(&mut self, address: u64, limit: usize) -> Result<Vec<u8>> {
@@ -42,8 +43,8 @@ impl Arguments for Reader<'_, '_, '_> {
             match self.turn.read(
                 address.wrapping_add(text.len() as u64),
                 1,
-                self.frame,
-                self.lane,
+                Route::SystemCall,
+                self.path,
             )? as u8
             {
                 0 => break,
@@ -74,14 +75,23 @@ impl Turn<'_, '_> {
                     .get(index)
                     .map_or(0, |&slot| self.warp.read_slot(path.frame, slot, lane))
             });
+            let own = Path {
+                lanes: Mask::lane(lane),
+                ..path
+            };
             let result = match (function, arguments) {
                 (SystemCall::Printf, [0, ..]) => u64::MAX,
-                (SystemCall::Printf, [format, list, ..]) => {
-                    self.print(format, list, path.frame, lane)?
+                (SystemCall::Printf, [format, list, ..]) => self.print(format, list, own)?,
+                (SystemCall::Malloc, [bytes, ..]) => {
+                    let block = memory.allocate(bytes, memory::Kind::Heap, launch.heap);
+                    let thread = self.thread(lane);
+                    let refused = &mut self.resources.refused_allocations;
+                    match block {
+                        Some(_) => refused.remove(&thread),
+                        None => refused.insert(thread, bytes),
+                    };
+                    block.map_or(0, |block| block.start)
                 }
-                (SystemCall::Malloc, [bytes, ..]) => memory
-                    .allocate(bytes, memory::Kind::Heap, launch.heap)
-                    .map_or(0, |block| block.start),
                 (SystemCall::Free, [address, ..])
                     if address == 0 || memory.free(address, |kind| *kind == memory::Kind::Heap) =>
                 {
@@ -97,7 +107,7 @@ impl Turn<'_, '_> {
                     ));
                 }
                 (SystemCall::AssertFail, arguments) => {
-                    let fault = self.fail_assertion(arguments, path.frame, lane)?;
+                    let fault = self.fail_assertion(arguments, own)?;
                     failure.get_or_insert(fault);
                     0
                 }
@@ -110,14 +120,15 @@ impl Turn<'_, '_> {
     }
 
     /// Returns the number of arguments used, as CUDA's `printf` does.
-    fn print(&mut self, format: u64, list: u64, frame: FrameId, lane: usize) -> Result<u64> {
+    fn print(&mut self, format: u64, list: u64, path: Path) -> Result<u64> {
         if self.grid.printed_bytes.load(Relaxed) >= self.grid.launch.limits.printed_bytes {
+            let limit = self.grid.launch.limits.print_buffer_bytes;
+            self.announce(path, &Event::PrintingDropped { limit });
             return Ok(0);
         }
         let mut reader = Reader {
             turn: self,
-            frame,
-            lane,
+            path,
             next_argument: list,
         };
         let format = reader.string(format, printf::MAX_LENGTH)?;
@@ -147,13 +158,12 @@ impl Turn<'_, '_> {
     fn fail_assertion(
         &mut self,
         [message, file, line, function]: [u64; 4],
-        frame: FrameId,
-        lane: usize,
+        path: Path,
     ) -> Result<Box<Fault>> {
+        let lane = path.lanes.first();
         let mut reader = Reader {
             turn: self,
-            frame,
-            lane,
+            path,
             next_argument: 0,
         };
         let mut text = |address: u64| {
@@ -178,7 +188,7 @@ impl Turn<'_, '_> {
             lane,
             format!("the kernel panicked: {message}"),
             "stops here",
-            "a grid usually has more threads than there are elements: check that the spare ones do nothing",
+            panic_advice(&message, thread, self.grid.launch.shape),
         );
         fault.location = Some(Location {
             file: Some(file),

@@ -64,6 +64,10 @@ impl Turn<'_, '_> {
         transfer: &Transfer,
         path: Path,
     ) -> Result<()> {
+        if let Some(variable) = &transfer.variable {
+            let intent = if LOADS { Intent::Read } else { Intent::Write };
+            self.check_local_variable(registers, transfer, variable, intent, path)?;
+        }
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has the feature.

@@ -54,7 +54,19 @@ pub fn space_of(generic: u64) -> Space {
 }
 
 const SLOT_BITS: u32 = 20;
-pub const SLOTS: usize = (1 << (32 - SLOT_BITS)) - 1;
+pub const SLOTS: usize = (1 << (32 - SLOT_BITS)) - 2;
+
+/// What `cvta.to` makes of a generic address. One from another space gets a slot that no variable
+/// has, so that using it is refused for the right reason.
+pub fn within(window: u64, generic: u64) -> u64 {
+    let offset = generic.wrapping_sub(window);
+    let is_foreign = window != 0 && generic != 0 && (offset as i64).unsigned_abs() >> 32 != 0;
+    if is_foreign { of_slot(SLOTS) } else { offset }
+}
+
+pub fn is_foreign(generic: u64) -> bool {
+    space_of(generic) != Space::Global && slot_at(generic as u32) == Some(SLOTS)
+}
 
 /// Where the variable in a slot begins: in the middle, so that a negative index stays in the slot.
 pub fn of_slot(slot: usize) -> u64 {

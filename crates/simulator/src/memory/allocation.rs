@@ -158,6 +158,14 @@ impl Allocation {
         }
     }
 
+    /// Notes that these bytes hold nothing that a kernel may rely on. Any past the end are ignored.
+    #[inline(never)]
+    pub fn mark_unwritten(&self, offset: u64, bytes: u64) {
+        if let Some(written) = &self.written {
+            written.forget(offset, bytes.min(self.bytes.saturating_sub(offset)));
+        }
+    }
+
     /// Whether every word that holds one of its bytes is valid. The program's own memory may share
     /// its first and last word with something else.
     pub(crate) fn is_whole_words(&self) -> bool {

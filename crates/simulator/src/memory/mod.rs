@@ -100,7 +100,7 @@ impl Memory {
             table.spent += 3 * gap;
             (start, backing.pointer)
         };
-        let is_tracked = table.tracks_writes && matches!(kind, Kind::Device | Kind::Heap);
+        let is_tracked = table.tracks_writes && !kind.is_host_visible();
         let allocation = Arc::new(Allocation {
             start,
             bytes,

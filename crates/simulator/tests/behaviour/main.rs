@@ -87,10 +87,7 @@ fn launch_on(
         heap: &pool,
         grid_workspace: None,
         foreign: &[],
-        limits: Limits {
-            printed_bytes: 1 << 20,
-            dynamic_shared_bytes: None,
-        },
+        limits: Limits::default(),
     })?;
     Ok((contents().to_vec(), report))
 }

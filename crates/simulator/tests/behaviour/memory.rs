@@ -123,10 +123,7 @@ fn lanes_reach_both_ends_of_a_buffer_of_more_than_four_gibibytes() {
         heap: &pool,
         grid_workspace: None,
         foreign: &[],
-        limits: Limits {
-            printed_bytes: 0,
-            dynamic_shared_bytes: None,
-        },
+        limits: Limits::default(),
     };
     assert_eq!(simulator.launch(&launch).unwrap().fault, None);
     // SAFETY: the buffer begins with 32 aligned words, and no kernel is running.

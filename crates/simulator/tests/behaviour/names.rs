@@ -38,10 +38,7 @@ fn action(comment: &str, body: &str, aliased: bool) -> String {
         heap: &pool,
         grid_workspace: None,
         foreign: &[],
-        limits: Limits {
-            printed_bytes: 0,
-            dynamic_shared_bytes: None,
-        },
+        limits: Limits::default(),
     };
     simulator
         .launch(&launch)

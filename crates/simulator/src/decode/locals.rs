@@ -1,0 +1,147 @@
+//! Finds the local variable that each address is computed from, so that running off its end is
+//! caught although the next variable lies there.
+//!
+//! Compilers put all of a function's variables in one `.local` array, and take the address of each
+//! as `add.u64 %rd1, %SP, OFFSET`. So a variable ends no later than the next such offset. An address
+//! that has been through memory or a call belongs to no known variable.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use ptx_parser::{Instruction, Operand, Space, Statement};
+
+use super::Decoder;
+use super::symbols::Symbol;
+
+/// The registers that hold the generic and the local address of that array.
+const STACK_POINTERS: [&str; 2] = ["%SP", "%SPL"];
+/// A chain of assignments that runs against the order of the code takes a round for each link.
+const MOST_ROUNDS: usize = 32;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source<'a> {
+    /// It owes nothing to the address of a local variable.
+    Number,
+    /// A `.local` declaration, and the variable's offset if that holds several.
+    Variable(&'a str, Option<i64>),
+    Unknown,
+}
+
+#[derive(Default)]
+pub struct Locals<'a> {
+    sources: HashMap<&'a str, Source<'a>>,
+    /// The array that the stack pointers lead to, and where its variables begin.
+    depot: Option<&'a str>,
+    starts: BTreeSet<i64>,
+}
+
+impl<'a> Locals<'a> {
+    pub fn of(body: &'a [Statement]) -> Self {
+        let mut locals = Self::default();
+        let mut instructions = Vec::new();
+        for statement in body {
+            match statement {
+                Statement::Declare(variable) if variable.space == Space::Local => {
+                    let name = variable.name.as_str();
+                    let source = if name.starts_with("__local_depot") {
+                        locals.depot = Some(name);
+                        Source::Unknown
+                    } else {
+                        Source::Variable(name, None)
+                    };
+                    locals.merge(name, source);
+                }
+                Statement::Instruction(instruction) => instructions.push(instruction),
+                _ => {}
+            }
+        }
+        if locals.sources.is_empty() {
+            return locals;
+        }
+        for _ in 0..MOST_ROUNDS {
+            let assign = |changed, instruction| locals.assign(instruction) | changed;
+            if !instructions.iter().copied().fold(false, assign) {
+                return locals;
+            }
+        }
+        Self::default()
+    }
+
+    /// True if it taught anything new.
+    fn assign(&mut self, instruction: &'a Instruction) -> bool {
+        let Some((result, inputs)) = instruction.operands.split_first() else {
+            return false;
+        };
+        let name = instruction.opcode.split('.').next().unwrap_or_default();
+        let source = match (name, inputs, self.depot) {
+            ("add", [Operand::Name(base), Operand::Integer(offset)], Some(depot))
+                if STACK_POINTERS.contains(&base.as_str()) =>
+            {
+                self.starts.insert(*offset);
+                Source::Variable(depot, Some(*offset))
+            }
+            _ => self.computed(name, inputs),
+        };
+        let results = match result {
+            Operand::Vector(parts) | Operand::List(parts) => parts,
+            single => std::slice::from_ref(single),
+        };
+        results.iter().fold(false, |changed, result| match result {
+            Operand::Name(name) => self.merge(name, source) | changed,
+            _ => changed,
+        })
+    }
+
+    fn computed(&self, opcode: &str, inputs: &[Operand]) -> Source<'a> {
+        let sources: Vec<_> = inputs.iter().map(|it| self.source_of(it)).collect();
+        let mut pointers = sources.iter().filter(|&&source| source != Source::Number);
+        match (opcode, &sources[..], pointers.next(), pointers.next()) {
+            (_, _, None, _) => Source::Number,
+            ("mov" | "cvt" | "cvta" | "add" | "or", _, Some(&only), None) => only,
+            ("mad", &[Source::Number, Source::Number, base], ..) => base,
+            ("selp", &[one, other, _], ..) if one == other => one,
+            // Taking away a register may leave a length, which can be added to another pointer.
+            ("sub", &[base, _], ..) if matches!(inputs[1], Operand::Integer(_)) => base,
+            _ => Source::Unknown,
+        }
+    }
+
+    fn source_of(&self, operand: &Operand) -> Source<'a> {
+        match operand {
+            Operand::Name(name) | Operand::Offset(name, _) => {
+                *self.sources.get(name.as_str()).unwrap_or(&Source::Number)
+            }
+            _ => Source::Number,
+        }
+    }
+
+    fn merge(&mut self, name: &'a str, source: Source<'a>) -> bool {
+        let merged = match self.sources.get(name) {
+            Some(&known) if known != source => Source::Unknown,
+            _ => source,
+        };
+        self.sources.insert(name, merged) != Some(merged)
+    }
+}
+
+impl<'a> Decoder<'a> {
+    /// The part of the function's stack that an access through `address` must stay in, if known.
+    pub(super) fn local_variable(&mut self, address: &Operand) -> Option<Range<u32>> {
+        let Operand::Address { base, .. } = address else {
+            return None;
+        };
+        let &Source::Variable(name, start) = self.locals.sources.get(base.as_deref()?)? else {
+            return None;
+        };
+        let Symbol::Stack { offset, bytes } = self.find(name)? else {
+            return None;
+        };
+        let Some(start) = start else {
+            return Some(offset..offset + bytes);
+        };
+        let start = u32::try_from(start).ok().filter(|&start| start < bytes)?;
+        let next = self.locals.starts.range(i64::from(start) + 1..).next();
+        let end = next.map_or(bytes, |&next| next.min(bytes.into()) as u32);
+        Some(offset + start..offset + end)
+    }
+}
