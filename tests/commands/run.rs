@@ -172,6 +172,15 @@ fn a_fault_quotes_the_source_and_saves_nothing() {
 }
 
 #[test]
+fn a_buffer_may_be_empty() {
+    let line = format!("{ADD} --arg ramp:0 --arg random:0 --arg out:0 --arg 0 --arg 0");
+    assert_eq!(values(run(&format!("{line} --json"))), json!([]));
+    let saved = run(&format!("{line} --output c.csv")).exits(0);
+    assert_eq!(fs::read_to_string(saved.file("c.csv")).unwrap().trim(), "");
+    run(&line).exits(0);
+}
+
+#[test]
 fn a_race_is_found_at_its_line_of_the_ptx() {
     let line = "bump.ptx --grid 2 --block 1 --shared 4 --arg i32:1,zeros:1 --device sim --json";
     let outcome = run(&format!("{line} --profile")).exits(1);
@@ -183,7 +192,7 @@ fn a_race_is_found_at_its_line_of_the_ptx() {
 #[test]
 fn wrong_arguments_are_answered_with_the_parameters() {
     for (argument, cause) in [
-        ("zeros:0", "the least allowed is 1"),
+        ("zeros:0x4", "the least allowed is 1"),
         ("zeros:1e12", "the most allowed"),
         ("zeros:nan", "whole number"),
         ("zero:4", "Did you mean `zeros`?"),

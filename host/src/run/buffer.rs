@@ -129,13 +129,13 @@ impl Buffer {
             },
             _ => return Err(format!("`{kind}` is written as in `{}`", example(kind))),
         };
-        let count = |text| {
-            parse::count(1..=MOST_ELEMENTS)(text)
+        let count = |text, least| {
+            parse::count(least..=MOST_ELEMENTS)(text)
                 .map_err(|cause| format!("`{}` cannot be a length: {cause}", excerpt(text)))
         };
         (self.length, self.width) = match size.split_once(['x', 'X', '×']) {
-            Some((width, height)) => (count(width)? * count(height)?, Some(count(width)?)),
-            None => (count(size)?, None),
+            Some((width, height)) => (count(width, 1)? * count(height, 1)?, Some(count(width, 1)?)),
+            None => (count(size, 0)?, None),
         };
         if self.length > MOST_ELEMENTS {
             let most = format::count(MOST_ELEMENTS);
