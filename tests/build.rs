@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "mistakes/hazard_kernels.rs",
         "mistakes/ordering_kernels.rs",
         "mistakes/scoped_kernels.rs",
+        "mistakes/value_kernels.rs",
         "library/kernels",
         "mock_driver.rs",
         "../crates/cuda-ext/src",
@@ -31,7 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build()
         .map_err(|error| error.to_string())?;
 
-    for name in ["ordering", "scoped"] {
+    for name in ["ordering", "scoped", "value"] {
         PtxBuilder::new(format!("mistakes/{name}_kernels.rs"))
             .copy_to(out.join(format!("{name}.ptx")))
             .build()

@@ -2,6 +2,7 @@
 
 mod options;
 mod ordering;
+mod values;
 
 use serde_json::Value;
 

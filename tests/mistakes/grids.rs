@@ -21,13 +21,18 @@ pub enum Indexing {
     PlaceInBlock,
     RoundedUp,
     RoundedDown,
+    XAlone,
 }
 
 impl Lesson for Grids {
     const NAME: &str = "grids";
     const QUESTION: &str = "Does every element get its own thread?";
     type Variant = Indexing;
-    const FAULTY: &[Indexing] = &[Indexing::PlaceInBlock, Indexing::RoundedDown];
+    const FAULTY: &[Indexing] = &[
+        Indexing::PlaceInBlock,
+        Indexing::RoundedDown,
+        Indexing::XAlone,
+    ];
 
     fn run(&self, lab: &mut Lab<Indexing>) -> Result<()> {
         let module = Module::from_ptx(PTX, &[])?;
@@ -50,6 +55,7 @@ impl Lesson for Grids {
                 match variant {
                     Indexing::PlaceInGrid => launch!(module.scale<<<2, 4, 0, stream>>>(from, n, to, 1_f32)),
                     Indexing::PlaceInBlock => launch!(module.copy_by_block_place<<<2, 4, 0, stream>>>(from, n, to)),
+                    Indexing::XAlone => launch!(module.multiply<<<2, 256, 0, stream>>>(from, n, from, n, to, SIDE)),
                     _ => launch!(module.multiply<<<(tiles, tiles), (TILE, TILE), 0, stream>>>(from, n, from, n, to, SIDE)),
                 }
             })?;

@@ -6,6 +6,7 @@
 mod async_copies;
 mod buffers;
 mod divergence;
+mod dynamic_arrays;
 mod findings;
 mod footprint;
 mod initialisation;
@@ -22,6 +23,7 @@ use sim_report::Kind;
 use self::async_copies::AsyncCopies;
 use self::buffers::Buffers;
 use self::divergence::Divergence;
+use self::dynamic_arrays::DynamicArrays;
 use self::findings::{Culprit, Findings, Wording};
 use self::footprint::Footprints;
 use self::initialisation::Initialisation;
@@ -44,6 +46,7 @@ impl Observer for Checker {
             races: Races::new(launch),
             initialisation: Initialisation::default(),
             values: Values::new(launch),
+            dynamic_arrays: DynamicArrays::new(launch),
             copies: AsyncCopies::default(),
             stale_reads: StaleReads::default(),
             divergence: Divergence::new(launch),
@@ -65,6 +68,7 @@ struct Check<'a> {
     races: Races<'a>,
     initialisation: Initialisation,
     values: Values<'a>,
+    dynamic_arrays: DynamicArrays<'a>,
     copies: AsyncCopies,
     stale_reads: StaleReads,
     divergence: Divergence<'a>,
@@ -134,6 +138,7 @@ impl Listener for Check<'_> {
                 values.end_block(at.block);
                 self.initialisation.end_block(at.block);
                 self.copies.end_block(at.block);
+                self.dynamic_arrays.end_block(at.block);
             }
             _ => {}
         }
@@ -191,6 +196,8 @@ impl Check<'_> {
             if access.space == Space::Global {
                 self.stale_reads.access(at, access, touched, findings);
                 self.footprints.access(at, access, &touched.buffer);
+            } else {
+                (self.dynamic_arrays).access(at, access, &touched.buffer, findings);
             }
         }
     }

@@ -65,11 +65,17 @@ impl<T: Copy> SharedArray<T> {
     #[inline(always)]
     pub fn dynamic() -> Self {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= 16) };
-        let bytes: u32;
+        let (bytes, zero): (u32, u64);
         // SAFETY: it reads a register that is constant during a launch.
         unsafe { ptx!("mov.u32 {}, %dynamic_smem_size;", out(reg32) bytes, options(pure, nomem)) };
+        // Each call adds a zero of its own, by which the simulator tells their accesses apart, and
+        // can say when two are taken for separate arrays. A GPU's compiler removes it.
+        // SAFETY: the instruction only writes its result.
+        unsafe {
+            ptx!("{{ .reg .b64 %new_array; mov.b64 %new_array, 0; mov.b64 {}, %new_array; }}", out(reg64) zero, options(nomem))
+        };
         Self {
-            start: cuda_std::shared::dynamic_shared_mem(),
+            start: cuda_std::shared::dynamic_shared_mem::<T>().wrapping_byte_add(zero as usize),
             len: bytes as usize / size_of::<T>(),
         }
     }

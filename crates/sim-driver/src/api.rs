@@ -66,8 +66,9 @@ impl SimDriver {
     pub fn mark_unwritten(&self, address: u64, bytes: usize) {
         let mut driver = self.lock();
         // The fill that came before may still be waiting to run.
-        driver.run_backlog();
-        if let Some(allocation) = driver.simulator.memory().find(address) {
+        if driver.run_backlog().is_ok()
+            && let Some(allocation) = driver.simulator.memory().find(address)
+        {
             allocation.mark_unwritten(address - allocation.start, bytes as u64);
         }
     }

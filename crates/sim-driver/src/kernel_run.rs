@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cuda_api::{DevicePtr, Handle, status};
+use ptx_parser::demangled;
 use sim_report::{Finding, LaunchReport};
 use simulator::memory::{Kind, Pool};
 use simulator::{Footprint, Launch, Limits, Observed};
@@ -88,7 +89,7 @@ impl Driver {
         let report = self.simulator.launch(&launch)?;
         let context = self.context_of(queued.route.context)?;
         if !report.printed.is_empty() || report.fault.is_some() {
-            context.unheard = Some(call.kernel().name.clone());
+            context.unheard = Some(demangled(&call.kernel().name));
         }
         context.printed.extend(report.printed);
         context.assertions += &report.assertions;
@@ -100,12 +101,12 @@ impl Driver {
         if !self.settings.observation.makes_reports() && !is_wanted {
             return Ok(());
         }
-        self.report(&call.kernel().name, queued, report.observed, report.fault)
+        self.report(call, queued, report.observed, report.fault)
     }
 
     fn report(
         &mut self,
-        kernel: &str,
+        call: &KernelCall,
         queued: &Queued,
         observed: Observed,
         fault: Option<Finding>,
@@ -116,21 +117,23 @@ impl Driver {
             footprints,
             sample,
         } = observed;
+        let kernel = demangled(&call.kernel().name);
         let counters = lines.iter().map(|line| line.counters).sum();
         let mut report = LaunchReport {
-            kernel: kernel.to_owned(),
+            kernel: kernel.clone(),
             counters,
             lines,
             findings,
             warnings: Vec::new(),
             sample,
+            absent_axis: call.kernel().absent_axis(call.shape),
         };
         let used = |footprint: Footprint| Use {
             addresses: footprint.addresses,
             stride: footprint.stride,
             width: footprint.width,
             intent: footprint.intent,
-            by: User::Kernel(kernel.to_owned(), footprint.site),
+            by: User::Kernel(kernel.clone(), footprint.site),
         };
         let is_shared = |footprint: &Footprint| {
             !(self.grid_workspace.as_ref())

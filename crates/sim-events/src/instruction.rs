@@ -21,6 +21,9 @@ pub struct Instruction {
     pub guard: Option<Register>,
     /// One for each access that it makes.
     pub addresses: Vec<Address>,
+    /// For a load or a store, a number for the dynamic shared array that its address is computed
+    /// from, if the code shows that. All such arrays are the same memory.
+    pub dynamic_array: Option<u32>,
     /// The other registers that it reads. A literal is a register that nothing writes.
     pub reads: Vec<Register>,
     /// An atomic whose result nothing reads has none.

@@ -20,6 +20,8 @@ pub enum Kind {
     DanglingPointer,
     /// A read through the read-only or texture cache, of what the same launch wrote.
     StaleRead,
+    /// Two dynamic shared arrays are used as if they were separate memory.
+    OverlappingArrays,
     /// The buffer for printing was full.
     LostPrinting,
     Race,

@@ -19,6 +19,20 @@ pub struct LaunchReport {
     pub warnings: Vec<Finding>,
     /// Set if the check left blocks out.
     pub sample: Option<Sample>,
+    /// An axis on which the kernel reads an index, and which the launch lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub absent_axis: Option<char>,
+}
+
+/// A sentence, with a space before it, for when `launches` have left outputs unwritten; or nothing.
+pub fn why_unwritten(launches: &[LaunchReport]) -> String {
+    let cause = |launch: &LaunchReport| {
+        let (kernel, axis) = (&launch.kernel, launch.absent_axis?);
+        Some(format!(
+            " `{kernel}` reads a {axis} index, which is always 0, as the launch has no {axis}: give the grid and the block an extent for each axis."
+        ))
+    };
+    launches.iter().find_map(cause).unwrap_or_default()
 }
 
 /// How much was checked of launches that were too large to check whole.
@@ -41,6 +55,7 @@ impl LaunchReport {
     /// Adds another launch of the same kernel.
     pub fn absorb(&mut self, other: Self) {
         self.counters = [self.counters, other.counters].into_iter().sum();
+        self.absent_axis = self.absent_axis.or(other.absent_axis);
         let mut lines: BTreeMap<Location, LineProfile> = BTreeMap::new();
         for line in self.lines.drain(..).chain(other.lines) {
             match lines.get_mut(&line.location) {

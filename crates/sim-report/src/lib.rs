@@ -9,5 +9,6 @@ pub use advice::advice;
 pub use finding::{Finding, Kind, Location, Site, ThreadId};
 pub use launch::{
     AccessKind, AccessSample, BranchSample, Counters, LaunchReport, LineProfile, Sample,
+    why_unwritten,
 };
 pub use render::{render, render_warning};

@@ -16,6 +16,10 @@ impl Program {
                 class: instruction.op.class(),
                 guard: (instruction.guard).map(|guard| Register::narrow(guard.predicate)),
                 addresses: instruction.op.addresses(),
+                dynamic_array: match &instruction.op {
+                    Op::Load(transfer) | Op::Store(transfer) => transfer.dynamic_array,
+                    _ => None,
+                },
                 reads: instruction.op.reads(routine),
                 writes: instruction.op.writes(),
                 successors: instruction.successors(pc),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ptx_parser::Function;
 use ptx_parser::signature::Signature;
-use sim_events::RoutineId;
+use sim_events::{RoutineId, Shape};
 
 use crate::card::{self, Card};
 use crate::decode::{self, SharedVariable, Symbols, Uses, Variables};
@@ -32,6 +32,7 @@ pub struct Kernel {
     pub(crate) unsupported: Option<LoadError>,
     /// Whether it can reach a circle of direct calls.
     pub(crate) recurses: bool,
+    pub(crate) indexes: [bool; 3],
     pub(crate) required_block: Option<[u32; 3]>,
     pub(crate) routine: RoutineId,
     /// One for each of `parameters`, if the PTX records the Rust signature.
@@ -78,6 +79,15 @@ impl Contact {
 }
 
 impl Kernel {
+    /// An axis on which it reads an index, and along which a launch of this shape has one thread.
+    pub fn absent_axis(&self, shape: Shape) -> Option<char> {
+        let is_absent =
+            |axis: usize| self.indexes[axis] && shape.grid[axis] == 1 && shape.block[axis] == 1;
+        [(1, 'y'), (2, 'z')]
+            .into_iter()
+            .find_map(|(axis, name)| is_absent(axis).then_some(name))
+    }
+
     pub fn parameter_bytes(&self) -> usize {
         self.parameters
             .last()
@@ -143,6 +153,7 @@ impl Module {
                 local_bytes: program.routines[index].stack_bytes,
                 target: units[unit].target,
                 unsupported: (reached.callees.iter()).find_map(|&it| uses[it].unsupported.clone()),
+                indexes: reached.indexes,
                 recurses: recurses(&reached.callees, &uses),
                 required_block: function.required_block,
                 routine: RoutineId(index),
@@ -217,6 +228,7 @@ fn reachable(kernel: RoutineId, program: &Program, uses: &[Uses]) -> Uses {
         }
         let used = &uses[routine];
         total.shared_slots.extend(&used.shared_slots);
+        total.indexes = [0, 1, 2].map(|axis| total.indexes[axis] | used.indexes[axis]);
         total.cooperates |= used.cooperates;
         total.communicates |= used.communicates;
         total.syncs_grid |= used.syncs_grid;

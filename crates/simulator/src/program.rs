@@ -180,6 +180,7 @@ pub struct Transfer {
     pub registers: Vec<Register>,
     /// The local variable that its address was computed from, as offsets from the stack base.
     pub variable: Option<Range<u32>>,
+    pub dynamic_array: Option<u32>,
     pub route: Route,
     pub semantics: Semantics,
     pub scope: Scope,

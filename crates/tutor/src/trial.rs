@@ -126,7 +126,10 @@ impl Trial {
             },
             Ok(outcome) if !outcome.is_right() => Failure::Wrong {
                 case,
-                mismatch: outcome.to_string(),
+                mismatch: match outcome.has_unwritten() {
+                    true => outcome.to_string() + &sim_report::why_unwritten(&launches),
+                    false => outcome.to_string(),
+                },
             },
             Ok(_) if launches.iter().any(|it| !it.findings.is_empty()) => Failure::Unclean { case },
             Ok(_) if self.is_observed && launches.is_empty() => Failure::Wrong {

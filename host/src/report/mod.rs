@@ -172,7 +172,19 @@ impl Report {
     pub fn conclude(&self) -> Result<()> {
         let wrong = self.runs.iter().filter(|run| !run.verdict.is_right());
         let mut problems: Vec<String> = wrong
-            .map(|run| format!("{}: {}", run.label(), run.verdict))
+            .map(|run| {
+                let launches = if run.verdict.has_unwritten() {
+                    &run.kernels[..]
+                } else {
+                    &[]
+                };
+                format!(
+                    "{}: {}{}",
+                    run.label(),
+                    run.verdict,
+                    sim_report::why_unwritten(launches)
+                )
+            })
             .collect();
         match self.findings().len() {
             0 => {}

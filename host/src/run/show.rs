@@ -61,6 +61,13 @@ pub fn text(
         lines.extend(note(fetched, State::Undefined, "Undefined", UNDEFINED_MARK));
         paragraphs.push(lines.join("\n"));
     }
+    paragraphs.extend(absent_axis(launch, outcome).map(|axis| {
+        let note = format!(
+            "The kernel reads a {axis} index, which is always 0, as the launch has no {axis}. \
+                 Give --grid and --block an extent for each axis, as in 16x16 or 8x8x4."
+        );
+        style(wrap(&note)).yellow().to_string()
+    }));
     if paragraphs.is_empty() && !outcome.buffers.is_empty() {
         paragraphs.push("The kernel changed no buffer.".to_owned());
     }
@@ -72,6 +79,17 @@ pub fn text(
     };
     paragraphs.push(format!("Grid {grid}, block {block}: {time} {clock}."));
     paragraphs.join("\n\n")
+}
+
+/// If outputs are unwritten, an axis on which the kernel reads an index and the launch has one thread.
+fn absent_axis(launch: &Launch, outcome: &Outcome) -> Option<char> {
+    (outcome.buffers.iter()).find(|each| each.has(State::Unwritten))?;
+    let is_absent = |&(axis, letter): &(usize, char)| {
+        let reads = |register| launch.kernel.mentions(&format!("%{register}.{letter}"));
+        launch.grid.0[axis] == 1 && launch.block.0[axis] == 1 && (reads("tid") || reads("ctaid"))
+    };
+    let (_, letter) = "xyz".chars().enumerate().skip(1).find(is_absent)?;
+    Some(letter)
 }
 
 /// `outcome` is absent if the kernel did not finish.
@@ -103,6 +121,7 @@ pub fn json(launch: &Launch, card: &Card, outcome: Option<&Outcome>, saved: &Sav
         "device": {"kind": card.kind_name(), "name": card.name},
         "grid": launch.grid.0,
         "block": launch.block.0,
+        "absent_axis": outcome.and_then(|outcome| absent_axis(launch, outcome)),
         "ms": outcome.map(|outcome| outcome.time.milliseconds()),
         "outputs": outputs.collect::<Value>(),
     })

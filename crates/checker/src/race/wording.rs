@@ -19,12 +19,12 @@ pub fn race(race: &Race, [earlier, later]: [&Site; 2], cause: Cause, buffer: &Bu
     } else if warp(race.earlier.thread) != warp(race.later.thread) {
         (
             "warps",
-            "put a barrier between the two accesses or, for a counter, use an atomic",
+            "if one access is meant to follow the other, put a barrier between them. For a counter use an atomic, and otherwise give each thread an element of its own",
         )
     } else {
         (
             "the lanes of one warp",
-            "lanes need not run in step, and a shuffle or a vote orders no memory: put `sync_warp` or a barrier between the two accesses or, for a counter, use an atomic",
+            "lanes need not run in step, and a shuffle or a vote orders no memory: if one access is meant to follow the other, put `sync_warp` or a barrier between them. For a counter use an atomic, and otherwise give each thread an element of its own",
         )
     };
     let doubts = [earlier.doubt, later.doubt];

@@ -145,6 +145,7 @@ impl<'a> Decoder<'a> {
         Ok(Transfer {
             address: self.accessed(address, space, semantics)?,
             variable: self.local_variable(address),
+            dynamic_array: self.dynamic_array(address),
             route,
             element,
             element_bytes: element.bytes(),

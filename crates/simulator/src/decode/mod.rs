@@ -6,9 +6,9 @@
 mod compute;
 mod control;
 mod layout;
-mod locals;
 mod memory;
 mod operands;
+mod provenance;
 mod scope;
 mod special;
 mod symbols;
@@ -20,7 +20,7 @@ use std::collections::{BTreeSet, HashMap};
 use ptx_parser::{Function, Operand, SourceLine, Space, Statement, Type, Variable};
 use sim_events::{Origin, Pc, Register};
 
-use self::locals::Locals;
+use self::provenance::Provenance;
 use self::scope::{Label, Rows, Scopes};
 use self::symbols::Symbol;
 pub use self::symbols::{Symbols, definitions};
@@ -43,6 +43,8 @@ const MAX_ROWS: u32 = 1 << 16;
 pub struct Uses {
     pub callees: BTreeSet<usize>,
     pub calls_pointers: bool,
+    /// The axes on which it reads the index of its thread or its block.
+    pub indexes: [bool; 3],
     /// What the simulator lacks, if the function has such a thing. It then has no code.
     pub unsupported: Option<LoadError>,
     pub shared_slots: BTreeSet<usize>,
@@ -102,7 +104,7 @@ pub fn function<'a>(
         variables,
         scopes: Scopes::new(body)?,
         mentions: mentions(body),
-        locals: Locals::of(body),
+        provenance: Provenance::of(body, &symbols.dynamic_arrays),
         rows: Rows::new(),
         scratch: Vec::new(),
         scratch_in_use: 0,
@@ -205,7 +207,7 @@ struct Decoder<'a> {
     variables: &'a mut Variables,
     scopes: Scopes<'a>,
     mentions: HashMap<&'a str, u32>,
-    locals: Locals<'a>,
+    provenance: Provenance<'a>,
     rows: Rows,
     /// Registers that hold a value only within one PTX instruction.
     scratch: Vec<Register>,

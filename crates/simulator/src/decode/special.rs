@@ -79,6 +79,9 @@ impl<'a> Decoder<'a> {
                 _ => return self.malformed(format!("`{name:.100}` is not defined")),
             },
         };
+        if let Special::ThreadIndex(axis) | Special::BlockIndex(axis) = special {
+            self.uses.indexes[axis] = true;
+        }
         self.uses.cooperates |= matches!(
             special,
             Special::Lane | Special::Warp | Special::LaneMask { .. } | Special::Multiprocessor

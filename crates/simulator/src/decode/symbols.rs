@@ -32,6 +32,8 @@ pub struct Symbols<'a> {
     units: Vec<HashMap<&'a str, Symbol>>,
     /// By [`RoutineId`].
     pub functions: Vec<&'a Function>,
+    /// The names of dynamic shared memory.
+    pub dynamic_arrays: Vec<&'a str>,
 }
 
 /// Every function that has a body, with its unit, in the order of their [`RoutineId`]s.
@@ -54,6 +56,7 @@ impl<'a> Symbols<'a> {
         let mut symbols = Self {
             units: vec![HashMap::new(); units.len()],
             functions: Vec::new(),
+            dynamic_arrays: Vec::new(),
         };
         for (index, (unit, function)) in definitions(units).enumerate() {
             symbols.add(
@@ -68,6 +71,9 @@ impl<'a> Symbols<'a> {
         let mut to_fill = Vec::new();
         for (unit, module) in units.iter().enumerate() {
             for variable in &module.variables {
+                if variable.space == Space::Shared && variable.is_extern {
+                    symbols.dynamic_arrays.push(&variable.name);
+                }
                 let address = match variable.space {
                     Space::Shared => address::of_slot(variables.declare_shared(variable)?),
                     Space::Global | Space::Constant if variable.is_extern => continue,

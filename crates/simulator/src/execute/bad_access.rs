@@ -164,7 +164,7 @@ impl Turn<'_, '_> {
             (
                 Kind::Misaligned,
                 "misaligned access",
-                "an access of N bytes needs an address that is a multiple of N",
+                "an access of N bytes needs an address that is a multiple of N: start wide accesses at such an offset, or use narrower ones",
             )
         } else if request.is_global {
             (

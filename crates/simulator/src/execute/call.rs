@@ -260,7 +260,9 @@ impl Turn<'_, '_> {
 
         let frames = &mut self.warp.frames;
         let depth = caller.map_or(0, |(frame, _)| frames[frame].depth + 1);
-        let call_bytes = caller.map_or(0, |(frame, _)| frames[frame].call_bytes_with(routine));
+        let call_bytes = caller.map_or(routine.local_bytes, |(frame, _)| {
+            frames[frame].call_bytes_with(routine)
+        });
         frames.push(Frame {
             routine: id,
             registers,

@@ -37,7 +37,7 @@ impl Turn<'_, '_> {
         {
             (
                 format!("stack overflow: a thread's stack has a limit of {limit} bytes"),
-                "a kernel that can recurse gets only that much, and sorting a slice recurses. Unless the recursion is endless, raise the limit before the launch: `CurrentContext::set_resource_limit(ResourceLimit::StackSize, bytes)`, which is `cuCtxSetLimit`, or `warplab run --stack BYTES`",
+                "a kernel that can recurse gets only that much, and so can `core` when it sorts or formats. Unless the recursion is endless, raise the limit before the launch: `CurrentContext::set_resource_limit(ResourceLimit::StackSize, bytes)`, which is `cuCtxSetLimit`, or `warplab run --stack BYTES`",
             )
         } else if stack_top > card::LOCAL_BYTES_PER_THREAD {
             let most = card::LOCAL_BYTES_PER_THREAD;
@@ -57,7 +57,20 @@ impl Turn<'_, '_> {
             "makes a call {} deep, which takes the stack to at least {needed} bytes",
             caller.depth + 1
         );
-        let lane = path.lanes.first();
-        Err(Fault::new(Kind::StackOverflow, lane, message, action, help))
+        let mut fault = Fault::new(
+            Kind::StackOverflow,
+            path.lanes.first(),
+            message,
+            action,
+            help,
+        );
+        // The library's functions have no source lines, so the call that led into them is shown.
+        let calls = std::iter::successors(Some((path.frame, path.pc)), |it| frames[it.0].caller);
+        let program = self.grid.program;
+        fault.location = calls
+            .map(|(frame, pc)| program.routines[frames[frame].routine.0].code[pc].origin)
+            .find(|origin| origin.source.is_some())
+            .map(|origin| program.locate(origin));
+        Err(fault)
     }
 }

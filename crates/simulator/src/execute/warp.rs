@@ -31,7 +31,7 @@ pub struct Frame {
     pub depth: u32,
     pub stack_base: u32,
     pub stack_top: u32,
-    /// The least that a GPU's stack would hold for the calls that led here.
+    /// The least that a GPU's stack would hold for the kernel and the calls that led here.
     pub call_bytes: u32,
 }
 

@@ -10,6 +10,7 @@ mod memory;
 mod names;
 mod sampling;
 mod schedules;
+mod values;
 mod warps;
 
 use std::collections::HashMap;

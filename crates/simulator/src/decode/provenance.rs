@@ -1,7 +1,7 @@
-//! Finds the local variable that each address is computed from, so that running off its end is
-//! caught although the next variable lies there.
+//! Finds the variable that each address is computed from, where the address itself does not show it:
+//! among local variables, which lie side by side, and among dynamic shared arrays, which overlap.
 //!
-//! Compilers put all of a function's variables in one `.local` array, and take the address of each
+//! Compilers put all of a function's local variables in one `.local` array, and take the address of each
 //! as `add.u64 %rd1, %SP, OFFSET`. So a variable ends no later than the next such offset. An address
 //! that has been through memory or a call belongs to no known variable.
 
@@ -15,6 +15,8 @@ use super::symbols::Symbol;
 
 /// The registers that hold the generic and the local address of that array.
 const STACK_POINTERS: [&str; 2] = ["%SP", "%SPL"];
+/// The register through which the kernel library passes a zero, for each dynamic array it gives out.
+const NEW_ARRAY: &str = "%new_array";
 /// A chain of assignments that runs against the order of the code takes a round for each link.
 const MOST_ROUNDS: usize = 32;
 
@@ -24,44 +26,55 @@ enum Source<'a> {
     Number,
     /// A `.local` declaration, and the variable's offset if that holds several.
     Variable(&'a str, Option<i64>),
+    /// Dynamic shared memory, as one of several arrays: each has a number.
+    Dynamic(u32),
     Unknown,
 }
 
 #[derive(Default)]
-pub struct Locals<'a> {
+pub struct Provenance<'a> {
     sources: HashMap<&'a str, Source<'a>>,
     /// The array that the stack pointers lead to, and where its variables begin.
     depot: Option<&'a str>,
     starts: BTreeSet<i64>,
 }
 
-impl<'a> Locals<'a> {
-    pub fn of(body: &'a [Statement]) -> Self {
-        let mut locals = Self::default();
+impl<'a> Provenance<'a> {
+    /// `dynamic` are the names that the module has for dynamic shared memory.
+    pub fn of(body: &'a [Statement], dynamic: &[&'a str]) -> Self {
+        let mut found = Self::default();
+        if dynamic.len() > 1 {
+            for (number, name) in (0..).zip(dynamic) {
+                found.merge(name, Source::Dynamic(u32::MAX - number));
+            }
+        }
         let mut instructions = Vec::new();
         for statement in body {
             match statement {
                 Statement::Declare(variable) if variable.space == Space::Local => {
                     let name = variable.name.as_str();
                     let source = if name.starts_with("__local_depot") {
-                        locals.depot = Some(name);
+                        found.depot = Some(name);
                         Source::Unknown
                     } else {
                         Source::Variable(name, None)
                     };
-                    locals.merge(name, source);
+                    found.merge(name, source);
+                }
+                Statement::Declare(variable) if variable.name == NEW_ARRAY => {
+                    found.merge(NEW_ARRAY, Source::Unknown);
                 }
                 Statement::Instruction(instruction) => instructions.push(instruction),
                 _ => {}
             }
         }
-        if locals.sources.is_empty() {
-            return locals;
+        if found.sources.is_empty() {
+            return found;
         }
         for _ in 0..MOST_ROUNDS {
-            let assign = |changed, instruction| locals.assign(instruction) | changed;
+            let assign = |changed, instruction| found.assign(instruction) | changed;
             if !instructions.iter().copied().fold(false, assign) {
-                return locals;
+                return found;
             }
         }
         Self::default()
@@ -79,6 +92,10 @@ impl<'a> Locals<'a> {
             {
                 self.starts.insert(*offset);
                 Source::Variable(depot, Some(*offset))
+            }
+            // Copies that the compiler makes of one call are one array.
+            ("mov", [Operand::Name(from)], _) if from == NEW_ARRAY => {
+                Source::Dynamic(instruction.source.map_or(instruction.line, |it| it.line))
             }
             _ => self.computed(name, inputs),
         };
@@ -100,6 +117,7 @@ impl<'a> Locals<'a> {
             ("mov" | "cvt" | "cvta" | "add" | "or", _, Some(&only), None) => only,
             ("mad", &[Source::Number, Source::Number, base], ..) => base,
             ("selp", &[one, other, _], ..) if one == other => one,
+            ("sub", &[base @ Source::Dynamic(_), Source::Number], ..) => base,
             // Taking away a register may leave a length, which can be added to another pointer.
             ("sub", &[base, _], ..) if matches!(inputs[1], Operand::Integer(_)) => base,
             _ => Source::Unknown,
@@ -125,12 +143,23 @@ impl<'a> Locals<'a> {
 }
 
 impl<'a> Decoder<'a> {
+    /// Which of the arrays in dynamic shared memory an access through `address` is meant for.
+    pub(super) fn dynamic_array(&self, address: &Operand) -> Option<u32> {
+        let Operand::Address { base, .. } = address else {
+            return None;
+        };
+        match self.provenance.sources.get(base.as_deref()?)? {
+            &Source::Dynamic(array) => Some(array),
+            _ => None,
+        }
+    }
+
     /// The part of the function's stack that an access through `address` must stay in, if known.
     pub(super) fn local_variable(&mut self, address: &Operand) -> Option<Range<u32>> {
         let Operand::Address { base, .. } = address else {
             return None;
         };
-        let &Source::Variable(name, start) = self.locals.sources.get(base.as_deref()?)? else {
+        let &Source::Variable(name, start) = self.provenance.sources.get(base.as_deref()?)? else {
             return None;
         };
         let Symbol::Stack { offset, bytes } = self.find(name)? else {
@@ -140,7 +169,7 @@ impl<'a> Decoder<'a> {
             return Some(offset..offset + bytes);
         };
         let start = u32::try_from(start).ok().filter(|&start| start < bytes)?;
-        let next = self.locals.starts.range(i64::from(start) + 1..).next();
+        let next = self.provenance.starts.range(i64::from(start) + 1..).next();
         let end = next.map_or(bytes, |&next| next.min(bytes.into()) as u32);
         Some(offset + start..offset + end)
     }
