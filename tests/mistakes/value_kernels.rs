@@ -366,3 +366,10 @@ pub unsafe fn walks_a_tree(out: *mut u32) {
     *out.add(own()) = nodes;
     cuda_ext::println!("{nodes} nodes, {:?}", area(shape(own())));
 }
+
+/// The compiler sees that the value is undefined, and leaves no trace but the missing store.
+#[kernel]
+pub unsafe fn local_array_never_written(out: *mut u32) {
+    let values = MaybeUninit::<[u32; 8]>::uninit();
+    *out.add(own()) = *values.as_ptr().cast::<u32>().add(own() % 8);
+}

@@ -79,6 +79,17 @@ impl<'a> Kernel<'a> {
         operands.any(|operand| name_in(operand) == Some(wanted))
     }
 
+    /// Whether nothing in its code could write a buffer.
+    pub fn stores_nothing(&self) -> bool {
+        self.instructions().all(|each| {
+            let name = each.opcode.split('.').next().unwrap_or_default();
+            !matches!(
+                name,
+                "st" | "atom" | "red" | "call" | "cp" | "sust" | "wmma"
+            )
+        })
+    }
+
     pub fn has_dynamic_shared_memory(&self) -> bool {
         self.program.syntax.variables.iter().any(|variable| {
             variable.space == Space::Shared && variable.count == 0 && self.mentions(&variable.name)

@@ -44,6 +44,10 @@ impl Fetched<'_> {
         self.is_changed || self.buffer.is_output() || self.has(State::Undefined)
     }
 
+    pub fn is_untouched(&self) -> bool {
+        !self.states.is_empty() && self.states.iter().all(|&state| state == State::Unwritten)
+    }
+
     /// The bytes of each number.
     pub fn numbers(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.buffer.numbers()).map(|index| self.bytes_of(index))

@@ -59,6 +59,12 @@ impl Saves {
         let Some(fetched) = buffers.find(|fetched| fetched.has(State::Unwritten)) else {
             return Ok(());
         };
+        if fetched.is_untouched() {
+            let name = &fetched.buffer.name;
+            return Err(Error::Wrong(format!(
+                "nothing was saved, as `{name}` was never written"
+            )));
+        }
         Err(Error::Wrong(format!(
             "nothing was saved, as part of `{}` was never written: {} of its {} elements. If that \
              part is meant to stay unused, give `zeros` in place of `out`",

@@ -68,6 +68,12 @@ pub fn text(
         );
         style(wrap(&note)).yellow().to_string()
     }));
+    if launch.kernel.stores_nothing() && outcome.buffers.iter().any(Fetched::is_untouched) {
+        let note = "The compiled kernel has no store at all. A compiler removes one whose value is \
+                    undefined: look for a local variable that is read before it is written, or \
+                    after its function has returned.";
+        paragraphs.push(style(wrap(note)).yellow().to_string());
+    }
     if paragraphs.is_empty() && !outcome.buffers.is_empty() {
         paragraphs.push("The kernel changed no buffer.".to_owned());
     }

@@ -70,6 +70,13 @@ fn a_helpers_barrier_is_another_barrier_in_each_arm() {
 fn local_memory_must_be_written_and_alive_and_each_array_has_its_end() {
     let help = finds("local_array 8 out:8 7", "uninitialized", &["local"]);
     assert!(!help.contains("zero"), "{help}");
+    let removed = run("local_array_never_written 8 out:8 --output out.csv").exits(1);
+    assert!(
+        removed.stdout.contains("no store at all"),
+        "{}",
+        removed.stdout
+    );
+    assert!(!removed.stderr.contains("zeros"), "{}", removed.stderr);
     assert_eq!(clean("local_array 8 out:8 8"), 0);
 
     let words = ["offset 32", "which has 32 bytes"];
