@@ -24,6 +24,7 @@ macro_rules! run {
 }
 
 mod atomics;
+mod launches;
 mod meaning;
 mod memory;
 mod numbers;

@@ -78,6 +78,7 @@ fn the_archive_works_where_it_is_unpacked() {
     python.arg(checkout().join("crates/sim-lib/examples/double.py"));
     let doubled = expect(python.env("LD_LIBRARY_PATH", root.join("lib")), 0);
     assert_eq!(doubled, "0.0 2.0 4.0 6.0 8.0 10.0 12.0 14.0\n");
+    assert!(root.join("lib/libcuda.so").is_file());
 
     for (file, text) in [
         ("LICENSE", "MIT"),

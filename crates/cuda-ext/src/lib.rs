@@ -8,6 +8,7 @@
 //! | [`Float4`] | moving 16 bytes with one instruction |
 //! | [`warp`] | shuffles, votes, matches and reductions |
 //! | [`atomic`] | atomic operations and fences |
+//! | [`grid`] | a barrier for all the blocks of a cooperative launch |
 //! | [`async_copy`] | filling shared memory in the background |
 //! | [`fast`] | approximate math |
 //! | [`time`] | the cycle counter, and sleeping |
@@ -42,6 +43,7 @@ pub mod async_copy;
 pub mod atomic;
 mod constant;
 pub mod fast;
+pub mod grid;
 mod print;
 #[cfg(target_os = "cuda")]
 mod runtime;

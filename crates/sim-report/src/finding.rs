@@ -61,6 +61,7 @@ impl Kind {
                 | Self::Trap
                 | Self::StackOverflow
                 | Self::InvalidCall
+                | Self::InvalidGridSync
                 | Self::InvalidTexture
                 | Self::Endless
         )

@@ -244,3 +244,17 @@ pub unsafe fn assertions(case: u32) {
     cuda_ext::assert_eq!(case / 3, 0);
     cuda_ext::assert_ne!(case, 2, "in thread {}", thread::index_1d());
 }
+
+/// Each round, every thread reads what other blocks wrote just before the last barrier.
+#[kernel]
+pub unsafe fn rotate(a: *mut u32, b: *mut u32, rounds: u32) {
+    let block = thread::block_idx_y() * thread::grid_dim_x() + thread::block_idx_x();
+    let (size, blocks) = (thread::block_dim_x(), thread::grid_dim_x() * thread::grid_dim_y());
+    let (i, n) = (block * size + thread::thread_idx_x(), blocks * size);
+    for _ in 0..rounds {
+        *b.add(i as usize) = *a.add(((i + size) % n) as usize) + 1;
+        cuda_ext::grid::sync();
+        *a.add(i as usize) = *b.add(((i + 1) % n) as usize);
+        cuda_ext::grid::sync();
+    }
+}

@@ -33,22 +33,49 @@ macro_rules! define {
 }
 cuda_api::for_each_function!(define);
 
-/// Calls a driver function. Every argument in this file is a live local of the type that it asks for.
+/// Calls a driver function. Every argument in these tests is a live local of the type that it asks for.
 macro_rules! status {
-    ($call:expr) => {
+    ($call:expr) => {{
+        #[allow(unused_unsafe, reason = "some calls are the tests' own, safe helpers")]
         // SAFETY: see above.
-        unsafe { $call }
-    };
+        let status = unsafe { $call };
+        status
+    }};
 }
 
 /// Calls a driver function that must succeed, and gives what it wrote to its first argument.
 macro_rules! get {
     ($function:ident($($argument:expr),*)) => {{
         let mut result = Default::default();
-        assert_eq!(status!($function(&raw mut result, $($argument),*)), 0, "{:?}", EXPLANATION.take());
+        assert_eq!(status!($function(&raw mut result, $($argument),*)), 0, "{:?}", crate::EXPLANATION.take());
         result
     }};
 }
+
+/// Calls driver functions that must succeed.
+macro_rules! ok {
+    ($($call:expr);+ $(;)?) => {{
+        $(assert_eq!(status!($call), 0, "{:?}", crate::EXPLANATION.take());)+
+    }};
+}
+
+/// Calls a driver function that must fail with this status, and these words in its explanation.
+macro_rules! fails {
+    ($call:expr, $status:ident, $words:expr) => {{
+        let (status, explanation) = (
+            status!($call),
+            crate::EXPLANATION.take().unwrap_or_default(),
+        );
+        assert_eq!(status, cuda_api::status::$status, "{explanation}");
+        assert!(explanation.contains($words), "{explanation}");
+    }};
+}
+
+mod cooperation;
+mod graphs;
+mod memory;
+mod rig;
+mod waiting;
 
 fn context(device: i32) -> Handle {
     assert_eq!(status!(cuInit(0)), 0);
