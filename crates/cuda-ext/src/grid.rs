@@ -17,9 +17,11 @@ const PHASE: u32 = 1 << 31;
 #[inline(always)]
 pub unsafe fn sync() {
     macro_rules! special {
-        ($register:literal) => {
-            call!(concat!("llvm.nvvm.read.ptx.sreg.", $register), () -> u32)
-        };
+        ($register:literal) => {{
+            let value: u32;
+            ptx!(concat!("mov.u32 {}, %", $register, ";"), out(reg32) value, options(pure, nomem));
+            value
+        }};
     }
     // SAFETY: special registers can always be read. The caller answers for every thread reaching
     // the block's barriers, and for the launch, whose driver provides the counter.
@@ -28,7 +30,7 @@ pub unsafe fn sync() {
         if workspace == 0 {
             ptx!("trap;");
         }
-        let counter = core::ptr::with_exposed_provenance_mut::<u32>(workspace as usize + 4);
+        let counter = workspace + 4;
 
         // Thread 0 speaks for the block, so the others must have done their writing.
         call!("__nvvm_block_barrier", () -> ());
@@ -40,8 +42,12 @@ pub unsafe fn sync() {
                 _ => 1,
             };
             atomic::device_fence();
-            let on_arrival = atomic::add(counter, share);
-            while (counter.read_volatile() ^ on_arrival) & PHASE == 0 {}
+            let on_arrival: u32;
+            ptx!("atom.global.add.u32 {}, [{}], {};", out(reg32) on_arrival, in(reg64) counter, in(reg32) share);
+            let mut now = on_arrival;
+            while (now ^ on_arrival) & PHASE == 0 {
+                ptx!("ld.volatile.global.u32 {}, [{}];", out(reg32) now, in(reg64) counter);
+            }
             atomic::device_fence();
         }
         // Nobody goes on until thread 0 has heard from the other blocks.

@@ -137,22 +137,23 @@ impl Driver {
         self.clashes.add(position, uses)
     }
 
-    /// For when the program ends: the wait that it left out, if that lost anything.
+    /// For when the program ends: the wait that it left out, if that mattered.
     pub fn missing_wait(&self) -> Option<String> {
         let not_run = self.backlog.iter().find_map(|queued| match &*queued.work {
             Work::Kernel(call) => Some((&call.kernel().name, "which therefore never ran")),
             _ => None,
         });
-        let unheard = self.contexts.values().find_map(|context| {
-            let loss = match context.health {
-                Health::Failing(_) => "and so never learnt that it failed",
-                _ => "so what it printed is lost",
-            };
-            Some((context.unheard.as_ref()?, loss))
-        });
-        let (kernel, loss) = unheard.or(not_run)?;
+        let mut contexts = self.contexts.values();
+        let unheard =
+            contexts.find_map(|context| context.unheard_kernel("so what it printed is lost"));
+        let destroyed = self
+            .unheard_when_destroyed
+            .as_ref()
+            .map(|(kernel, loss)| (kernel, *loss));
+        let (kernel, loss) = unheard.or(not_run).or(destroyed)?;
         Some(format!(
-            "the program ended without waiting for `{kernel}`, {loss}. A launch only queues a kernel: synchronise its stream or the context (`cuCtxSynchronize`) before the end"
+            "the program ended without waiting for `{}`, {loss}. A launch only queues a kernel: synchronise its stream or the context before the end",
+            ptx_parser::demangled(kernel)
         ))
     }
 }

@@ -50,6 +50,8 @@ pub struct Driver {
     pub clashes: Clashes,
     /// Work that has not run yet, oldest first.
     pub backlog: VecDeque<Queued>,
+    /// As [`Context::unheard_kernel`], for a context that is gone.
+    pub unheard_when_destroyed: Option<(String, &'static str)>,
     /// Host code to run when the present call has let go of the driver.
     pub callback: Option<Box<dyn FnOnce() + Send>>,
 }
@@ -127,6 +129,15 @@ impl Context {
         }
     }
 
+    /// The kernel that nobody has waited for, and what came of that: `loss`, if it only printed.
+    pub fn unheard_kernel(&self, loss: &'static str) -> Option<(&String, &'static str)> {
+        let loss = match self.health {
+            Health::Failing(_) => "and so never learnt that it failed",
+            _ => loss,
+        };
+        Some((self.unheard.as_ref()?, loss))
+    }
+
     pub fn flush_printing(&mut self) {
         self.unheard = None;
         if self.printed.is_empty() && self.assertions.is_empty() {
@@ -186,6 +197,7 @@ impl Driver {
             order: StreamOrder::default(),
             clashes: Clashes::default(),
             backlog: VecDeque::new(),
+            unheard_when_destroyed: None,
             callback: None,
         }
     }
@@ -272,6 +284,10 @@ impl Driver {
 
     pub fn destroy_context(&mut self, handle: Handle) -> Result {
         self.settle(handle)?;
+        let loss = "whose printing appeared only because its context was destroyed";
+        if let Some((kernel, loss)) = self.context_of(handle)?.unheard_kernel(loss) {
+            self.unheard_when_destroyed = Some((kernel.clone(), loss));
+        }
         self.context_of(handle)?.flush_printing();
         self.contexts.remove(&handle);
         for (start, _) in self.allocations.extract_if(|_, owner| *owner == handle) {

@@ -161,6 +161,14 @@ fn a_missing_wait_is_named() {
     );
     ok!(cuCtxSynchronize());
     assert_eq!(DRIVER.with(SimDriver::missing_wait), None);
+
+    ok!(rig.add_one(Handle::NULL, 0, 0); cuCtxDestroy_v2(rig.context));
+    assert!(
+        DRIVER
+            .with(SimDriver::missing_wait)
+            .unwrap()
+            .contains("never learnt that it failed")
+    );
 }
 
 #[test]
