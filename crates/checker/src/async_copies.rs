@@ -27,8 +27,21 @@ struct Flight {
 pub struct AsyncCopies(BTreeMap<(u64, u64, u16), Flight>);
 
 impl AsyncCopies {
-    #[inline]
+    #[inline(always)]
     pub fn access(
+        &mut self,
+        at: &At,
+        access: &Access<'_>,
+        buffer: &Buffer,
+        findings: &mut Findings<'_>,
+    ) {
+        if !self.0.is_empty() || access.route == Route::AsyncCopy {
+            self.check_and_record(at, access, buffer, findings);
+        }
+    }
+
+    #[inline]
+    fn check_and_record(
         &mut self,
         at: &At,
         access: &Access<'_>,

@@ -18,7 +18,7 @@ pub struct Touched {
 
 impl Touched {
     /// Those of `lanes` whose addresses are in the buffer.
-    #[inline]
+    #[inline(always)]
     pub fn lanes_inside(&self, lanes: Mask, addresses: &PerLane<u64>) -> Mask {
         // Nearly always all are, and this test of them all has no branches.
         let last = self.buffer.bytes.wrapping_sub(1);

@@ -43,7 +43,7 @@ impl<'a> DynamicArrays<'a> {
     }
 
     /// An access to shared memory.
-    #[inline]
+    #[inline(always)]
     pub fn access(
         &mut self,
         at: &At,
@@ -51,9 +51,19 @@ impl<'a> DynamicArrays<'a> {
         buffer: &Buffer,
         findings: &mut Findings<'_>,
     ) {
-        if !self.has_several {
-            return;
+        if self.has_several {
+            self.follow(at, access, buffer, findings);
         }
+    }
+
+    #[inline]
+    fn follow(
+        &mut self,
+        at: &At,
+        access: &Access<'_>,
+        buffer: &Buffer,
+        findings: &mut Findings<'_>,
+    ) {
         let array = self.launch.code_of(at.routine)[at.pc].dynamic_array;
         let words = self.words.of(at.block);
         for lane in at.lanes.lanes() {

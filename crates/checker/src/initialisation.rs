@@ -34,7 +34,7 @@ impl Initialisation {
         self.shared.end(block);
     }
 
-    #[inline]
+    #[inline(always)]
     fn shared_array(
         &mut self,
         block: u64,
@@ -51,14 +51,19 @@ impl Initialisation {
     }
 
     /// Marks what the access writes, and gives what it read that was unwritten.
-    #[inline]
+    #[inline(always)]
     pub fn access(&mut self, at: &At, access: &Access<'_>, touched: &Touched) -> Unwritten {
+        if touched.buffer.is_shared && self.shared_array(at.block, touched).words_to_fill == 0 {
+            return ALL_WRITTEN;
+        }
+        self.check_and_mark(at, access, touched)
+    }
+
+    #[inline]
+    fn check_and_mark(&mut self, at: &At, access: &Access<'_>, touched: &Touched) -> Unwritten {
         let buffer = &touched.buffer;
         let (written, mut words_to_fill) = if buffer.is_shared {
             let array = self.shared_array(at.block, touched);
-            if array.words_to_fill == 0 {
-                return ALL_WRITTEN;
-            }
             (&array.written, Some(&mut array.words_to_fill))
         } else if let Some(written) = &buffer.written {
             if access.space == Space::Constant {

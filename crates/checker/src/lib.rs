@@ -16,7 +16,7 @@ mod stale;
 mod values;
 
 use sim_events::{
-    Access, At, Event, LaunchView, Listener, Needs, Observed, Observer, Space, Watch,
+    Access, At, Event, Intent, LaunchView, Listener, Needs, Observed, Observer, Space, Watch,
 };
 use sim_report::Kind;
 
@@ -118,7 +118,10 @@ impl Listener for Check<'_> {
                     Space::Param | Space::Register => return,
                     _ => self.access(at, access),
                 }
-                return self.divergence.observe(at, event, &mut self.findings);
+                if access.intent != Intent::Read {
+                    self.divergence.observe(at, event, &mut self.findings);
+                }
+                return;
             }
             // The copy may have been made at any time until now.
             Event::Landing(access) => {

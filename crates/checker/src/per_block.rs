@@ -10,12 +10,23 @@ pub struct PerBlock<T> {
 }
 
 impl<T: Default> PerBlock<T> {
+    #[inline(always)]
     pub fn of(&mut self, block: u64) -> &mut T {
-        if let Some((other, value)) = self.latest.take_if(|(latest, _)| *latest != block) {
-            self.others.insert(other, value);
+        if self
+            .latest
+            .as_ref()
+            .is_none_or(|(latest, _)| *latest != block)
+        {
+            self.switch_to(block);
         }
-        let fetch = || (block, self.others.remove(&block).unwrap_or_default());
-        &mut self.latest.get_or_insert_with(fetch).1
+        &mut self.latest.get_or_insert_with(|| (block, T::default())).1
+    }
+
+    #[cold]
+    fn switch_to(&mut self, block: u64) {
+        let known = self.others.remove(&block).map(|value| (block, value));
+        self.others
+            .extend(std::mem::replace(&mut self.latest, known));
     }
 
     pub fn end(&mut self, block: u64) {

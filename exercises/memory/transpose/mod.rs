@@ -12,7 +12,7 @@ pub const EXERCISE: Exercise = Exercise {
     summary: "Turn rows into columns",
     judge: Judge::Kernel(judge),
     starter_fails: Reason::Wrong,
-    tempting_fails: Some(Reason::Finding(Kind::Uninitialized)),
+    tempting_fails: Some(Reason::Finding(Kind::OutOfBounds)),
 };
 
 fn judge(trial: &Trial) -> Result {

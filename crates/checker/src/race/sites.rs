@@ -79,11 +79,16 @@ impl<'a> Sites<'a> {
     #[inline]
     pub fn visit(&mut self, at: &At, access: &Access<'_>, is_shared: bool) -> (u32, &Site) {
         let known = self.numbers.get(at.routine.0).and_then(|it| it.get(at.pc));
-        let known = known.into_iter().flatten().copied().find(|&number| {
-            let site = self.get(number);
-            site.intent == access.intent && site.is_shared == is_shared
-        });
-        let number = known.unwrap_or_else(|| self.add(at, access, is_shared));
+        let known = known
+            .map_or(&[][..], Vec::as_slice)
+            .iter()
+            .find(|&&number| {
+                let site = self.get(number);
+                site.intent == access.intent && site.is_shared == is_shared
+            });
+        let number = known
+            .copied()
+            .unwrap_or_else(|| self.add(at, access, is_shared));
         let site = &mut self.list[number as usize];
         if site.stored != Stored::Various
             && let Some(values) = access.written

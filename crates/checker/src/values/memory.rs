@@ -21,8 +21,8 @@ fn element_bytes(access: &Access<'_>) -> u64 {
 }
 
 impl Values<'_> {
-    /// An access to global, shared or constant memory.
-    #[inline]
+    /// An access to global, shared or constant memory. Nearly always, there is nothing to follow.
+    #[inline(always)]
     pub fn access(
         &mut self,
         at: &At,
@@ -32,6 +32,24 @@ impl Values<'_> {
         findings: &mut Findings<'_>,
     ) {
         let unwritten = memory.access(at, access, touched);
+        if unwritten != ALL_WRITTEN
+            || access.intent == Intent::Write && self.follows(at.block, at.warp)
+        {
+            self.follow_access(at, access, unwritten, touched, memory, findings);
+        }
+    }
+
+    #[cold]
+    #[inline]
+    fn follow_access(
+        &mut self,
+        at: &At,
+        access: &Access<'_>,
+        unwritten: Unwritten,
+        touched: &Touched,
+        memory: &mut Initialisation,
+        findings: &mut Findings<'_>,
+    ) {
         if unwritten != ALL_WRITTEN {
             let beside = self.fields.beside(self.launch, at).to_vec();
             let mut has_written = |address| memory.has_written(at.block, touched, address);

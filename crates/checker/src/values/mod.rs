@@ -52,7 +52,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn follows(&self, block: u64, warp: usize) -> bool {
         !self.warps.is_empty() && self.warps.contains_key(&(block, warp))
     }
