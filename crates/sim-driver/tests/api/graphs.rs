@@ -79,7 +79,8 @@ fn branches_are_checked_like_streams() {
 fn a_forbidden_call_spoils_the_capture() {
     let (rig, buffer, outside) = (Rig::on(0), zeros(), recorded(Handle::NULL));
     let unsupported = status::STREAM_CAPTURE_UNSUPPORTED;
-    let calls: [(&dyn Fn(Handle) -> Status, Status, bool); 10] = [
+    type Call<'a> = &'a dyn Fn(Handle) -> Status;
+    let calls: [(Call<'_>, Status, bool); 10] = [
         (&|own| status!(cuStreamSynchronize(own)), unsupported, false),
         (&|own| status!(cuStreamQuery(own)), unsupported, false),
         (&|_| status!(cuCtxSynchronize()), unsupported, false),
