@@ -1,25 +1,19 @@
 //! Finds work on two streams, or two branches of a graph, that uses the same memory with nothing to
 //! order it.
 //!
-//! Each launch and copy leaves the span of addresses that it read and wrote, with their stride. So
-//! work that interleaves irregularly within one span is reported too. A pair of copies, having no
-//! source line, is not.
-
-use std::ops::Range;
+//! Each launch and copy leaves the addresses that it read and wrote. A pair of copies, having no
+//! source line, is not reported.
 
 use sim_report::{Finding, Kind, LaunchReport, Site};
-use simulator::{Intent, common_divisor};
+use simulator::{Intent, Region};
 
 use crate::stream_order::{Clock, Position, Step};
 
 /// How many uses are remembered while the host does not wait for them.
 const REMEMBERED: usize = 4096;
 
-/// Pieces of `width` bytes, which begin multiples of `stride` into `addresses`.
 pub struct Use {
-    pub addresses: Range<u64>,
-    pub stride: u64,
-    pub width: u64,
+    pub region: Region,
     pub intent: Intent,
     pub by: User,
 }
@@ -32,20 +26,6 @@ pub enum User {
     /// The call returns before the bytes have arrived, though it looks synchronous.
     PageableUpload,
     Free,
-}
-
-impl Use {
-    fn may_overlap(&self, other: &Self) -> bool {
-        let (own, others) = (&self.addresses, &other.addresses);
-        if own.end <= others.start || others.end <= own.start {
-            return false;
-        }
-        let period = common_divisor(self.stride, other.stride);
-        period == 0 || {
-            let ahead = (others.start % period + period - own.start % period) % period;
-            ahead < self.width || period - ahead < other.width
-        }
-    }
 }
 
 #[derive(Default)]
@@ -75,7 +55,7 @@ impl Clashes {
 
 fn clash(earlier: &Use, later: &Use) -> Option<LaunchReport> {
     let commute = earlier.intent == later.intent && later.intent != Intent::Write;
-    if commute || !earlier.may_overlap(later) {
+    if commute || !earlier.region.overlaps(&later.region) {
         return None;
     }
     let (((User::Kernel(kernel, site), _), other) | (other, (User::Kernel(kernel, site), _))) =

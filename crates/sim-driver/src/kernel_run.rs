@@ -129,15 +129,13 @@ impl Driver {
             absent_axis: call.kernel().absent_axis(call.shape),
         };
         let used = |footprint: Footprint| Use {
-            addresses: footprint.addresses,
-            stride: footprint.stride,
-            width: footprint.width,
+            region: footprint.region,
             intent: footprint.intent,
             by: User::Kernel(kernel.clone(), footprint.site),
         };
         let is_shared = |footprint: &Footprint| {
             !(self.grid_workspace.as_ref())
-                .is_some_and(|own| own.contains(footprint.addresses.start))
+                .is_some_and(|own| own.contains(footprint.region.span().start))
         };
         let uses = footprints.into_iter().filter(is_shared).map(used).collect();
         for clash in self.clashes_of(&queued.position, uses) {

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use cuda_api::Handle;
 use sim_report::LaunchReport;
-use simulator::Intent;
+use simulator::{Intent, Region};
 
 use crate::clashes::{Use, User};
 use crate::error::Result;
@@ -115,9 +115,7 @@ impl Driver {
                     .map_or(0, |memory| memory.bytes);
                 self.simulator.memory().free(start, |_| true);
                 vec![Use {
-                    addresses: start..start + bytes,
-                    stride: 0,
-                    width: bytes,
+                    region: Region::of(std::iter::once(start..start + bytes)),
                     intent: Intent::Write,
                     by: User::Free,
                 }]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use simulator::memory::{Allocation, Kind};
-use simulator::{Intent, common_divisor};
+use simulator::{Intent, Region};
 
 use crate::clashes::{Use, User};
 use crate::error::{Result, require};
@@ -63,12 +63,10 @@ impl Rows {
     }
 
     fn used(&self, [width, height, depth]: [u64; 3], intent: Intent, by: User) -> Option<Use> {
-        let span = (depth - 1) * self.slice + (height - 1) * self.pitch + width;
-        let step = |count: u64, bytes: u64| if count > 1 { bytes } else { 0 };
+        let starts = (0..depth)
+            .flat_map(|z| (0..height).map(move |y| self.start + z * self.slice + y * self.pitch));
         self.allocation.is_some().then(|| Use {
-            addresses: self.start..self.start + span,
-            stride: common_divisor(step(height, self.pitch), step(depth, self.slice)),
-            width,
+            region: Region::of(starts.map(|start| start..start + width)),
             intent,
             by,
         })

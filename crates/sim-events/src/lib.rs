@@ -10,6 +10,7 @@ mod instruction;
 mod lanes;
 mod launch;
 mod observer;
+mod region;
 mod written;
 
 pub use access::{Access, Intent, Route, Scope, Semantics, Values};
@@ -19,6 +20,7 @@ pub use instruction::{
 };
 pub use lanes::{Mask, PerLane, WARP_SIZE};
 pub use launch::{Buffer, LaunchView, Shape, coordinates};
-pub use observer::{Footprint, Listener, Needs, Observed, Observer, Watch, common_divisor};
+pub use observer::{Footprint, Listener, Needs, Observed, Observer, Watch};
 pub use ptx_parser::{Space, Type};
+pub use region::Region;
 pub use written::Written;

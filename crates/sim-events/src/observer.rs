@@ -1,12 +1,11 @@
 //! How an observer is attached: for a simulator's life, for one launch, and on one core.
 
-use std::ops::Range;
-
 use sim_report::{Finding, LineProfile, Sample, Site};
 
 use crate::access::Intent;
 use crate::event::{At, Event};
 use crate::launch::LaunchView;
+use crate::region::Region;
 
 /// Something that watches launches without changing them. It keeps what must outlast one launch.
 pub trait Observer: Send {
@@ -84,22 +83,8 @@ pub struct Observed {
 /// The part of one buffer that a launch used in one way.
 #[derive(Debug, Clone)]
 pub struct Footprint {
-    /// From the lowest address touched to just past the highest.
-    pub addresses: Range<u64>,
-    /// Each access begins a multiple of this after the lowest. 0 if all begin there.
-    pub stride: u64,
-    /// The bytes of the widest access.
-    pub width: u64,
+    pub region: Region,
     pub intent: Intent,
     /// The first such access.
     pub site: Site,
-}
-
-/// The greatest common divisor, which is the stride that two strides have in common.
-#[inline]
-pub fn common_divisor(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
