@@ -9,7 +9,7 @@ pub mod grids;
 pub mod memory;
 pub mod performance;
 
-use tutor::Course;
+use cli_tutor::Course;
 
 pub static COURSE: Course = Course {
     directory: env!("CARGO_MANIFEST_DIR"),

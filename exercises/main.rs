@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    tutor::main(&exercises::COURSE)
+    cli_tutor::main(&exercises::COURSE)
 }

@@ -14,7 +14,7 @@ pub mod tiled_matmul;
 pub mod uninitialized;
 pub mod warp_reduce;
 
-use tutor::Chapter;
+use cli_tutor::Chapter;
 
 pub const CHAPTER: Chapter = Chapter {
     title: "Cooperation",

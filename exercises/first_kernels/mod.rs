@@ -8,7 +8,7 @@ pub mod guard;
 pub mod launch_shape;
 pub mod off_by_one;
 
-use tutor::Chapter;
+use cli_tutor::Chapter;
 
 pub const CHAPTER: Chapter = Chapter {
     title: "First kernels",

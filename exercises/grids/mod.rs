@@ -7,7 +7,7 @@ pub mod stencil;
 pub mod swapped_sides;
 pub mod two_buffers;
 
-use tutor::Chapter;
+use cli_tutor::Chapter;
 
 pub const CHAPTER: Chapter = Chapter {
     title: "Grids",

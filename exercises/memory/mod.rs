@@ -6,7 +6,7 @@ pub mod coalesce;
 pub mod halo;
 pub mod transpose;
 
-use tutor::Chapter;
+use cli_tutor::Chapter;
 
 pub const CHAPTER: Chapter = Chapter {
     title: "Memory",

@@ -5,7 +5,7 @@ pub mod fuse;
 pub mod stream_wait;
 pub mod wide_loads;
 
-use tutor::Chapter;
+use cli_tutor::Chapter;
 
 pub const CHAPTER: Chapter = Chapter {
     title: "Performance",

@@ -22,7 +22,7 @@ fn main() -> host::Result<()> {
     let named = lessons().find(|lesson| is_named(lesson.name));
 
     for lesson in lessons().filter(|lesson| named.is_none_or(|named| named.name == lesson.name)) {
-        host::benchmark(lesson, &mut |kernel| {
+        cli_bench::benchmark(lesson, &mut |kernel| {
             let mut group = criterion.benchmark_group(format!("{}/{}", kernel.device, lesson.name));
             group.sampling_mode(SamplingMode::Flat);
             group.bench_function(kernel.label, |bencher| {

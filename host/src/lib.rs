@@ -1,34 +1,20 @@
-//! The lessons, and the `warplab` command that runs them.
+//! The lessons.
 //!
-//! Start with [`lessons`]: each is ordinary `cust` code. The rest of the crate keeps timing, tables
-//! and argument parsing out of their way, and they reach it through a [`Lab`].
+//! Start with [`lessons`]: each is ordinary `cust` code.
 
-mod bench;
-mod benchmark;
-mod cli;
-mod doctor;
-mod error;
-mod file;
-pub mod format;
-mod lab;
-mod lesson;
 pub mod lessons;
-pub mod parse;
 mod pictures;
-mod report;
-mod run;
-mod signals;
-mod size;
 mod texture;
-mod typed;
 
-pub use benchmark::{TimedKernel, benchmark};
-pub use cli::main;
-pub use error::{Error, Result};
-pub use lab::{Lab, Time};
-pub use lesson::{Chapter, Entry, Lesson};
-pub use report::{Counter, Run};
-pub use size::{Shape, Size};
-pub use verification::{input, poison, verify};
+use std::process::ExitCode;
 
-use verification::{cores, redirect};
+pub use lab::report::Run;
+pub use lab::{Chapter, Counter, Entry, Error, Lab, Lesson, Result, Shape, Size, Time};
+pub use lab_verify::{cores, input, poison, verify};
+pub use util_text::{format, parse};
+
+/// Runs the command line of this process, offering the lessons of `course`.
+pub fn main(course: &[Chapter]) -> ExitCode {
+    let sources = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+    cli::main(course, cli::Embedded(sources))
+}

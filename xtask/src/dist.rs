@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use replace_file::{Kind, replace_file};
+use util_files::{Kind, replace_file};
 
 use crate::programs::{Built, output_of};
 use crate::sim_lib;

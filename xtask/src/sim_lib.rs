@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use replace_file::replace_file;
+use util_files::replace_file;
 
 use crate::programs::Built;
 

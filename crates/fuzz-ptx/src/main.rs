@@ -114,7 +114,7 @@ fn run(task: Task) -> Result<usize> {
                 if digests {
                     gpu.shrink();
                 }
-                replace_file::replace_file(&file, &gpu.to_file()?)?;
+                util_files::replace_file(&file, &gpu.to_file()?)?;
             }
             Ok(findings)
         }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{self, Path, PathBuf};
 
 use ptx_stamp::Record;
-use replace_file::replace_file;
+use util_files::replace_file;
 
 use crate::recipe::Ptx;
 use crate::{Error, Result};

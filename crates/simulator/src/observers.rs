@@ -10,13 +10,13 @@ use crate::profile::Profiler;
 /// Finds races, divergent barriers and reads of uninitialised memory.
 #[inline(never)]
 pub fn checker() -> Box<dyn Observer> {
-    Box::new(checker::Checker { samples: false })
+    Box::new(sim_checker::Checker { samples: false })
 }
 
 /// The same, for a fixed sample of the blocks if all of them would take over a second or so.
 #[inline(never)]
 pub fn sampling_checker() -> Box<dyn Observer> {
-    Box::new(checker::Checker { samples: true })
+    Box::new(sim_checker::Checker { samples: true })
 }
 
 /// Counts what each source line costs.

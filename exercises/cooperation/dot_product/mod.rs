@@ -1,11 +1,11 @@
 //! A sum by threads, then warps, then blocks.
 
+use cli_tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use cust::prelude::DeviceBuffer;
+use lab_verify::input::below;
+use lab_verify::poison::poisoned;
+use lab_verify::verify;
 use launch::launch;
-use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
-use verification::input::below;
-use verification::poison::poisoned;
-use verification::verify;
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

@@ -1,10 +1,10 @@
 //! An atomic for each warp, in place of one for each thing counted.
 
+use cli_tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
 use cust::prelude::DeviceBuffer;
+use lab_verify::input::below;
+use lab_verify::verify;
 use launch::launch;
-use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
-use verification::input::below;
-use verification::verify;
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

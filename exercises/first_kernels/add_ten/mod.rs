@@ -1,10 +1,10 @@
 //! One thread for each value, in a single block.
 
+use cli_tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use cust::prelude::DeviceBuffer;
+use lab_verify::poison::poisoned;
+use lab_verify::{input, verify};
 use launch::launch;
-use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
-use verification::poison::poisoned;
-use verification::{input, verify};
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),
@@ -12,7 +12,7 @@ pub const EXERCISE: Exercise = Exercise {
     summary: "Give each thread one value",
     judge: Judge::Kernel(judge),
     starter_fails: Reason::Wrong,
-    tempting_fails: Some(Reason::Finding(tutor::Kind::Race)),
+    tempting_fails: Some(Reason::Finding(cli_tutor::Kind::Race)),
 };
 
 fn judge(trial: &Trial) -> Result {

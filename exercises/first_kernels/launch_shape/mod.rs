@@ -3,10 +3,10 @@
 #[cfg(test)]
 pub mod solution;
 
+use cli_tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use cust::prelude::{DeviceBuffer, Module};
-use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
-use verification::poison::poisoned;
-use verification::{input, verify};
+use lab_verify::poison::poisoned;
+use lab_verify::{input, verify};
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

@@ -1,10 +1,10 @@
 //! A two-dimensional launch on pictures that are not square.
 
+use cli_tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
 use cust::prelude::DeviceBuffer;
+use lab_verify::poison::poisoned;
+use lab_verify::verify;
 use launch::launch;
-use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
-use verification::poison::poisoned;
-use verification::verify;
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

@@ -1,10 +1,10 @@
 //! An input and an output of different shapes. The squares come first, and hide the fault.
 
+use cli_tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use cust::prelude::DeviceBuffer;
+use lab_verify::poison::poisoned;
+use lab_verify::verify;
 use launch::launch;
-use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
-use verification::poison::poisoned;
-use verification::verify;
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

@@ -3,9 +3,9 @@
 #[cfg(test)]
 pub mod solution;
 
+use cli_tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
 use cust::prelude::Module;
-use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
-use verification::{input, verify};
+use lab_verify::{input, verify};
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

@@ -1,10 +1,10 @@
 //! A stride in disguise: a thread for each struct.
 
+use cli_tutor::{Exercise, Judge, Reason, Result, Task, Trial};
 use cust::prelude::DeviceBuffer;
+use lab_verify::poison::poisoned;
+use lab_verify::{input, verify};
 use launch::launch;
-use tutor::{Exercise, Judge, Reason, Result, Task, Trial};
-use verification::poison::poisoned;
-use verification::{input, verify};
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

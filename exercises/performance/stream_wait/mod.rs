@@ -3,12 +3,12 @@
 #[cfg(test)]
 pub mod solution;
 
+use cli_tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
 use cust::context::CurrentContext;
 use cust::memory::{AsyncCopyDestination, LockedBuffer};
 use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
-use tutor::{Exercise, Judge, Kind, Reason, Result, Task, Trial};
-use verification::poison::poisoned;
-use verification::{input, verify};
+use lab_verify::poison::poisoned;
+use lab_verify::{input, verify};
 
 pub const EXERCISE: Exercise = Exercise {
     module: module_path!(),

@@ -11,7 +11,9 @@ use launch::launch;
 
 use crate::poison::poisoned;
 use crate::verify::Verdict;
-use crate::{Error, Lab, Lesson, Result, Size, cores, file, format, input, parse, verify};
+use util_text::read;
+
+use crate::{Error, Lab, Lesson, Result, Size, cores, format, input, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/histogram.ptx");
 
@@ -174,10 +176,10 @@ fn file_bytes(lab: &Lab<Variant>, path: &Path) -> Result<Vec<u8>> {
         .metadata()
         .map_or(0, |metadata| metadata.len() as usize);
     lab.require_memory(length).map_err(|error| {
-        Error::Input(file::refusal(
+        Error::Input(read::refusal(
             path,
             error.to_string().replace("--size", "file"),
         ))
     })?;
-    file::bytes_if_any(path, length.max(LONGEST_STREAM)).map_err(Error::Input)
+    read::bytes_if_any(path, length.max(LONGEST_STREAM)).map_err(Error::Input)
 }

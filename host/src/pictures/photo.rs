@@ -6,7 +6,9 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
-use crate::{Error, Result, Shape, file, format};
+use util_text::read;
+
+use crate::{Error, Result, Shape, format};
 
 const LARGEST_FILE: usize = 256 << 20;
 const LONGEST_SIDE: u32 = 1 << 15;
@@ -53,7 +55,7 @@ pub struct PhotoFile<'a> {
 
 impl<'a> PhotoFile<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
-        let bytes = file::bytes_if_any(path, LARGEST_FILE).map_err(Error::Input)?;
+        let bytes = read::bytes_if_any(path, LARGEST_FILE).map_err(Error::Input)?;
         if bytes.is_empty() {
             return Err(refusal(path, "it is empty"));
         }
@@ -133,5 +135,5 @@ fn is_jpeg_cut_short(file: &[u8]) -> bool {
 }
 
 fn refusal(path: &Path, cause: impl Display) -> Error {
-    Error::Input(file::refusal(path, cause))
+    Error::Input(read::refusal(path, cause))
 }

@@ -180,7 +180,7 @@ fn linked(job: &Job, recipe: &Recipe, library: &Library, compiled: &Compiled) ->
     }
     let code = recipe.link(job, library)?;
     let saved = format!("{key}{}\n{}", code.has_libdevice, code.text);
-    replace_file::replace_file(&file, saved.as_bytes()).map_err(Error::input)?;
+    util_files::replace_file(&file, saved.as_bytes()).map_err(Error::input)?;
     Ok(code)
 }
 

@@ -1,0 +1,199 @@
+//! `--check`, `--profile` and their kin: what the simulator watches for, and what it saw.
+
+use std::env;
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use console::style;
+use driver::{Check, Choice, Kind, Observation, Reports};
+use lab::report::Report;
+use lab::{Error, Output, Result};
+use sim_report::{Kind as FindingKind, Sample};
+use util_files::Plan;
+use util_text::typed::quoted;
+use util_text::{format, parse};
+use view_text::{profile, source::Embedded, stderr, stdout};
+
+pub struct Inspection {
+    /// What the environment asks for, with the options on top.
+    pub observation: Observation,
+    pub page: Option<PathBuf>,
+    /// Whether an option asks for what only the simulator can do.
+    is_wanted: bool,
+}
+
+/// The options, which every subcommand accepts.
+pub fn options() -> [Arg; 7] {
+    let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
+    let option = |name: &'static str, value: &'static str| {
+        let option = Arg::new(name).long(name).value_name(value);
+        option.allow_hyphen_values(name != "report")
+    };
+    [
+        flag("check").help("Use the simulator, and check every block of even the largest launch"),
+        flag("no-check")
+            .conflicts_with("check")
+            .help("Do not look for races and the like, as the simulator otherwise does"),
+        option("allow", "KIND")
+            .action(ArgAction::Append)
+            .value_delimiter(',')
+            .value_parser(driver::allowable)
+            .help("Make a kind of finding, such as same-value-race, a warning"),
+        option("schedules", "N")
+            .value_parser(parse::count(1..=Observation::MOST_SCHEDULES as usize))
+            .help("Try each launch in N other orders of blocks, warps and lanes, on the simulator"),
+        option("schedule-seed", "SEED")
+            .value_parser(parse::count(0..=u32::MAX as usize))
+            .help("Run in the order that has this seed, on the simulator"),
+        flag("profile").help("Count what each line of each kernel costs, on the simulator"),
+        option("report", "FILE.html")
+            .value_parser(value_parser!(PathBuf))
+            .help("Check and profile, and draw the results on a web page"),
+    ]
+}
+
+impl Inspection {
+    pub fn asked_by(options: &ArgMatches) -> Self {
+        let page = options.get_one::<PathBuf>("report").cloned();
+        let [check, profile] =
+            ["check", "profile"].map(|it| options.get_flag(it) || page.is_some());
+        let [schedules, seed] =
+            ["schedules", "schedule-seed"].map(|it| options.get_one::<usize>(it));
+        let mut observation = driver::observation();
+        if options.get_flag("no-check") {
+            observation.check = Check::Off;
+        } else if check {
+            observation.check = Check::Full;
+        }
+        observation.profile = profile;
+        observation.schedules = schedules.map_or(observation.schedules, |&count| count as u32);
+        observation.seed = seed.map(|&seed| seed as u64).or(observation.seed);
+        (observation.allowed).extend(options.get_many::<FindingKind>("allow").unwrap_or_default());
+        Self {
+            observation,
+            page,
+            is_wanted: check || profile || schedules.is_some() || seed.is_some(),
+        }
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.is_wanted
+    }
+
+    /// The file for `--report`, checked before any work is done.
+    pub fn page_file(&self, plan: &mut Plan) -> Result<Option<Output>> {
+        let open = |path| Output::like("report.html", plan, path, "--report");
+        self.page.as_deref().map(open).transpose()
+    }
+
+    /// The device to use, when the user chose `choice`.
+    pub fn device(&self, choice: Choice) -> Result<Choice> {
+        match choice {
+            _ if !self.is_wanted() => Ok(choice),
+            Choice::Auto | Choice::Sim => Ok(Choice::Sim),
+            Choice::Gpu(_) => Err(Error::Input(self.on_a_gpu())),
+        }
+    }
+
+    /// Sets the simulator watching, and counting too if the command has a use for `counters`. On a
+    /// GPU, nothing is watched.
+    pub fn begin(&mut self, device: Kind, counters: bool) -> Reports {
+        if device == Kind::Gpu {
+            self.observation = Observation::default();
+            return Reports::default();
+        }
+        driver::observe(Observation {
+            profile: self.observation.profile || counters,
+            ..self.observation.clone()
+        })
+    }
+
+    /// What follows the results in text: the profile, and word of how far the check went.
+    pub fn print(&self, report: &Report, sources: Embedded) -> Result<()> {
+        if self.observation.profile {
+            stdout::print(format!("\n{}", profile::tables(report, sources)))?;
+        }
+        let is_clean = report.findings().is_empty() && report.warnings().is_empty();
+        let mut sentences = Vec::new();
+        if is_clean && self.observation.checks() {
+            sentences.push("The check found nothing.".to_owned());
+        }
+        if let Some(Sample { checked, blocks }) = report.sample() {
+            let [checked, blocks] = [checked, blocks].map(|it| format::count(it as usize));
+            sentences.push(format!(
+                "Large launches had a sample checked: {checked} of their {blocks} blocks. --check \
+                 checks them all."
+            ));
+        }
+        if let (true, orders @ 1..) = (is_clean, self.observation.schedules) {
+            sentences.push(format!(
+                "Other orders tried: {orders}. None changed a result."
+            ));
+        }
+        match sentences.is_empty() {
+            true => Ok(()),
+            false => stdout::print(format!("\n{}", sentences.join("\n"))),
+        }
+    }
+
+    fn on_a_gpu(&self) -> String {
+        let mut tools = Vec::new();
+        if self.observation.check == Check::Full || !self.observation.profile {
+            tools.extend([
+                "compute-sanitizer --tool memcheck",
+                "compute-sanitizer --tool racecheck",
+                "compute-sanitizer --tool initcheck",
+                "compute-sanitizer --tool synccheck",
+            ]);
+        }
+        if self.observation.profile {
+            // Lessons repeat their launches, and this picks the first of each kernel.
+            tools.push("ncu --set full --kernel-id :::1");
+        }
+        let command = command_without_flags();
+        let lines = tools.iter().map(|tool| format!("\n  {tool} {command}"));
+        format!(
+            "--check, --schedules, --profile and --report watch the simulator: use them with --device sim.\n\
+             On a GPU, NVIDIA's tools from the CUDA toolkit do this job:{}",
+            lines.collect::<String>()
+        )
+    }
+}
+
+/// Shows the findings, writes the `page` if it has a file, and gives the command's outcome.
+pub fn conclude(
+    report: &Report,
+    sources: Embedded,
+    file: Option<Output>,
+    page: impl FnOnce() -> String,
+) -> Result<()> {
+    let colour = console::colors_enabled_stderr();
+    for warning in report.warnings() {
+        let text = sim_report::render_warning(&warning, &|name| sources.lookup(name), colour);
+        stderr::note(format!("\n{text}\n"));
+    }
+    for finding in report.findings() {
+        let text = sim_report::render(&finding, &|name| sources.lookup(name), colour);
+        stderr::note(format!("\n{text}\n"));
+    }
+    if let Some(file) = file {
+        file.write(page().as_bytes())?;
+        stderr::note(format!("Wrote {}", style(file).for_stderr().bold()));
+    }
+    report.conclude()
+}
+
+/// This process's command line, as a shell would take it, less the simulator's options.
+fn command_without_flags() -> String {
+    let mut arguments = env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let mut words = Vec::new();
+    while let Some(word) = arguments.next() {
+        match word.as_str() {
+            "--check" | "--profile" => {}
+            "--report" | "--schedules" | "--schedule-seed" => drop(arguments.next()),
+            _ if word.starts_with("--report=") || word.starts_with("--schedule") => {}
+            _ => words.push(quoted(word)),
+        }
+    }
+    words.join(" ")
+}

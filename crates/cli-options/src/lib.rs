@@ -1,0 +1,4 @@
+//! The options that `warplab`'s subcommands share.
+
+pub mod arguments;
+pub mod inspection;

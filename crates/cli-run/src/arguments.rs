@@ -1,0 +1,43 @@
+//! A launch's arguments: the bytes of each parameter, and the buffers that they point to.
+
+use crate::buffer::Buffer;
+use crate::element::Element;
+
+pub const ADDRESS_BYTES: usize = size_of::<u64>();
+
+#[derive(Default)]
+pub struct Arguments {
+    /// One for each parameter of the PTX.
+    pub slots: Vec<Slot>,
+    pub buffers: Vec<Buffer>,
+}
+
+/// The bytes of one parameter of the PTX.
+#[derive(Default)]
+pub struct Slot {
+    /// What the user knows it as.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// Where in `bytes` an address goes, and the index of the buffer that it is of.
+    pub addresses: Vec<(usize, usize)>,
+}
+
+impl Arguments {
+    /// Makes a buffer, and leaves room for its address at `offset` in `slot`.
+    pub fn add_buffer(
+        &mut self,
+        slot: &mut Slot,
+        offset: usize,
+        name: String,
+        what: &str,
+        element: Element,
+    ) -> Result<&mut Buffer, String> {
+        let index = self.buffers.len();
+        slot.bytes
+            .resize(slot.bytes.len().max(offset + ADDRESS_BYTES), 0);
+        slot.addresses.push((offset, index));
+        // Each has a seed of its own, so that two random inputs differ.
+        let buffer = Buffer::parse(name, what, element, index as u32 + 1)?;
+        Ok(self.buffers.push_mut(buffer))
+    }
+}

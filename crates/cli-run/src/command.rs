@@ -1,0 +1,217 @@
+//! `warplab run`: its options, and the order of its steps.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use cli_options::inspection::Inspection;
+use cli_options::{arguments, inspection};
+use driver::Reports;
+use lab::report::Report;
+use lab::{Card, Result};
+use lab_verify::redirect;
+use util_files::Plan;
+use util_text::parse;
+use view_text::source::Embedded;
+use view_text::stderr::warn;
+use view_text::{json, page, stderr, stdout};
+
+use crate::arguments::Arguments;
+use crate::execute::{Launch, execute};
+use crate::kernel::Kernel;
+use crate::outcome::Outcome;
+use crate::program::Program;
+use crate::save::Saves;
+use crate::shape::Extent;
+use crate::show;
+use crate::sources::Sources;
+use crate::unwritten::find_unwritten;
+use crate::usage::{HELP, refusal};
+
+pub fn command() -> Command {
+    let option = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name)
+            .long(name)
+            .value_name(value)
+            .allow_hyphen_values(name != "output")
+            .help(help)
+    };
+    let file = Arg::new("file")
+        .value_name("FILE.ptx")
+        .required(true)
+        .value_parser(value_parser!(PathBuf))
+        .help("From `cargo xtask build-ptx --file`, from `nvcc -ptx`, or written by hand");
+    let all = Arg::new("all")
+        .long("all")
+        .action(ArgAction::SetTrue)
+        .help("Print long outputs in full");
+    Command::new("run")
+        .about("Launch any kernel in a PTX file, and print or save its outputs")
+        .after_help(HELP)
+        .args([
+            file,
+            option("kernel", "NAME", "The kernel, if the file has several"),
+            option("grid", "G", "Blocks in the grid: 4, 4x4 or 4x4x2").value_parser(Extent::parse),
+            option("block", "B", "Threads in a block: 256, 16x16 or 8x8x4")
+                .value_parser(Extent::parse),
+            option("shared", "BYTES", "Dynamic shared memory for each block")
+                .value_parser(parse::count(0..=i32::MAX as usize)),
+            option(
+                "stack",
+                "BYTES",
+                "Each thread's stack, if the kernel recurses",
+            )
+            .value_parser(parse::count(0..=512 << 10)),
+            option("arg", "ARG", "An argument; give one for each parameter")
+                .action(ArgAction::Append),
+            option(
+                "output",
+                "[NAME=]FILE",
+                "Save a buffer as text (.txt, .csv, .tsv) or binary (.bin, .raw)",
+            )
+            .action(ArgAction::Append),
+            all,
+        ])
+}
+
+pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
+    let mut inspection = Inspection::asked_by(options);
+    let choice = inspection.device(arguments::device(options))?;
+    let path: &PathBuf = options.get_one("file").expect("the file is required");
+    let program = Program::read(path)?;
+    let kernel = program.kernel(options.get_one::<String>("kernel").map(String::as_str))?;
+    let arguments = Arguments::bind(&kernel, &texts(options, "arg"))
+        .map_err(|problem| refusal(&kernel, &problem))?;
+    let launch = launch(options, &kernel, &arguments)?;
+
+    let sources = Sources::of(&program);
+    let data = arguments.buffers.iter().flat_map(|buffer| &buffer.file);
+    let mut plan = Plan::reading(data.chain([path]).chain(sources.files()));
+    let page_file = inspection.page_file(&mut plan)?;
+    let saves = Saves::plan(&texts(options, "output"), &arguments.buffers, &mut plan)?;
+    if let Some(source) = sources.newer_than_ptx() {
+        warn(format!(
+            "{} has changed since {} was built",
+            source.display(),
+            path.display()
+        ));
+    }
+    (arguments.buffers.iter())
+        .flat_map(|buffer| &buffer.note)
+        .for_each(warn);
+
+    let card = Card::open(choice)?;
+    // Even with nothing switched on, this brings a fault back as a finding.
+    let reports = inspection.begin(card.kind, false);
+    let as_json = options.get_flag("json");
+    let slow = format!(
+        "warplab: the kernel is still running on {}. Ctrl-C stops it.",
+        card.name
+    );
+    let work = || stderr::note_if_slow(&slow, || execute(&launch, &card));
+    let ended = if as_json {
+        stderr::note(format!("warplab: {}", card.choice));
+        redirect::to_stderr(work)
+    } else {
+        stdout::print(show::heading(&launch, &card))?;
+        work()
+    };
+    let (mut outcome, mut report) = gather(ended, &reports, &launch, &sources)?;
+    if let Some(finished) = &mut outcome {
+        if let Err(error) = stderr::note_if_slow(&slow, || find_unwritten(finished, &launch, &card))
+        {
+            (outcome, report.interruption) = (None, Some(error));
+        } else {
+            let complete = finished
+                .require_defined()
+                .and(saves.require_written(finished));
+            report.interruption = complete.err();
+        }
+    }
+
+    let mut saved = Vec::new();
+    match &outcome {
+        Some(_) if report.interruption.is_some() => {}
+        Some(outcome) if report.findings().is_empty() => saved = saves.write(outcome)?,
+        _ if !saves.is_empty() => warn("the kernel is faulty, so --output wrote nothing"),
+        _ => {}
+    }
+    if as_json {
+        let mut object = show::json(&launch, &card, outcome.as_ref(), &saved);
+        json::add_observations(&mut object, &report.runs[0], &inspection.observation);
+        stdout::print(object)?;
+    } else if let Some(outcome) = &outcome {
+        stdout::print(show::text(
+            &launch,
+            &card,
+            outcome,
+            &saved,
+            options.get_flag("all"),
+        ))?;
+        inspection.print(&report, embedded)?;
+    }
+    inspection::conclude(&report, embedded, page_file, || {
+        page::titled(&kernel.to_string(), &report, embedded)
+    })
+}
+
+fn texts<'a>(options: &'a ArgMatches, name: &str) -> Vec<&'a str> {
+    options
+        .get_many::<String>(name)
+        .unwrap_or_default()
+        .map(String::as_str)
+        .collect()
+}
+
+fn launch<'a>(
+    options: &ArgMatches,
+    kernel: &'a Kernel,
+    arguments: &'a Arguments,
+) -> Result<Launch<'a>> {
+    let extent = |name, meaning| {
+        let missing = || {
+            refusal(
+                kernel,
+                &format!("--{name} is missing: it says how many {meaning}"),
+            )
+        };
+        options.get_one::<Extent>(name).copied().ok_or_else(missing)
+    };
+    let shared_bytes = options.get_one::<usize>("shared").copied();
+    if shared_bytes.is_none() && kernel.has_dynamic_shared_memory() {
+        return Err(refusal(
+            kernel,
+            "this kernel uses dynamic shared memory: give its size in bytes with --shared",
+        ));
+    }
+    Ok(Launch {
+        kernel,
+        grid: extent("grid", "blocks to launch")?,
+        block: extent("block", "threads each block has")?,
+        shared_bytes: shared_bytes.unwrap_or(0) as u32,
+        stack_bytes: options.get_one("stack").copied(),
+        arguments,
+    })
+}
+
+/// Collects what the simulator saw. A kernel that failed has a report, and no outcome.
+fn gather<'a>(
+    ended: Result<Outcome<'a>>,
+    reports: &Reports,
+    launch: &Launch,
+    sources: &Sources,
+) -> Result<(Option<Outcome<'a>>, Report)> {
+    let mut seen = reports.take();
+    for kernel in &mut seen {
+        sources.translate(kernel, launch.arguments);
+        kernel.kernel = launch.kernel.name.to_owned();
+    }
+    let label = format!("grid {}, block {}", launch.grid, launch.block);
+    match ended {
+        Ok(outcome) => {
+            let report = Report::of_launch(label, Ok(outcome.time), seen);
+            Ok((Some(outcome), report))
+        }
+        Err(error) if error.is_fault() => Ok((None, Report::of_launch(label, Err(error), seen))),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,27 @@
+//! `warplab run`: one launch of anyone's kernel, with arguments described on the command line.
+//!
+//! `Program` reads the PTX and finds a `Kernel` in it. `Arguments` matches what was typed
+//! with that kernel's parameters, and `execute` launches it. `find_unwritten` then tells which
+//! numbers are results. The other modules read and show numbers.
+
+mod arguments;
+mod binding;
+mod buffer;
+mod command;
+mod element;
+mod execute;
+mod fields;
+mod kernel;
+mod number;
+mod outcome;
+mod program;
+mod save;
+mod shape;
+mod show;
+mod sources;
+mod spelling;
+mod table;
+mod unwritten;
+mod usage;
+
+pub use command::{command, run};

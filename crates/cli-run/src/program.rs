@@ -1,0 +1,110 @@
+//! A PTX file, and the choice of a kernel in it.
+
+use std::path::{Path, PathBuf};
+
+use lab::{Error, Result};
+use ptx_parser::{Function, Module, Outline, unmangled};
+use util_text::read;
+use util_text::typed::{excerpt, suggestion};
+
+use crate::kernel::Kernel;
+
+pub struct Program {
+    pub path: PathBuf,
+    pub text: String,
+    pub syntax: Module,
+}
+
+impl Program {
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = path.display();
+        let not_ptx = |remedy: &str| Error::Input(format!("{name} is not PTX{remedy}"));
+        let bytes = read::bytes(path, ptx_parser::MAX_BYTES).map_err(Error::Input)?;
+        let text = read::text(&bytes).ok_or_else(|| {
+            not_ptx(", which is text. `cargo xtask build-ptx --file` and `nvcc -ptx` write it")
+        })?;
+        let syntax = ptx_parser::parse(&text).map_err(|error| match &*read::extension(path) {
+            "rs" => not_ptx(&format!(
+                ". Compile it, and run {}:\n  cargo xtask build-ptx --file {name}",
+                path.with_extension("ptx").display()
+            )),
+            "cu" => not_ptx(&format!(
+                ". Compile it first:\n  nvcc -ptx -lineinfo {name}"
+            )),
+            _ if Outline::of(&text).version.is_none() => not_ptx(": it has no `.version` line"),
+            _ => refusal(path, &text, &error),
+        })?;
+        if let Some(complaint) = ptx_stamp::outdated(path, &text) {
+            return Err(Error::Input(complaint));
+        }
+        let path = path.to_owned();
+        Ok(Self { path, text, syntax })
+    }
+
+    pub fn refusal(&self, error: &ptx_parser::Error) -> Error {
+        refusal(&self.path, &self.text, error)
+    }
+
+    /// The kernel called `wanted`, in the PTX or in C++; or else the only one.
+    pub fn kernel(&self, wanted: Option<&str>) -> Result<Kernel<'_>> {
+        let all: Vec<&Function> = self.kernels().collect();
+        let matches = |function: &&Function| {
+            wanted.is_none_or(|wanted| wanted == self.name_of(function) || wanted == function.name)
+        };
+        if let [only] = all.iter().copied().filter(matches).collect::<Vec<_>>()[..] {
+            return Kernel::new(self, only);
+        }
+        let path = self.path.display();
+        let problem = match wanted {
+            _ if all.is_empty() => {
+                return Err(Error::Input(format!("{path} has no kernel (`.entry`)")));
+            }
+            None => format!("{path} has {} kernels: choose one with --kernel", all.len()),
+            Some(wanted) => format!(
+                "{path} has no kernel `{}`{}",
+                excerpt(wanted),
+                suggestion(wanted, all.iter().map(|function| self.name_of(function)))
+            ),
+        };
+        let line = |function: &&Function| Ok(format!("\n  {}", Kernel::new(self, function)?));
+        let list: String = all
+            .iter()
+            .take(MOST_LISTED)
+            .map(line)
+            .collect::<Result<_>>()?;
+        let more = if all.len() > MOST_LISTED {
+            "\n  …"
+        } else {
+            ""
+        };
+        Err(Error::Input(format!(
+            "{problem}\n\nIts kernels:{list}{more}"
+        )))
+    }
+
+    /// What the author called a kernel, unless overloads or templates share that name.
+    pub fn name_of<'a>(&self, function: &'a Function) -> &'a str {
+        let is_unique = |name: &&str| {
+            let namesakes =
+                |other: &&Function| unmangled(&other.name).unwrap_or(&other.name) == *name;
+            self.kernels().filter(namesakes).count() == 1
+        };
+        unmangled(&function.name)
+            .filter(is_unique)
+            .unwrap_or(&function.name)
+    }
+
+    pub fn kernels(&self) -> impl Iterator<Item = &Function> {
+        let functions = self.syntax.functions.iter();
+        functions.filter(|function| function.is_kernel && function.body.is_some())
+    }
+}
+
+const MOST_LISTED: usize = 50;
+
+/// Says what is wrong with a PTX file, and quotes the line.
+fn refusal(path: &Path, text: &str, error: &ptx_parser::Error) -> Error {
+    let line = text.lines().nth(error.line.saturating_sub(1) as usize);
+    let (name, line) = (path.display(), excerpt(line.unwrap_or_default().trim()));
+    Error::Input(format!("{name}: {error}\n{:>5} | {line}", error.line))
+}

@@ -1,0 +1,81 @@
+//! `warplab LESSON`: the order of its steps.
+
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+use cli_options::inspection::Inspection;
+use cli_options::{arguments, inspection};
+use lab::{Card, Entry, Output, Result, Setup, Shape, Size};
+use lab_verify::redirect;
+use util_files::Plan;
+use view_text::source::Embedded;
+use view_text::{json, page, stderr, stdout, text};
+
+pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()> {
+    let mut inspection = Inspection::asked_by(options);
+    let choice = inspection.device(arguments::device(options))?;
+    let mut plan = Plan::reading(inputs(options));
+    let page_file = inspection.page_file(&mut plan)?;
+    let output = output(lesson, options, &mut plan)?;
+    let size = options.get_one::<Shape>("size").copied();
+    if size.is_some() && matches!(lesson.size, Size::None) {
+        stderr::warn(format!("{} has no size, so --size is ignored", lesson.name));
+    }
+    driver::simulate_devices(lesson.simulated_devices);
+    let card = Card::open(choice)?;
+    let reports = inspection.begin(card.kind, !lesson.counters.is_empty());
+    let setup = Setup {
+        card: &card,
+        variant: options.get_one("variant").cloned(),
+        shape: size.unwrap_or(lesson.size.default_on(card.kind)),
+        output,
+        times_host: true,
+        is_inspected: inspection.is_wanted(),
+        reports,
+        measure: None,
+    };
+
+    let report;
+    if options.get_flag("json") {
+        stderr::note(format!("warplab: {}", card.choice));
+        report = redirect::to_stderr(|| (lesson.run)(options, setup))?;
+        stdout::print(json::lesson(
+            lesson,
+            &card,
+            &report,
+            &inspection.observation,
+        ))?;
+    } else {
+        stdout::print(text::heading(lesson, &card))?;
+        report = (lesson.run)(options, setup)?;
+        stdout::print(text::lesson(lesson, &card, &report))?;
+        inspection.print(&report, sources)?;
+    }
+    inspection::conclude(&report, sources, page_file, || {
+        page::lesson(lesson, &report, sources)
+    })
+}
+
+/// Every path among a lesson's own options.
+fn inputs(options: &ArgMatches) -> impl Iterator<Item = &PathBuf> {
+    let names = options.ids().map(|id| id.as_str());
+    names
+        .filter(|name| !["output", "report"].contains(name))
+        .filter_map(|name| options.try_get_many(name).ok()?)
+        .flatten()
+}
+
+fn output(lesson: &Entry, options: &ArgMatches, plan: &mut Plan) -> Result<Option<Output>> {
+    let given = options.get_one::<PathBuf>("output");
+    if given.is_some() && lesson.output.is_none() {
+        stderr::warn(format!(
+            "{} writes no file, so --output is ignored",
+            lesson.name
+        ));
+    }
+    let open = |default| {
+        let path = given.map_or(Path::new(default), PathBuf::as_path);
+        Output::like(default, plan, path, "this lesson")
+    };
+    lesson.output.map(open).transpose()
+}

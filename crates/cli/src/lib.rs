@@ -1,0 +1,82 @@
+//! The `warplab` command: reads the command line, and hands it to the subcommand that it names.
+
+mod arguments;
+mod lesson;
+
+use std::process::ExitCode;
+
+use clap::ArgMatches;
+use clap_complete::aot::{Shell, generate};
+use cli_doctor::Diagnosis;
+use lab::{Chapter, Result};
+use util_files::signals;
+use view_text::{json, stderr, stdout, text};
+
+use cli_options::inspection::Inspection;
+
+pub use view_text::source::Embedded;
+
+/// Runs the command line of this process, offering the lessons of `course`.
+pub fn main(course: &[Chapter], sources: Embedded) -> ExitCode {
+    signals::set_up();
+    let outcome = match arguments::command(course).try_get_matches() {
+        Ok(matches) => dispatch(course, sources, &matches),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => help.print().map_err(stdout::unwritable),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            stderr::complain(&error);
+            ExitCode::from(error.exit_status())
+        }
+    }
+}
+
+fn dispatch(course: &[Chapter], sources: Embedded, matches: &ArgMatches) -> Result<()> {
+    let (name, options) = matches.subcommand().expect("a subcommand is required");
+    let mut lessons = course.iter().flat_map(|chapter| chapter.lessons);
+    if let Some(lesson) = lessons.find(|lesson| lesson.name == name) {
+        return lesson::run(lesson, options, sources);
+    }
+    if !matches!(name, "run" | "bench") && Inspection::asked_by(options).is_wanted() {
+        stderr::warn(format!(
+            "{name} runs no kernel, so --check, --schedules, --profile and --report are ignored"
+        ));
+    }
+    match name {
+        "run" => cli_run::run(options, sources),
+        "bench" => cli_bench::run(course, options),
+        "doctor" => diagnose(options),
+        "completions" => complete(course, options),
+        _ if options.get_flag("json") => stdout::print(json::course(course)),
+        _ => stdout::print(text::course(course)),
+    }
+}
+
+/// Fails only if not even the lessons can run.
+fn diagnose(options: &ArgMatches) -> Result<()> {
+    let diagnosis = Diagnosis::of_this_machine();
+    if options.get_flag("json") {
+        stdout::print(cli_doctor::show::json(&diagnosis))?;
+    } else {
+        stdout::print(cli_doctor::show::text(
+            &diagnosis,
+            cli_options::arguments::device(options),
+        ))?;
+    }
+    diagnosis.auto.map(drop)
+}
+
+fn complete(course: &[Chapter], options: &ArgMatches) -> Result<()> {
+    let shell: &Shell = options.get_one("shell").expect("the shell is required");
+    // Written straight to standard output, a script that did not fit would be a panic.
+    let mut script = Vec::new();
+    generate(
+        *shell,
+        &mut arguments::command(course),
+        "warplab",
+        &mut script,
+    );
+    stdout::print(String::from_utf8_lossy(&script).trim_end())
+}

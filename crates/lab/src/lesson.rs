@@ -1,0 +1,126 @@
+//! What a lesson declares about itself, and the entry that lists it in the course.
+
+use clap::{ArgMatches, Args, Command, ValueEnum};
+use lab_verify::poison::with_other_poison;
+
+use crate::counter::Counter;
+use crate::error::{Error, Result};
+use crate::lab::{Lab, Setup, variant_name};
+use crate::report::Report;
+use crate::size::Size;
+
+/// One question, answered by variants that differ by one idea each.
+///
+/// The implementing struct's fields are the lesson's own command-line options.
+pub trait Lesson: Args {
+    /// The subcommand.
+    const NAME: &str;
+    const QUESTION: &str;
+    const SIZE: Size = Size::None;
+    /// The file that [`Lab::save`] writes unless `--output` names another.
+    const OUTPUT: Option<&str> = None;
+    /// A use of the lesson's own options, for `--help`.
+    const EXAMPLE: Option<&str> = None;
+    /// How many devices the simulator presents, unless the user says.
+    const SIMULATED_DEVICES: u32 = 1;
+    /// The columns that the simulator adds to the table, where its times would teach nothing.
+    const COUNTERS: &[Counter] = &[];
+
+    /// The variants, in teaching order. The doc comment of each is its idea, in one line.
+    type Variant: ValueEnum + Copy + PartialEq + 'static;
+    /// Variants that are wrong on purpose. They run only when asked for by name.
+    const FAULTY: &[Self::Variant] = &[];
+
+    /// Allocates, copies, launches, copies back and verifies. A context is already current.
+    fn run(&self, lab: &mut Lab<Self::Variant>) -> Result<()>;
+}
+
+/// A group of lessons.
+pub struct Chapter {
+    pub title: &'static str,
+    pub lessons: &'static [Entry],
+}
+
+/// A lesson as the command line sees it.
+pub struct Entry {
+    pub name: &'static str,
+    pub question: &'static str,
+    pub size: Size,
+    pub output: Option<&'static str>,
+    pub example: Option<&'static str>,
+    pub simulated_devices: u32,
+    pub counters: &'static [Counter],
+    pub variants: fn() -> Vec<VariantInfo>,
+    pub add_options: fn(Command) -> Command,
+    pub run: fn(&ArgMatches, Setup) -> Result<Report>,
+}
+
+impl Entry {
+    pub const fn of<L: Lesson>() -> Self {
+        Self {
+            name: L::NAME,
+            question: L::QUESTION,
+            size: L::SIZE,
+            output: L::OUTPUT,
+            example: L::EXAMPLE,
+            simulated_devices: L::SIMULATED_DEVICES,
+            counters: L::COUNTERS,
+            variants: variants::<L>,
+            add_options: L::augment_args,
+            run: run::<L>,
+        }
+    }
+}
+
+pub struct VariantInfo {
+    pub name: String,
+    pub idea: String,
+    pub is_faulty: bool,
+}
+
+fn variants<L: Lesson>() -> Vec<VariantInfo> {
+    let describe = |variant: &L::Variant| {
+        let value = variant.to_possible_value()?;
+        Some(VariantInfo {
+            name: value.get_name().to_owned(),
+            idea: value
+                .get_help()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
+            is_faulty: L::FAULTY.contains(variant),
+        })
+    };
+    L::Variant::value_variants()
+        .iter()
+        .filter_map(describe)
+        .collect()
+}
+
+fn run<L: Lesson>(options: &ArgMatches, setup: Setup) -> Result<Report> {
+    let lesson = L::from_arg_matches(options).map_err(|error| Error::Input(error.to_string()))?;
+    let is_wanted = |variant: &L::Variant| match &setup.variant {
+        Some(name) => *name == variant_name(variant),
+        None => !L::FAULTY.contains(variant),
+    };
+    let all = L::Variant::value_variants().iter().copied();
+    let variants = all.clone().filter(is_wanted).collect();
+    let run_in_lab = |setup: Setup, variants| {
+        let mut lab = Lab::new(setup, variants, L::COUNTERS);
+        let ended = lesson.run(&mut lab);
+        lab.into_report(ended)
+    };
+    let rerun = setup.for_second_opinion();
+    let mut report = run_in_lab(setup, variants)?;
+
+    let in_doubt: Vec<_> = all
+        .filter(|variant| report.is_in_doubt(&variant_name(variant)))
+        .collect();
+    if !in_doubt.is_empty() {
+        match with_other_poison(|| run_in_lab(rerun, in_doubt)) {
+            Ok(second) => report.take_second_opinion(&second),
+            // A fault that ended the first run has also left the device unusable.
+            Err(error) => report.interruption = report.interruption.or(Some(error)),
+        }
+    }
+    Ok(report)
+}

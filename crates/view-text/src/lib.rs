@@ -1,0 +1,9 @@
+//! Shows what a lesson or a launch found: as text, as JSON, or as a page.
+
+pub mod json;
+pub mod page;
+pub mod profile;
+pub mod source;
+pub mod stderr;
+pub mod stdout;
+pub mod text;

@@ -1,0 +1,16 @@
+//! Standard output, which we share with whatever kernels print.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use lab::{Error, Result};
+use lab_verify::redirect;
+
+pub fn print(text: impl Display) -> Result<()> {
+    redirect::flush();
+    writeln!(io::stdout(), "{text}").map_err(unwritable)
+}
+
+pub fn unwritable(error: io::Error) -> Error {
+    Error::Input(format!("cannot write to standard output: {error}"))
+}

@@ -1,0 +1,150 @@
+//! Reports as text for the terminal.
+
+use console::style;
+use lab::report::{Place, Report, Run, Work};
+use lab::{Card, Chapter, Entry, Peak};
+use util_text::format::wrap;
+use util_text::table::Row;
+use util_text::{format, table};
+
+/// What is shown before the lesson starts.
+pub fn heading(lesson: &Entry, card: &Card) -> String {
+    let device = wrap(&format!("{}: {}.", card.name, card.choice));
+    format!(
+        "{}: {}\n{}\n",
+        style(lesson.name).bold(),
+        lesson.question,
+        style(device).dim()
+    )
+}
+
+pub fn lesson(lesson: &Entry, card: &Card, report: &Report) -> String {
+    let mut paragraphs = vec![ideas(lesson, report)];
+    paragraphs.extend(report.size.iter().map(|size| format!("At size {size}:")));
+    if !report.runs.is_empty() {
+        paragraphs.push(results(card, report));
+    }
+    paragraphs.extend(report.runs.iter().filter_map(details));
+    paragraphs.extend(
+        report
+            .skipped
+            .iter()
+            .map(|skip| wrap(&format!("Skipped {}: {}.", skip.variant, skip.reason))),
+    );
+    // Remarks describe a run that went right.
+    if !report.runs.is_empty() && report.went_right() {
+        paragraphs.extend(report.remarks.iter().map(|remark| wrap(remark)));
+    }
+    paragraphs.extend(
+        report
+            .saved
+            .iter()
+            .map(|path| format!("Wrote {}", style(path).bold())),
+    );
+    paragraphs.join("\n\n")
+}
+
+pub fn course(course: &[Chapter]) -> String {
+    let chapter = |chapter: &Chapter| {
+        let lessons = chapter
+            .lessons
+            .iter()
+            .map(|lesson| (lesson.name, lesson.question));
+        format!(
+            "{}\n{}\n\n",
+            style(chapter.title).bold(),
+            table::pairs(lessons)
+        )
+    };
+    let chapters: String = course.iter().map(chapter).collect();
+    chapters + "Run one by its name. Add --help to see its variants and options."
+}
+
+fn ideas(lesson: &Entry, report: &Report) -> String {
+    let mut variants = (lesson.variants)();
+    variants.retain(|variant| {
+        report.runs.iter().any(|run| run.variant == variant.name)
+            || report
+                .skipped
+                .iter()
+                .any(|skip| skip.variant == variant.name)
+    });
+    table::pairs(
+        variants
+            .iter()
+            .map(|variant| (&*variant.name, &*variant.idea)),
+    )
+}
+
+pub fn time_heading(card: &Card) -> &'static str {
+    if card.peak.is_some() {
+        "time"
+    } else {
+        "CPU time (simulating)"
+    }
+}
+
+fn results(card: &Card, report: &Report) -> String {
+    let time = time_heading(card);
+    let mut rows: Vec<Row> = report
+        .runs
+        .iter()
+        .map(|run| row(run, time, card.peak))
+        .collect();
+    if let Some(reference) = report.reference {
+        rows.push(vec![
+            ("variant", "CPU reference".to_owned()),
+            (time, reference.to_string()),
+        ]);
+    }
+    table::render(&rows)
+}
+
+fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
+    let mut row = vec![
+        ("variant", run.label()),
+        (
+            time_heading,
+            run.time.map(|time| time.to_string()).unwrap_or_default(),
+        ),
+    ];
+    if let (Some(work), Some(time), Some(peak)) = (run.work, run.time, peak) {
+        let (heading, amount, peak) = match work {
+            Work::Bytes(bytes) => ("GB/s", bytes, peak.bytes),
+            Work::F32Operations(count) => ("GFLOP/s", count, peak.f32_operations),
+            Work::F64Operations(count) => ("GFLOP/s", count, peak.f64_operations),
+        };
+        let rate = amount as f64 / time.seconds();
+        row.push((heading, format::measurement(rate / 1e9)));
+        row.push(("of peak", format!("{:.1}%", 100.0 * rate / peak)));
+    }
+    let columns = run
+        .facts(peak.is_some())
+        .filter(|fact| fact.place != Place::List);
+    row.extend(columns.map(|fact| (fact.name, fact.value.clone())));
+    if let Some(answer) = &run.answer {
+        let whole = answer.as_u64().map(|count| format::count(count as usize));
+        row.push(("answer", whole.unwrap_or_else(|| answer.to_string())));
+    }
+    row.push(("result", verdict(run)));
+    row
+}
+
+pub fn verdict(run: &Run) -> String {
+    let result = if run.is_verified() {
+        style("verified").green()
+    } else if run.time.is_none() {
+        style("STOPPED").red().bold()
+    } else if run.verdict.is_right() {
+        style("FAULTY").red().bold()
+    } else {
+        style("WRONG").red().bold()
+    };
+    result.to_string()
+}
+
+fn details(run: &Run) -> Option<String> {
+    let details = run.facts.iter().filter(|fact| fact.place == Place::List);
+    let list = table::pairs(details.map(|fact| (fact.name, &*fact.value)));
+    (!list.is_empty()).then(|| format!("{}\n{list}", style(run.label()).bold()))
+}
