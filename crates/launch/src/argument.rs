@@ -9,6 +9,7 @@ use std::ptr;
 use cust::memory::{DeviceCopy, DevicePointer, UnifiedPointer};
 
 /// A borrowed value on its way to a kernel.
+#[derive(Clone, Copy)]
 pub struct Argument<'a> {
     pub(crate) address: *mut c_void,
     pub(crate) bytes: usize,
@@ -27,6 +28,11 @@ impl<'a> Argument<'a> {
             type_name: type_name::<T>(),
             value: PhantomData,
         }
+    }
+
+    /// The same bytes, as a value of another type.
+    pub(crate) fn named(self, type_name: &'static str) -> Self {
+        Self { type_name, ..self }
     }
 
     /// The type's name, without the path to it.

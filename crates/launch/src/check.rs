@@ -172,7 +172,8 @@ fn hint(slot: &Slot, given: &Argument) -> String {
         }
         _ if slot.is_pointer => String::new(),
         "usize" if given.pointee().is_some() => {
-            ". A slice takes two arguments: `.as_device_ptr()`, then `.len()`".to_owned()
+            ". A slice takes `&buffer`, or two arguments: `.as_device_ptr()`, then `.len()`"
+                .to_owned()
         }
         name if is_primitive(name)
             && name != "bool"
@@ -191,6 +192,7 @@ mod tests {
     use ptx_parser::signature::Signature;
 
     use super::{Slot, check};
+    use crate::given::arguments;
 
     const ENTRY: &str = "
         .visible .entry scale_twice(.param .u8 other) {}
@@ -205,7 +207,8 @@ mod tests {
     macro_rules! verdict {
         ($ptx:expr; $($argument:expr),*) => {{
             let signature = Signature::find(&$ptx, "scale").unwrap();
-            check("scale", "", &Slot::all(&signature), &[$(crate::__argument!($argument)),*]).err().unwrap_or_default()
+            let slots = Slot::all(&signature);
+            check("scale", "", &slots, &arguments(&[$(crate::__argument!($argument)),*], &slots)).err().unwrap_or_default()
         }};
     }
 
@@ -242,7 +245,7 @@ mod tests {
             ),
             (
                 verdict!(ptx; floats, floats, tint, 3f32),
-                "A slice takes two arguments",
+                "A slice takes `&buffer`, or two",
             ),
             (
                 verdict!(ptx; floats, 1usize, [0f32; 4], 3f32),

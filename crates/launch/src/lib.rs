@@ -14,7 +14,7 @@
 //!     let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 //!     let sum = DeviceBuffer::from_slice(&[0])?;
 //!     // SAFETY: the kernel writes one `i32`, and `sum` holds one.
-//!     unsafe { launch!(module.add_numbers<<<1, 1, 0, stream>>>(2, 7, sum.as_device_ptr()))? };
+//!     unsafe { launch!(module.add_numbers<<<1, 1, 0, stream>>>(2, 7, &sum))? };
 //!     assert_eq!(sum.as_host_vec()?, [9]);
 //!     Ok(())
 //! }
@@ -23,6 +23,7 @@
 mod argument;
 mod check;
 mod error;
+mod given;
 mod limits;
 mod residence;
 mod slot;
@@ -39,14 +40,16 @@ pub mod describe {
 /// What [`launch!`] expands to. Not for direct use.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::argument::{Argument, Probe};
+    pub use crate::argument::Probe;
+    pub use crate::given::{Plain, Sorter};
     pub use crate::submit::submit;
 }
 
 /// Launches a kernel: `launch!(module.kernel<<<grid, block, shared_bytes, stream>>>(arguments))`.
 ///
-/// In place of `module.kernel`, a variable holding a `Function` will do. A slice parameter takes
-/// two arguments: the device pointer, then the length as a `usize`. Arguments are checked against
+/// In place of `module.kernel`, a variable holding a `Function` will do. `&buffer` fills whatever
+/// the kernel declares: a slice, an output or a pointer. So do `cust`'s device pointer and, for a
+/// parameter with a length, a `usize` after it. Arguments are checked against
 /// the Rust signature that the PTX builder recorded, or in other PTX against the parameters' sizes.
 /// A struct must be `#[repr(C)]` on both sides.
 ///
@@ -84,10 +87,8 @@ macro_rules! launch {
 macro_rules! __argument {
     ($argument:expr) => {
         match &$argument {
-            value => $crate::__private::Argument::new(
-                value,
-                $crate::__private::Probe(value).pointee_bytes(),
-            ),
+            value => $crate::__private::Sorter($crate::__private::Plain(value))
+                .given($crate::__private::Probe(value).pointee_bytes()),
         }
     };
 }

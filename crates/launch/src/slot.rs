@@ -9,6 +9,8 @@ pub struct Slot {
     /// How a message refers to it.
     pub label: String,
     pub is_pointer: bool,
+    /// It is the length that goes with the pointer before it.
+    pub is_length: bool,
     /// The type of the value or, for a pointer, of what that points to. Empty if it is not recorded.
     pub type_name: String,
     /// Of that type, if it is known.
@@ -31,6 +33,7 @@ impl Slot {
         let first = |label| Self {
             label,
             is_pointer: parameter.role != Role::Value,
+            is_length: false,
             type_name: parameter.element_type().to_owned(),
             layout: parameter.layout.clone(),
             bytes: declared[parameter.slots.start].bytes() as usize,
@@ -38,7 +41,10 @@ impl Slot {
         match parameter.role {
             Role::Slice => vec![
                 first(format!("the pointer of `{name}`")),
-                Self::number(format!("the length of `{name}`"), "usize", size_of::<u64>()),
+                Self {
+                    is_length: true,
+                    ..Self::number(format!("the length of `{name}`"), "usize", size_of::<u64>())
+                },
             ],
             _ => vec![first(format!("`{name}`"))],
         }
@@ -63,6 +69,7 @@ impl Slot {
         Self {
             label,
             is_pointer: false,
+            is_length: false,
             type_name: type_name.to_owned(),
             layout: Layout::named(type_name),
             bytes,

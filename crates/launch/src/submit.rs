@@ -11,11 +11,11 @@ use cust::stream::Stream;
 use driver::Kernel;
 use ptx_parser::signature::Signature;
 
-use crate::argument::Argument;
+use crate::given::{self, Given};
 use crate::slot::Slot;
 use crate::{Error, Result, check, limits, residence};
 
-/// Launches `function` if `arguments` fit its signature.
+/// Launches `function` if what is `given` fits its signature.
 ///
 /// # Safety
 ///
@@ -26,14 +26,19 @@ pub unsafe fn submit(
     block: impl Into<BlockSize>,
     shared_bytes: u32,
     stream: &Stream,
-    arguments: &[Argument],
+    given: &[Given],
 ) -> Result<()> {
-    if let Some(kernel) = driver::kernel(Handle(function.to_raw().addr())) {
-        let name = &kernel.name;
-        let Expected { signature, slots } = &*expected_by(&kernel).map_err(Error::refused)?;
-        check::check(name, signature, slots, arguments).map_err(Error::refused)?;
-        residence::check(name, slots, arguments).map_err(Error::refused)?;
-    }
+    let arguments = match driver::kernel(Handle(function.to_raw().addr())) {
+        Some(kernel) => {
+            let name = &kernel.name;
+            let Expected { signature, slots } = &*expected_by(&kernel).map_err(Error::refused)?;
+            let arguments = given::arguments(given, slots);
+            check::check(name, signature, slots, &arguments).map_err(Error::refused)?;
+            residence::check(name, slots, &arguments).map_err(Error::refused)?;
+            arguments
+        }
+        None => given::arguments(given, &[]),
+    };
     let (grid, block) = (grid.into(), block.into());
     let addresses: Vec<*mut c_void> = arguments.iter().map(|argument| argument.address).collect();
     // SAFETY: each address is of a live value, and the caller answers for what the kernel does.
