@@ -7,7 +7,7 @@ use std::env;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode};
-use host::lessons::COURSE;
+use host::course::COURSE;
 
 fn main() -> host::Result<()> {
     let mut criterion = Criterion::default()

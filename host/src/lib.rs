@@ -1,7 +1,8 @@
 //! The lessons.
 //!
-//! Start with [`lessons`]: each is ordinary `cust` code.
+//! Start with [`lessons`]: each is plain `cust` code. [`course`] runs them, and checks their results.
 
+pub mod course;
 pub mod lessons;
 mod pictures;
 mod texture;
@@ -9,7 +10,7 @@ mod texture;
 use std::process::ExitCode;
 
 pub use lab::report::Run;
-pub use lab::{Chapter, Counter, Entry, Error, Lab, Lesson, Result, Shape, Size, Time};
+pub use lab::{Chapter, Counter, Entry, Error, Lab, Lesson, Result, Shape, Size, Time, variants};
 pub use lab_verify::{cores, input, poison, verify};
 pub use util_text::{format, parse};
 

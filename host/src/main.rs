@@ -1,5 +1,5 @@
 //! The `warplab` command.
 
 fn main() -> std::process::ExitCode {
-    host::main(host::lessons::COURSE)
+    host::main(host::course::COURSE)
 }

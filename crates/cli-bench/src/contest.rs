@@ -62,6 +62,7 @@ impl Contest {
                 shape,
                 output: None,
                 times_host: false,
+                is_benchmark: true,
                 is_inspected: false,
                 reports: driver::Reports::default(),
                 measure: None,

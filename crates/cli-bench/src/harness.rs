@@ -19,6 +19,7 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         shape: lesson.size.default_on(card.kind),
         output: None,
         times_host: false,
+        is_benchmark: true,
         is_inspected: false,
         // Checking would be timed too.
         reports: driver::observe(driver::Observation::default()),

@@ -30,6 +30,7 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
         shape: size.unwrap_or(lesson.size.default_on(card.kind)),
         output,
         times_host: true,
+        is_benchmark: false,
         is_inspected: inspection.is_wanted(),
         reports,
         measure: None,

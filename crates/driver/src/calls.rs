@@ -9,10 +9,10 @@ use std::ffi::CStr;
 use std::fs;
 use std::path::Path;
 
-use cuda_api::{Device, Handle, Status, c_char, c_int, c_uint, c_void, status};
+use cuda_api::{Device, DevicePtr, Handle, Status, c_char, c_int, c_uint, c_void, status};
 
 use crate::selection::{Kind, Selection};
-use crate::{Failure, load_failure, modules, sim};
+use crate::{Failure, load_failure, modules, new_memory, sim};
 
 pub use forward::*;
 
@@ -57,6 +57,29 @@ pub unsafe fn cuDeviceGet(driver: &Selection, device: *mut Device, ordinal: c_in
     };
     // SAFETY: the caller's obligations are the driver's.
     unsafe { forward::cuDeviceGet(driver, device, ordinal) }
+}
+
+pub unsafe fn cuMemAlloc_v2(driver: &Selection, address: *mut DevicePtr, bytes: usize) -> Outcome {
+    // SAFETY: the caller's obligations are the driver's, and a success wrote `address`.
+    unsafe {
+        forward::cuMemAlloc_v2(driver, address, bytes)?;
+        outcome(driver, new_memory::fill(driver, *address, bytes))
+    }
+}
+
+pub unsafe fn cuMemAllocPitch_v2(
+    driver: &Selection,
+    address: *mut DevicePtr,
+    pitch: *mut usize,
+    width: usize,
+    height: usize,
+    element_bytes: c_uint,
+) -> Outcome {
+    // SAFETY: the caller's obligations are the driver's, and a success wrote `address` and `pitch`.
+    unsafe {
+        forward::cuMemAllocPitch_v2(driver, address, pitch, width, height, element_bytes)?;
+        outcome(driver, new_memory::fill(driver, *address, *pitch * height))
+    }
 }
 
 pub unsafe fn cuModuleLoad(

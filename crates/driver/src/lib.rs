@@ -11,6 +11,7 @@ mod exports;
 mod failure;
 mod load_failure;
 mod modules;
+mod new_memory;
 mod nvidia;
 mod selection;
 mod sim;
@@ -19,6 +20,7 @@ mod table;
 pub use choice::{Choice, ChoiceError};
 pub use failure::{Failure, take_failure};
 pub use modules::{Kernel, kernel};
+pub use new_memory::fill_new_memory;
 pub use selection::{DEVICE_VARIABLE, Kind, SelectError, Selection, select};
 pub use sim::{
     Check, Observation, Reports, allowable, mark_unwritten, observation, observe, simulate_devices,

@@ -10,7 +10,7 @@ use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 
 use crate::table::Table;
 
-pub use sim_driver::{Check, Observation, Reports, allowable};
+pub use sim_driver::{Check, NEW_BYTE, Observation, Reports, allowable};
 
 /// The C functions have no argument that could carry it.
 static DRIVER: LazyLock<SimDriver> =

@@ -39,6 +39,14 @@ pub fn poison<T: DeviceCopy + Pod>(buffer: &mut DeviceSlice<T>) -> CudaResult<()
     Ok(())
 }
 
+/// Runs `work`, and poisons whatever device memory it allocates. So `work` can be plain `cust` code.
+pub fn on_allocation<T>(work: impl FnOnce() -> T) -> T {
+    let usual = driver::fill_new_memory(Some(CURRENT.get()));
+    let result = work();
+    driver::fill_new_memory(usual);
+    result
+}
+
 /// Runs `work` with [`OTHER_POISON`] as this thread's poison. What it prints has been seen once
 /// already, and is discarded.
 pub fn with_other_poison<T>(work: impl FnOnce() -> T) -> T {

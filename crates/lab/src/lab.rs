@@ -30,6 +30,8 @@ pub struct Setup<'a> {
     /// Whether times by the host's clock are wanted. They cost: the reference keeps to one core,
     /// and copies are repeated.
     pub times_host: bool,
+    /// Whether even the simulator runs a launch once more, to time it alone.
+    pub is_benchmark: bool,
     /// Whether the user asked for a check or a profile.
     pub is_inspected: bool,
     /// What the simulator sees, if it has been set watching.
@@ -45,6 +47,7 @@ impl<'a> Setup<'a> {
             variant: self.variant.clone(),
             output: None,
             times_host: false,
+            is_benchmark: false,
             reports: self.reports.clone(),
             measure: None,
             ..*self
@@ -152,6 +155,44 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
         result
     }
 
+    /// The time of the kernels that the lesson's host code has just launched.
+    ///
+    /// One launch says little on a GPU. So there, `allocate` makes the buffers again, and `launch`
+    /// is [timed](Self::time) alone. The simulator calls neither, and gives the time that it took.
+    pub fn time_again<D>(
+        &mut self,
+        stream: &Stream,
+        allocate: impl FnOnce() -> launch::Result<D>,
+        launch: impl FnMut(&mut D) -> launch::Result<()>,
+    ) -> Result<Time> {
+        self.time_again_in_place(stream, allocate, |_| Ok(()), launch)
+    }
+
+    /// Like [`time_again`](Self::time_again), with the `reset` of [`time_in_place`](Self::time_in_place).
+    pub fn time_again_in_place<D>(
+        &mut self,
+        stream: &Stream,
+        allocate: impl FnOnce() -> launch::Result<D>,
+        reset: impl FnMut(&mut D) -> launch::Result<()>,
+        launch: impl FnMut(&mut D) -> launch::Result<()>,
+    ) -> Result<Time> {
+        if self.is_gpu() || self.setup.is_benchmark {
+            self.time_in_place(stream, &mut allocate()?, reset, launch)
+        } else {
+            Ok(Time(self.setup.reports.take_time()))
+        }
+    }
+
+    /// Measures what only a GPU can show, such as the time of a copy. The simulator skips it.
+    pub fn on_a_gpu<T>(
+        &mut self,
+        measure: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        (self.is_gpu() && self.setup.times_host)
+            .then(|| measure(self))
+            .transpose()
+    }
+
     /// Times the work that `launch` queues on `stream`, by events: the median of many launches on
     /// a GPU, and one launch on the simulator. Repeating it must give the same result.
     pub fn time(
@@ -218,6 +259,7 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     pub fn record(&mut self, variant: V, time: Time, verdict: Verdict) -> &mut Run {
         let mut run = Run::new(variant_name(&variant), Some(time), verdict);
         run.observed(self.setup.reports.take(), self.counters);
+        self.setup.reports.take_time();
         self.report.runs.push_mut(run)
     }
 

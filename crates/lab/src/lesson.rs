@@ -1,7 +1,7 @@
 //! What a lesson declares about itself, and the entry that lists it in the course.
 
 use clap::{ArgMatches, Args, Command, ValueEnum};
-use lab_verify::poison::with_other_poison;
+use lab_verify::poison::{self, with_other_poison};
 
 use crate::counter::Counter;
 use crate::error::{Error, Result};
@@ -31,8 +31,28 @@ pub trait Lesson: Args {
     /// Variants that are wrong on purpose. They run only when asked for by name.
     const FAULTY: &[Self::Variant] = &[];
 
-    /// Allocates, copies, launches, copies back and verifies. A context is already current.
+    /// Runs each variant, verifies it and times it. A context is already current.
     fn run(&self, lab: &mut Lab<Self::Variant>) -> Result<()>;
+}
+
+/// Makes a plain enum fit to be a lesson's [`Variant`](Lesson::Variant), by giving each variant its
+/// name on the command line and its idea.
+#[macro_export]
+macro_rules! variants {
+    ($type:ty { $($variant:ident as $name:literal: $idea:literal,)* }) => {
+        impl ::clap::ValueEnum for $type {
+            fn value_variants<'a>() -> &'a [Self] {
+                &[$(Self::$variant),*]
+            }
+
+            fn to_possible_value(&self) -> Option<::clap::builder::PossibleValue> {
+                let (name, idea) = match self {
+                    $(Self::$variant => ($name, $idea),)*
+                };
+                Some(::clap::builder::PossibleValue::new(name).help(idea))
+            }
+        }
+    };
 }
 
 /// A group of lessons.
@@ -106,7 +126,7 @@ fn run<L: Lesson>(options: &ArgMatches, setup: Setup) -> Result<Report> {
     let variants = all.clone().filter(is_wanted).collect();
     let run_in_lab = |setup: Setup, variants| {
         let mut lab = Lab::new(setup, variants, L::COUNTERS);
-        let ended = lesson.run(&mut lab);
+        let ended = poison::on_allocation(|| lesson.run(&mut lab));
         lab.into_report(ended)
     };
     let rerun = setup.for_second_opinion();

@@ -1,6 +1,7 @@
 //! Runs a kernel on the simulator, and reports what was observed.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use cuda_api::{DevicePtr, Handle, status};
 use ptx_parser::demangled;
@@ -86,7 +87,11 @@ impl Driver {
             foreign: &self.foreign_to(queued.route.context),
             ..self.contexts[&queued.route.context].launch_of(call)
         };
+        let started = Instant::now();
         let report = self.simulator.launch(&launch)?;
+        if let Some(reports) = &self.courier.asked {
+            reports.add_time(started.elapsed());
+        }
         let context = self.context_of(queued.route.context)?;
         if !report.printed.is_empty() || report.fault.is_some() {
             context.unheard = Some(demangled(&call.kernel().name));

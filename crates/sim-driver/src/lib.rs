@@ -26,6 +26,7 @@ mod verdict;
 mod work;
 
 pub use api::SimDriver;
+pub use calls::allocation::NEW_BYTE;
 pub use error::Error;
 pub use observation::{Check, Observation, allowable};
 pub use reports::Reports;

@@ -5,6 +5,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use cuda_api::status;
 use sim_report::{LaunchReport, Sample};
@@ -14,21 +15,36 @@ use crate::settings::Settings;
 
 /// The reports that a program has asked for. The default is attached to nothing, and stays empty.
 #[derive(Clone, Default)]
-pub struct Reports(Arc<Mutex<Vec<LaunchReport>>>);
+pub struct Reports(Arc<Mutex<Collected>>);
+
+#[derive(Default)]
+struct Collected {
+    reports: Vec<LaunchReport>,
+    time: Duration,
+}
 
 impl Reports {
-    fn lock(&self) -> MutexGuard<'_, Vec<LaunchReport>> {
+    fn lock(&self) -> MutexGuard<'_, Collected> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// What the launches since the last call did: one report for each kernel, in the order of
     /// their first launches.
     pub fn take(&self) -> Vec<LaunchReport> {
-        std::mem::take(&mut self.lock())
+        std::mem::take(&mut self.lock().reports)
+    }
+
+    /// How long this computer took to simulate the launches since the last call.
+    pub fn take_time(&self) -> Duration {
+        std::mem::take(&mut self.lock().time)
+    }
+
+    pub(crate) fn add_time(&self, time: Duration) {
+        self.lock().time += time;
     }
 
     fn add(&self, report: LaunchReport) {
-        let mut reports = self.lock();
+        let reports = &mut self.lock().reports;
         match reports
             .iter_mut()
             .find(|known| known.kernel == report.kernel)

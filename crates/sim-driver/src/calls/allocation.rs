@@ -13,7 +13,7 @@ use crate::work::Work;
 
 const PITCH_ALIGNMENT: usize = 512;
 /// What each byte of new memory holds. A GPU leaves whatever was there, which is often zeros.
-const NEW_BYTE: u8 = 0xcd;
+pub const NEW_BYTE: u8 = 0xcd;
 /// The host, where a device's ordinal is expected.
 const HOST: i32 = -1;
 

@@ -6,7 +6,7 @@
     reason = "the names and arguments are CUDA's"
 )]
 
-mod allocation;
+pub mod allocation;
 mod array;
 mod attributes;
 mod context;

@@ -84,7 +84,7 @@ mod tests {
     use kernels::crowd::{STRIDE, TILE};
 
     use super::{Agent, check, check_sample, moved, step_on_cpu};
-    use crate::lessons::crowd::whirl;
+    use crate::course::crowd::whirl;
 
     /// Enough agents that a sample leaves some out.
     const COUNT: usize = 2100;

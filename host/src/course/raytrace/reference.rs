@@ -190,7 +190,7 @@ mod tests {
     use nalgebra::Vector2;
 
     use super::{Camera, Lighting, Reference, Sphere, TOLERANCE};
-    use crate::lessons::raytrace::scene::sunflower;
+    use crate::course::raytrace::scene::sunflower;
 
     const WIDTH: usize = 160;
     const CAMERA: Camera = Camera {

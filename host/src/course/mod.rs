@@ -1,0 +1,86 @@
+//! The course: each lesson's options, inputs, verification, timing and closing words. Its kernels
+//! and its host code have the same name, under `kernels/src` and in [`lessons`](crate::lessons).
+
+mod add_numbers;
+mod banks;
+mod blur;
+mod coalescing;
+mod crowd;
+mod devices;
+mod divergence;
+mod dot;
+mod fast_math;
+mod heat;
+mod hello;
+mod histogram;
+mod indexing;
+mod integral;
+mod julia;
+mod matmul;
+mod matrix_add;
+mod multi_device;
+mod occupancy;
+mod raytrace;
+mod reduce;
+mod scan;
+mod square;
+mod transfers;
+mod transpose;
+mod vector_add;
+
+use crate::{Chapter, Entry};
+
+/// Every lesson, in teaching order.
+pub const COURSE: &[Chapter] = &[
+    Chapter {
+        title: "First kernels",
+        lessons: &[
+            Entry::of::<hello::Hello>(),
+            Entry::of::<devices::Devices>(),
+            Entry::of::<add_numbers::AddNumbers>(),
+            Entry::of::<vector_add::VectorAdd>(),
+            Entry::of::<square::Square>(),
+        ],
+    },
+    Chapter {
+        title: "Grids",
+        lessons: &[
+            Entry::of::<indexing::Indexing>(),
+            Entry::of::<matrix_add::MatrixAdd>(),
+            Entry::of::<julia::Julia>(),
+            Entry::of::<integral::Integral>(),
+        ],
+    },
+    Chapter {
+        title: "Cooperation",
+        lessons: &[
+            Entry::of::<reduce::Reduce>(),
+            Entry::of::<dot::Dot>(),
+            Entry::of::<scan::Scan>(),
+            Entry::of::<histogram::Histogram>(),
+            Entry::of::<matmul::Matmul>(),
+        ],
+    },
+    Chapter {
+        title: "Memory",
+        lessons: &[
+            Entry::of::<coalescing::Coalescing>(),
+            Entry::of::<banks::Banks>(),
+            Entry::of::<transpose::Transpose>(),
+            Entry::of::<raytrace::Raytrace>(),
+            Entry::of::<heat::Heat>(),
+            Entry::of::<blur::Blur>(),
+            Entry::of::<crowd::Crowd>(),
+        ],
+    },
+    Chapter {
+        title: "Performance",
+        lessons: &[
+            Entry::of::<divergence::Divergence>(),
+            Entry::of::<occupancy::Occupancy>(),
+            Entry::of::<fast_math::FastMath>(),
+            Entry::of::<transfers::Transfers>(),
+            Entry::of::<multi_device::MultiDevice>(),
+        ],
+    },
+];
