@@ -4,11 +4,11 @@
 
 pub mod course;
 pub mod lessons;
-mod pictures;
 mod texture;
 
 use std::process::ExitCode;
 
+use course_pictures as pictures;
 pub use lab::report::Run;
 pub use lab::{Chapter, Counter, Entry, Error, Lab, Lesson, Result, Shape, Size, Time, variants};
 pub use lab_verify::{cores, input, poison, verify};

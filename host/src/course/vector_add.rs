@@ -48,7 +48,7 @@ impl Lesson for VectorAdd {
             (input::floats(n, 1), input::floats(n, 2))
         };
         let mut expected = vec![f32::NAN; n];
-        lab.reference(|| add_on_cpu(&a, &b, &mut expected));
+        lab.reference(|| course_cpu::vector_add::add(&a, &b, &mut expected));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
@@ -92,10 +92,4 @@ fn time_copies(lab: &Lab<Variant>, values: &[f32]) -> Result<Time> {
     let upload = lab.time_on_host(|| Ok(on_device.copy_from(values)?))?;
     let download = lab.time_on_host(|| Ok(on_device.copy_to(&mut back)?))?;
     Ok(upload + upload + download)
-}
-
-fn add_on_cpu(a: &[f32], b: &[f32], c: &mut [f32]) {
-    for ((c, a), b) in c.iter_mut().zip(a).zip(b) {
-        *c = a + b;
-    }
 }

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, DynamicImage, Frame, RgbImage};
-
-use crate::{Error, Result};
+use lab::{Error, Result};
 
 /// How coarsely a palette is fitted to a frame, from 1 (every pixel) to 30.
 const QUANTISER_SPEED: i32 = 20;

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
+use lab::{Error, Result, Shape};
+use util_text::format;
 use util_text::read;
-
-use crate::{Error, Result, Shape, format};
 
 const LARGEST_FILE: usize = 256 << 20;
 const LONGEST_SIDE: u32 = 1 << 15;

@@ -2,8 +2,8 @@
 
 use image::{Rgb, RgbImage};
 
-use super::png;
-use crate::{Result, Shape};
+use crate::png;
+use lab::{Result, Shape};
 
 /// A screen's brightness goes with about this power of a pixel's value.
 const GAMMA: f32 = 2.2;

@@ -2,9 +2,10 @@
 //!
 //! It has detail at every scale, from windows to the sun, to show which a blur takes away.
 
-use super::photo::Photo;
-use super::{Colour, gradient};
-use crate::{Shape, input};
+use crate::photo::Photo;
+use crate::{Colour, gradient};
+use lab::Shape;
+use lab_verify::input;
 
 /// From the top of the picture to the horizon.
 const SKY: [Colour; 5] = [

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use image::{Rgb, RgbImage};
 
-use super::animation::gif;
-use super::rainbow::rainbow;
-use super::{Colour, gradient};
-use crate::Result;
+use crate::animation::gif;
+use crate::rainbow::rainbow;
+use crate::{Colour, gradient};
+use lab::Result;
 
 /// The picture's side in pixels, and in the crowd's own units.
 const SIDE: u32 = 400;

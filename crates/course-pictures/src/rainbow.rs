@@ -1,6 +1,6 @@
 //! A ring of colours, for showing an angle.
 
-use super::{Colour, gradient};
+use crate::{Colour, gradient};
 
 const RING: [Colour; 8] = [
     [255.0, 72.0, 88.0],

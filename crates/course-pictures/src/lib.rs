@@ -11,8 +11,7 @@ pub mod sunset;
 
 use image::RgbImage;
 use image::codecs::png::PngEncoder;
-
-use crate::{Error, Result};
+use lab::{Error, Result};
 
 /// Red, green and blue, from 0 to 255.
 type Colour = [f32; 3];

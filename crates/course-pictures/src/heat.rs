@@ -5,9 +5,10 @@ use std::time::Duration;
 use image::{Rgb, RgbImage};
 use kernels::heat::FREE;
 
-use super::animation::gif;
-use super::{Colour, gradient};
-use crate::{Result, Shape, input};
+use crate::animation::gif;
+use crate::{Colour, gradient};
+use lab::{Result, Shape};
+use lab_verify::input;
 
 const COLD: f32 = 10.0;
 const HOT: f32 = 90.0;

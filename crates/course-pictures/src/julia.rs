@@ -5,8 +5,8 @@ use clap::ValueEnum;
 use image::imageops::fast_blur;
 use image::{ImageBuffer, Luma, Rgb, RgbImage};
 
-use super::{Colour, gradient, png};
-use crate::{Result, Shape};
+use crate::{Colour, gradient, png};
+use lab::{Result, Shape};
 
 /// From the quickest escape to the slowest.
 const OUTSIDE: [Colour; 9] = [
