@@ -182,7 +182,7 @@ fn table(fetched: &Fetched, in_full: bool) -> String {
         .map(|cell| cell.chars().count())
         .max()
         .unwrap_or(1);
-    let margin = label(lines - 1).len();
+    let margin = label(lines.saturating_sub(1)).len();
 
     let mut text = String::new();
     for line in kept(lines, LINES_KEPT, in_full) {

@@ -1,8 +1,9 @@
 //! Compares a kernel's output with the CPU's. NaN never passes.
 
+use std::any::TypeId;
 use std::fmt::{self, Debug, Display};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, cast_slice};
 
 use crate::comparison::Comparison;
 
@@ -27,6 +28,10 @@ pub struct Tolerance {
 
 /// Every element must equal the expected one.
 pub fn exact<T: Pod + Debug + PartialEq>(actual: &[T], expected: &[T]) -> Verdict {
+    precompiled(actual, expected, None).unwrap_or_else(|| equal(actual, expected))
+}
+
+fn equal<T: Pod + Debug + PartialEq>(actual: &[T], expected: &[T]) -> Verdict {
     by_rule(actual, expected, |_, actual, expected| actual == expected)
 }
 
@@ -34,12 +39,62 @@ pub fn exact<T: Pod + Debug + PartialEq>(actual: &[T], expected: &[T]) -> Verdic
 pub fn close<A, E>(actual: &[A], expected: &[E], tolerance: Tolerance) -> Verdict
 where
     A: Pod + Debug + Into<f64>,
-    E: Copy + Debug + Into<f64>,
+    E: Pod + Debug + Into<f64>,
+{
+    precompiled(actual, expected, Some(tolerance))
+        .unwrap_or_else(|| near(actual, expected, tolerance))
+}
+
+fn near<A, E>(actual: &[A], expected: &[E], tolerance: Tolerance) -> Verdict
+where
+    A: Pod + Debug + Into<f64>,
+    E: Pod + Debug + Into<f64>,
 {
     by_rule(actual, expected, |_, actual, expected| {
         let (actual, expected): (f64, f64) = (actual.into(), expected.into());
         let allowed = tolerance.absolute + tolerance.relative * expected.abs();
         actual == expected || (allowed.is_finite() && (actual - expected).abs() <= allowed)
+    })
+}
+
+/// Generic code is compiled with its caller, and a lesson is not optimised. So the common types are
+/// sent to copies that are compiled here.
+fn precompiled<A: Pod, E: Pod>(
+    actual: &[A],
+    expected: &[E],
+    tolerance: Option<Tolerance>,
+) -> Option<Verdict> {
+    let types = (TypeId::of::<A>(), TypeId::of::<E>());
+    compare_bytes(types, cast_slice(actual), cast_slice(expected), tolerance)
+}
+
+#[inline(never)]
+fn compare_bytes(
+    types: (TypeId, TypeId),
+    actual: &[u8],
+    expected: &[u8],
+    tolerance: Option<Tolerance>,
+) -> Option<Verdict> {
+    let [u8, u32, f32, f64] = [
+        TypeId::of::<u8>(),
+        TypeId::of::<u32>(),
+        TypeId::of::<f32>(),
+        TypeId::of::<f64>(),
+    ];
+    Some(match tolerance {
+        None if types.0 == u8 => equal(actual, expected),
+        None if types.0 == u32 => equal::<u32>(cast_slice(actual), cast_slice(expected)),
+        None if types.0 == f32 => equal::<f32>(cast_slice(actual), cast_slice(expected)),
+        Some(by) if types == (f32, f32) => {
+            near::<f32, f32>(cast_slice(actual), cast_slice(expected), by)
+        }
+        Some(by) if types == (f32, f64) => {
+            near::<f32, f64>(cast_slice(actual), cast_slice(expected), by)
+        }
+        Some(by) if types == (f64, f64) => {
+            near::<f64, f64>(cast_slice(actual), cast_slice(expected), by)
+        }
+        _ => return None,
     })
 }
 

@@ -16,7 +16,7 @@ const BUSY_LINE: u64 = 20;
 
 const LEGEND: &str = "Counts are per warp. `lanes` is the average active, of 32. `global`, \
     `shared`, `constant` and `atomic` count requests, and what those cost follows each. \
-    docs/commands.md explains every column.";
+    docs/profiling.md explains every column.";
 
 /// A table for each kernel of each run, with advice where there is some.
 pub fn tables(report: &Report, sources: Embedded) -> String {
