@@ -34,7 +34,7 @@ impl Arguments {
         let takes_buffer = match parameter.role {
             Role::Value => false,
             Role::Word { .. } => is_buffer(split_type(text)?.1) || text.contains(','),
-            Role::Slice | Role::Pointer { .. } => true,
+            Role::Slice { .. } | Role::Pointer { .. } => true,
         };
         if !takes_buffer {
             match &parameter.layout {
@@ -53,10 +53,13 @@ impl Arguments {
         };
         let element = element_of(parameter, type_name, &what)?;
         let buffer = self.add_buffer(&mut slot, 0, name.to_owned(), &what, element)?;
-        buffer.is_mutable = parameter.role == Role::Pointer { is_mutable: true };
+        buffer.is_mutable = matches!(
+            parameter.role,
+            Role::Pointer { is_mutable: true } | Role::Slice { is_mutable: true }
+        );
         let length = buffer.length as u64;
         self.slots.push(slot);
-        if parameter.role == Role::Slice {
+        if parameter.role.is_slice() {
             self.slots.push(Slot {
                 name: name.to_owned(),
                 bytes: length.to_le_bytes().into(),
@@ -182,7 +185,7 @@ fn place<'a>(kernel: &Kernel, typed: &[&'a str]) -> Result<Vec<Typed<'a>>, Strin
         Some(index) if !typed.is_empty() => {
             format!(": nothing is left for `{}`", parameters[index])
         }
-        None if parameters.iter().any(|each| each.role == Role::Slice) => {
+        None if parameters.iter().any(|each| each.role.is_slice()) => {
             ". A slice takes one, which gives its length too".to_owned()
         }
         _ => String::new(),
@@ -214,8 +217,7 @@ fn element_of(
     }
     let layout = parameter.layout.as_ref();
     // `f32x1` says a size, though `f32` does not.
-    let needs_size =
-        parameter.role == Role::Slice && !type_name.is_some_and(|name| name.contains('x'));
+    let needs_size = parameter.role.is_slice() && !type_name.is_some_and(|name| name.contains('x'));
     buffer_element(layout, given, needs_size, what).map_err(|cause| {
         let is_struct = |layout: &&Layout| matches!(layout.shape, Shape::Struct(_));
         let detail = (layout.filter(is_struct))

@@ -39,7 +39,9 @@ pub struct Parameter {
 pub enum Role {
     Value,
     /// Takes two of the PTX's parameters: an address and a length.
-    Slice,
+    Slice {
+        is_mutable: bool,
+    },
     Pointer {
         is_mutable: bool,
     },
@@ -47,6 +49,12 @@ pub enum Role {
     Word {
         seems_address: bool,
     },
+}
+
+impl Role {
+    pub fn is_slice(self) -> bool {
+        matches!(self, Self::Slice { .. })
+    }
 }
 
 impl<'a> Kernel<'a> {
@@ -118,7 +126,8 @@ impl<'a> Kernel<'a> {
             type_name: recorded.rust_type,
             role: match recorded.role {
                 signature::Role::Value => Role::Value,
-                signature::Role::Slice => Role::Slice,
+                signature::Role::Slice => Role::Slice { is_mutable: false },
+                signature::Role::OutputSlice => Role::Slice { is_mutable: true },
                 signature::Role::Input => Role::Pointer { is_mutable: false },
                 signature::Role::Output => Role::Pointer { is_mutable: true },
             },

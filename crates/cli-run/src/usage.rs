@@ -80,8 +80,9 @@ fn example(kernel: &Kernel) -> String {
 fn argument(kernel: &Kernel, parameter: &Parameter, length: u128, size: u128) -> String {
     let layout = parameter.layout.as_ref();
     match (parameter.role, layout, parameter.declared) {
-        (Role::Pointer { is_mutable }, ..) => buffer(layout, is_mutable, length),
-        (Role::Slice, ..) => buffer(layout, false, length),
+        (Role::Pointer { is_mutable } | Role::Slice { is_mutable }, ..) => {
+            buffer(layout, is_mutable, length)
+        }
         (
             Role::Word {
                 seems_address: true,

@@ -5,7 +5,8 @@ use quote::{format_ident, quote, quote_spanned, ToTokens};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{
-    parse_quote, Error, FnArg, GenericParam, ItemFn, Pat, PatType, Result, ReturnType, Stmt, Type,
+    parse_quote, Error, FnArg, GenericArgument, GenericParam, ItemFn, Pat, PatType, PathArguments,
+    Result, ReturnType, Stmt, Type,
 };
 
 /// A function whose body is left as tokens, so that it may use any of Rust's syntax.
@@ -50,8 +51,8 @@ impl Function {
     }
 }
 
-/// Exports the function, splits each slice parameter into pointer and length, and notes the
-/// signature as written.
+/// Exports the function, splits each slice, `Out` and `Atomics` into pointer and length, and notes
+/// the signature as written.
 pub fn expand(item: TokenStream) -> Result<TokenStream> {
     let mut function = Function::parse(item)?;
     let note = format!("cuda_ext.kernel.{}", function.name());
@@ -63,7 +64,8 @@ pub fn expand(item: TokenStream) -> Result<TokenStream> {
         ));
     }
     if let ReturnType::Type(..) = kernel.sig.output {
-        let advice = "a kernel returns nothing: write its results through a `*mut` parameter";
+        let advice =
+            "a kernel returns nothing: write its results to a parameter of type `cuda_ext::Out<T>`";
         return Err(Error::new_spanned(&kernel.sig.output, advice));
     }
     let mut generics = kernel.sig.generics.params.iter();
@@ -82,7 +84,7 @@ pub fn expand(item: TokenStream) -> Result<TokenStream> {
             return Err(refusal);
         }
         described.push(describe(parameter));
-        match split_slice(parameter, position) {
+        match split_slice(parameter, position).or_else(|| split_output(parameter, position)) {
             Some((halves, rejoin)) => {
                 kernel.sig.inputs.extend(halves);
                 prologue.push(rejoin);
@@ -115,18 +117,16 @@ fn refuse_exclusive_reference(parameter: &PatType) -> Option<Error> {
         return None;
     };
     reference.mutability?;
-    let (target, length) = match ungrouped(&reference.elem) {
-        Type::Slice(slice) => (
-            &*slice.elem,
-            ", and pass the length as a `usize` if it is needed",
-        ),
-        other => (other, ""),
+    let (element, index) = match ungrouped(&reference.elem) {
+        Type::Slice(slice) => (&*slice.elem, "i"),
+        Type::Array(array) => (&*array.elem, "i"),
+        other => (other, "0"),
     };
+    let name = parameter.pat.to_token_stream();
     let advice = format!(
         "a kernel cannot take `&mut`, since all its threads would hold it at once: write \
-         `{}: *mut {}`{length}",
-        parameter.pat.to_token_stream(),
-        target.to_token_stream(),
+         `{name}: Out<{}>`, with `use cuda_ext::Out`, and store with `{name}.write({index}, value)`",
+        element.to_token_stream(),
     );
     Some(Error::new_spanned(&parameter.ty, advice))
 }
@@ -196,6 +196,34 @@ fn split_slice(parameter: &PatType, position: usize) -> Option<([FnArg; 2], Stmt
     ];
     let rejoin = parse_quote! {
         let #pat: #ty = unsafe { ::core::slice::from_raw_parts(#start.as_ptr(), #len) };
+    };
+    Some((halves, rejoin))
+}
+
+/// The same for an `Out<T>` or an `Atomics<T>`. A macro sees only names, so it goes by those.
+fn split_output(parameter: &PatType, position: usize) -> Option<([FnArg; 2], Stmt)> {
+    let PatType { pat, ty, .. } = parameter;
+    let Type::Path(path) = ungrouped(ty) else {
+        return None;
+    };
+    let last = path.path.segments.last();
+    let last = last.filter(|last| last.ident == "Out" || last.ident == "Atomics")?;
+    let PathArguments::AngleBracketed(generics) = &last.arguments else {
+        return None;
+    };
+    let [GenericArgument::Type(element)] = generics.args.iter().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let start = format_ident!("start_{position}", span = Span::mixed_site());
+    let len = format_ident!("len_{position}", span = Span::mixed_site());
+    let halves = [
+        parse_quote!(#start: *mut #element),
+        parse_quote!(#len: usize),
+    ];
+    let rejoin = parse_quote! {
+        let #pat: #ty = <#ty as ::cuda_ext::__private::Buffer<#element>>::from_elements(unsafe {
+            ::cuda_ext::Out::from_raw_parts(#start, #len)
+        });
     };
     Some((halves, rejoin))
 }

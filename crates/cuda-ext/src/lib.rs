@@ -2,7 +2,11 @@
 //!
 //! | item | for |
 //! |---|---|
-//! | [`shared!`], [`SharedArray`], [`SharedTile`] | memory that a block's threads share |
+//! | [`Out`] | a buffer that a kernel writes, with checked indices |
+//! | [`View2D`], [`Out2D`] | a slice or an `Out` as rows and columns |
+//! | [`Atomics`] | a buffer that many threads update at once |
+//! | [`checked_shared!`] | memory that a block's threads share, as an `Out` |
+//! | [`shared!`], [`SharedArray`], [`SharedTile`] | the same with no checks, for tuned kernels |
 //! | [`constant!`] | constant memory, which the host fills by name |
 //! | [`Texture1D`], [`Texture2D`] | reading through the texture unit |
 //! | [`Float4`] | moving 16 bytes with one instruction |
@@ -41,9 +45,13 @@ mod instruction;
 mod assert;
 pub mod async_copy;
 pub mod atomic;
+mod atomic_slice;
+mod checked_shared;
 mod constant;
 pub mod fast;
 pub mod grid;
+mod out;
+mod parameter;
 mod print;
 #[cfg(target_os = "cuda")]
 mod runtime;
@@ -52,18 +60,24 @@ mod target;
 mod texture;
 pub mod time;
 mod vector;
+mod view;
 pub mod warp;
 
+pub use atomic_slice::Atomics;
 pub use constant::Constant;
 pub use cuda_ext_macros::launch_bounds;
+pub use out::Out;
 pub use shared::{SharedArray, SharedTile};
 pub use texture::{Texel, Texture1D, Texture2D};
 pub use vector::Float4;
+pub use view::{Out2D, View2D};
 
 /// What this crate's macros expand to. Not for direct use.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::assert::fail;
+    pub use crate::checked_shared::checked;
+    pub use crate::parameter::Buffer;
     pub use crate::print::print;
     pub use crate::shared::Storage;
 }

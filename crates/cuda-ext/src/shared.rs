@@ -1,7 +1,8 @@
 //! Shared memory: small, fast, and common to the threads of one block.
 //!
 //! All of them use it at once, which Rust's references do not allow. So an array is reached through
-//! a handle that reads and writes by value. As in CUDA C, indices are not checked.
+//! a handle that reads and writes by value. As in CUDA C, indices are not checked:
+//! [`checked_shared!`](crate::checked_shared!) checks them.
 
 use core::mem::MaybeUninit;
 
@@ -24,12 +25,20 @@ use core::mem::MaybeUninit;
 /// ```
 #[macro_export]
 macro_rules! shared {
-    ($element:ty; $len:expr) => {
-        $crate::SharedArray::<$element>::__new($crate::shared!(@storage [$element; $len]))
-    };
-    ($element:ty; $rows:expr, $columns:expr) => {
-        $crate::SharedTile::__new($crate::shared!(@storage [[$element; $columns]; $rows]))
-    };
+    ($element:ty; $len:expr) => {{
+        let array = $crate::shared!(@storage [$element; $len]);
+        // SAFETY: it is a static that nothing else names.
+        #[allow(unused_unsafe)]
+        let array = unsafe { $crate::SharedArray::<$element>::__new(array) };
+        array
+    }};
+    ($element:ty; $rows:expr, $columns:expr) => {{
+        let tile = $crate::shared!(@storage [[$element; $columns]; $rows]);
+        // SAFETY: it is a static that nothing else names.
+        #[allow(unused_unsafe)]
+        let tile = unsafe { $crate::SharedTile::__new(tile) };
+        tile
+    }};
     (@storage $array:ty) => {{
         #[cfg_attr(target_os = "cuda", unsafe(link_section = "cuda_ext.space.3"))]
         static mut SHARED: $crate::__private::Storage<$array> = $crate::__private::Storage::UNINIT;
@@ -53,9 +62,12 @@ pub struct SharedArray<T> {
 }
 
 impl<T: Copy> SharedArray<T> {
+    /// # Safety
+    ///
+    /// The pointer must be to a static that only such handles reach.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn __new<const LEN: usize>(array: *mut [T; LEN]) -> Self {
+    pub unsafe fn __new<const LEN: usize>(array: *mut [T; LEN]) -> Self {
         let start = array.cast();
         Self { start, len: LEN }
     }
@@ -134,9 +146,12 @@ pub struct SharedTile<T, const ROWS: usize, const COLUMNS: usize> {
 }
 
 impl<T: Copy, const ROWS: usize, const COLUMNS: usize> SharedTile<T, ROWS, COLUMNS> {
+    /// # Safety
+    ///
+    /// The pointer must be to a static that only such handles reach.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn __new(tile: *mut [[T; COLUMNS]; ROWS]) -> Self {
+    pub unsafe fn __new(tile: *mut [[T; COLUMNS]; ROWS]) -> Self {
         Self { start: tile.cast() }
     }
 

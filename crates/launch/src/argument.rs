@@ -15,6 +15,8 @@ pub struct Argument<'a> {
     pub(crate) bytes: usize,
     /// The size of what it points to, where the caller's code shows it to be a pointer.
     pub(crate) pointee_bytes: Option<usize>,
+    /// It is a length that `&buffer` gave, and not one that the caller wrote.
+    pub(crate) is_implied: bool,
     type_name: &'static str,
     value: PhantomData<&'a ()>,
 }
@@ -25,6 +27,7 @@ impl<'a> Argument<'a> {
             address: ptr::from_ref(value).cast_mut().cast(),
             bytes: size_of::<T>(),
             pointee_bytes,
+            is_implied: false,
             type_name: type_name::<T>(),
             value: PhantomData,
         }
@@ -33,6 +36,13 @@ impl<'a> Argument<'a> {
     /// The same bytes, as a value of another type.
     pub(crate) fn named(self, type_name: &'static str) -> Self {
         Self { type_name, ..self }
+    }
+
+    pub(crate) fn implied(self) -> Self {
+        Self {
+            is_implied: true,
+            ..self
+        }
     }
 
     /// The type's name, without the path to it.

@@ -9,6 +9,8 @@ use ptx_parser::signature::{Layout, Number, Shape};
 use crate::argument::Argument;
 use crate::slot::Slot;
 
+const LENGTH_HINT: &str = ". A slice takes `&buffer`, or two arguments: `.as_device_ptr()`, then `.len()`. So does an `Out` or an `Atomics`";
+
 /// Says what is wrong with the arguments, if anything is.
 pub fn check(
     kernel: &str,
@@ -19,10 +21,25 @@ pub fn check(
     let Some(problem) = first_problem(slots, arguments) else {
         return Ok(());
     };
+    let problem = repeated_length(slots, arguments).unwrap_or(problem);
     let given: Vec<&str> = arguments.iter().map(Argument::type_name).collect();
     Err(format!(
         "cannot launch `{kernel}`: {problem}\n  kernel: {signature}\n  given:  ({})",
         given.join(", ")
+    ))
+}
+
+/// Recognises `&a, a.len()`, after which every argument is one place late.
+fn repeated_length(slots: &[Slot], arguments: &[Argument]) -> Option<String> {
+    let is_wanted = |at: usize| slots.get(at).is_some_and(|slot| fits(slot, &arguments[at]));
+    let is_repeat =
+        |&at: &usize| arguments[at - 1].is_implied && arguments[at].type_name() == "usize";
+    let repeats = || (1..arguments.len()).filter(is_repeat);
+    let at = (repeats().find(|&at| !is_wanted(at)))
+        .or_else(|| repeats().next().filter(|_| arguments.len() > slots.len()))?;
+    Some(format!(
+        "{} is given twice. `&buffer` gives a pointer and a length, so leave out the `.len()` after it",
+        slots[at - 1].label
     ))
 }
 
@@ -60,10 +77,11 @@ fn first_problem(slots: &[Slot], arguments: &[Argument]) -> Option<String> {
     };
     match slots.get(arguments.len()) {
         Some(slot) => Some(format!(
-            "{}; {} ({}) is missing",
+            "{}; {} ({}) is missing{}",
             counts(),
             slot.label,
-            expectation(slot)
+            expectation(slot),
+            if slot.is_length { LENGTH_HINT } else { "" }
         )),
         None => (arguments.len() > slots.len()).then(counts),
     }
@@ -171,10 +189,7 @@ fn hint(slot: &Slot, given: &Argument) -> String {
             format!(". {name} is {}", described(slot))
         }
         _ if slot.is_pointer => String::new(),
-        "usize" if given.pointee().is_some() => {
-            ". A slice takes `&buffer`, or two arguments: `.as_device_ptr()`, then `.len()`"
-                .to_owned()
-        }
+        _ if slot.is_length => LENGTH_HINT.to_owned(),
         name if is_primitive(name)
             && name != "bool"
             && matches!(given.type_name(), "f64" | "i32") =>

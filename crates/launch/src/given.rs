@@ -117,7 +117,7 @@ pub fn arguments<'a>(all: &'a [Given<'a>], slots: &[Slot]) -> Vec<Argument<'a>> 
                     .get(arguments.len())
                     .is_some_and(|slot| slot.is_length)
                 {
-                    arguments.push(Argument::new(length, None));
+                    arguments.push(Argument::new(length, None).implied());
                 }
             }
         }

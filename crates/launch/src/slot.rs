@@ -1,4 +1,4 @@
-//! What each argument of a launch must be. A slice parameter takes two.
+//! What each argument of a launch must be. A slice, an `Out` or an `Atomics` takes two.
 
 use ptx_parser::signature::{Layout, Parameter, Role, Signature};
 use ptx_parser::{Type, Variable};
@@ -39,7 +39,7 @@ impl Slot {
             bytes: declared[parameter.slots.start].bytes() as usize,
         };
         match parameter.role {
-            Role::Slice => vec![
+            Role::Slice | Role::OutputSlice => vec![
                 first(format!("the pointer of `{name}`")),
                 Self {
                     is_length: true,

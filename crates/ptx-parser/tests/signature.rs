@@ -1,4 +1,4 @@
-//! Signatures, in both versions of their comment.
+//! Signatures, in every version of their comment.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -55,6 +55,28 @@ fn version_1_has_the_facts_that_its_type_names_show() {
 }
 
 #[test]
+fn version_2_is_read_as_it_was() {
+    let old = current().replace("format: 3", "format: 2");
+    assert_eq!(Signature::find(&old, "k"), Signature::find(&current(), "k"));
+
+    let own_type = old.replace("View<f32, 2>", "Out<f32>");
+    let view = &Signature::find(&own_type, "k").unwrap().parameters.unwrap()[1];
+    assert_eq!((view.role, view.element_type()), (Role::Value, "Out<f32>"));
+}
+
+#[test]
+fn an_output_slice_fills_two_slots() {
+    for rust_type in ["Out<[u32; 2]>", "Atomics<u64>"] {
+        let ptx = format!(
+            "{FORMAT_COMMENT}\n// signature: k(x: {rust_type})\n//   x: output-slice u64 size 8 align 8
+            .entry k(.param .u64 a, .param .u64 b) {{}}"
+        );
+        let x = &Signature::find(&ptx, "k").unwrap().parameters.unwrap()[0];
+        assert_eq!((x.role, x.slots.clone()), (Role::OutputSlice, 0..2));
+    }
+}
+
+#[test]
 fn a_comment_that_cannot_be_read_is_an_error() {
     for (old, new, cause) in [
         ("out: *mut u8)", "out: *mut u8", "cannot be read"),
@@ -69,7 +91,7 @@ fn a_comment_that_cannot_be_read_is_an_error() {
         ("u8 size 1", "u8 size 2", "another size"),
         ("size 16", "size 24", "takes 24 bytes"),
         (", .param .u64 d", "", "the kernel has 3"),
-        ("format: 2", "format: 3", "newer Warplab"),
+        ("format: 3", "format: 4", "newer Warplab"),
     ] {
         let error = Signature::find(&current().replace(old, new), "k").unwrap_err();
         assert!(error.cause.contains(cause), "{new}: {error}");

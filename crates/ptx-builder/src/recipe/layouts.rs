@@ -84,7 +84,9 @@ impl DebugInfo {
             .nth(1 + parameter.slots.start)??;
         match parameter.role {
             Role::Value => self.describe(declared, true),
-            Role::Input | Role::Output => self.describe(self.follow(declared, "baseType")?, false),
+            Role::Input | Role::Output | Role::OutputSlice => {
+                self.describe(self.follow(declared, "baseType")?, false)
+            }
             // `#[kernel]` has made its address a `&[T; 0]`.
             Role::Slice => {
                 let array = self.follow(declared, "baseType")?;

@@ -35,8 +35,13 @@ fn mistakes_in_a_kernel_are_named() {
             "cuda_ext::compute_capability!(3, 0); #[kernel] pub unsafe fn k() {}",
             "(3, 0) is not",
         ),
-        ("#[kernel] pub unsafe fn k(out: &mut [f32]) {}", "write `out: *mut f32`"),
-        ("#[kernel] pub unsafe fn k(out: &mut u32) {}", "write `out: *mut u32`"),
+        ("#[kernel] pub unsafe fn k(out: &mut [f32]) {}", "write `out: Out<f32>`"),
+        ("#[kernel] pub unsafe fn k(out: &mut u32) {}", "`out.write(0, value)`"),
+        ("type Row = cuda_ext::Out<f32>; #[kernel] pub unsafe fn k(_r: Row) {}", "not through an alias"),
+        (
+            "#[derive(Clone, Copy)] pub struct Out<T>(T); #[kernel] pub unsafe fn k(_o: Out<f32>) {}",
+            "give a type of your own another name",
+        ),
         (
             "#[derive(Clone, Copy)] #[repr(align(32))] pub struct Wide(u8);
             #[kernel] pub unsafe fn k(_w: Wide) {}",

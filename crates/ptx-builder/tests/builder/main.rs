@@ -1,6 +1,7 @@
 //! The builder from outside: Rust goes in, and the PTX or the error is examined.
 
 mod atomics;
+mod checked;
 mod code;
 mod defects;
 mod errors;

@@ -4,7 +4,8 @@ use super::{Parameter, Role, notation, split_outside_brackets};
 use crate::Error;
 
 /// Says which version the comments of a PTX file are in. Version 1 does not say.
-pub const FORMAT_COMMENT: &str = "// warplab format: 2";
+pub const FORMAT_COMMENT: &str = "// warplab format: 3";
+pub const VERSION: u32 = 3;
 const FORMAT: &str = "// warplab format: ";
 const SIGNATURE: &str = "// signature: ";
 const FACTS: &str = "//   ";
@@ -15,6 +16,7 @@ fn role_name(role: Role) -> &'static str {
         Role::Slice => "slice",
         Role::Input => "input",
         Role::Output => "output",
+        Role::OutputSlice => "output-slice",
     }
 }
 
@@ -35,15 +37,13 @@ pub fn write(kernel: &str, parameters: &[Parameter]) -> String {
 /// The parameters recorded for `kernel`, and the line that they start on.
 pub fn find(ptx: &str, kernel: &str) -> Result<Option<(u32, Vec<Parameter>)>, Error> {
     let mut lines = (1..).zip(ptx.trim_start_matches('\u{feff}').lines().map(str::trim));
-    let (mut has_facts, mut unclaimed) = (false, None);
+    let (mut version, mut unclaimed) = (1, None);
     while let Some((number, line)) = lines.next() {
-        if line.starts_with(FORMAT) && line != FORMAT_COMMENT {
-            return Err(Error::new(
-                number,
-                "this PTX is from a newer Warplab; build it again",
-            ));
+        if let Some(stated) = line.strip_prefix(FORMAT) {
+            let known = stated.parse().ok().filter(|it| (2..=VERSION).contains(it));
+            let newer = || Error::new(number, "this PTX is from a newer Warplab; build it again");
+            version = known.ok_or_else(newer)?;
         }
-        has_facts |= line == FORMAT_COMMENT;
         let Some(text) = line.strip_prefix(SIGNATURE) else {
             continue;
         };
@@ -55,8 +55,8 @@ pub fn find(ptx: &str, kernel: &str) -> Result<Option<(u32, Vec<Parameter>)>, Er
         };
         match text.split_once('(') {
             Some((name, list)) if name == kernel => {
-                let mut parameters = parameters(list).ok_or_else(unreadable)?;
-                for parameter in parameters.iter_mut().filter(|_| has_facts) {
+                let mut parameters = parameters(list, version).ok_or_else(unreadable)?;
+                for parameter in parameters.iter_mut().filter(|_| version >= 2) {
                     let (number, line) = lines.next().unwrap_or((number, ""));
                     add_facts(parameter, line).map_err(|cause| {
                         Error::new(
@@ -76,7 +76,7 @@ pub fn find(ptx: &str, kernel: &str) -> Result<Option<(u32, Vec<Parameter>)>, Er
 }
 
 /// Reads `a: u32, b: &[f32])`.
-fn parameters(list: &str) -> Option<Vec<Parameter>> {
+fn parameters(list: &str, version: u32) -> Option<Vec<Parameter>> {
     let list = list.strip_suffix(')')?;
     let written = split_outside_brackets(list, ',').filter(|_| !list.is_empty());
     let pairs = written.map(|parameter| {
@@ -86,7 +86,10 @@ fn parameters(list: &str) -> Option<Vec<Parameter>> {
         Some((name.trim(), rust_type.trim()))
             .filter(|(name, rust_type)| is_whole && !name.is_empty() && !rust_type.is_empty())
     });
-    Some(Parameter::list(pairs.collect::<Option<Vec<_>>>()?))
+    Some(Parameter::list_in(
+        version,
+        pairs.collect::<Option<Vec<_>>>()?,
+    ))
 }
 
 fn add_facts(parameter: &mut Parameter, line: &str) -> Result<(), String> {

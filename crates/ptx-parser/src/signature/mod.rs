@@ -4,13 +4,14 @@
 //! the others gives a parameter's role, and the layout of its value or of its buffer's elements:
 //!
 //! ```text
-//! // signature: step(bodies: &[Body], dt: f32, out: *mut f32)
+//! // signature: step(bodies: &[Body], dt: f32, out: Out<f32>)
 //! //   bodies: slice {mass: f32 at 0, place: [f32; 3] at 4} size 16 align 4
 //! //   dt: value f32 size 4 align 4
-//! //   out: output f32 size 4 align 4
+//! //   out: output-slice f32 size 4 align 4
 //! ```
 //!
-//! Version 1 of the format has only the first line, and other compilers' PTX not even that.
+//! Version 2 of the format has no `output-slice`. Version 1 has only the first line, and other
+//! compilers' PTX not even that.
 
 mod comment;
 mod layout;
@@ -53,6 +54,15 @@ pub enum Role {
     Input,
     /// A `*mut T`.
     Output,
+    /// An `Out<T>` or an `Atomics<T>`, which fills two slots as a slice does.
+    OutputSlice,
+}
+
+impl Role {
+    /// Whether a length follows the address.
+    pub fn has_length(self) -> bool {
+        matches!(self, Self::Slice | Self::OutputSlice)
+    }
 }
 
 impl Signature {
@@ -118,11 +128,22 @@ fn require_fit(parameters: &[Parameter], slots: &[Variable]) -> Result<(), Strin
 impl Parameter {
     /// One for each `(name, type)`, with all that the type's name shows.
     pub fn list<'a>(written: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<Self> {
+        Self::list_in(comment::VERSION, written)
+    }
+
+    fn list_in<'a>(
+        version: u32,
+        written: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Vec<Self> {
         let mut next = 0;
         let parameter = |(name, rust_type): (&str, &str)| {
-            let (role, element) = role_and_element(rust_type);
+            let (role, element) = match role_and_element(rust_type) {
+                // Until then, a type of that name was the author's own.
+                (Role::OutputSlice, _) if version < 3 => (Role::Value, rust_type),
+                found => found,
+            };
             let first = next;
-            next += 1 + usize::from(role == Role::Slice);
+            next += 1 + usize::from(role.has_length());
             Self {
                 name: name.to_owned(),
                 rust_type: rust_type.to_owned(),
@@ -136,11 +157,20 @@ impl Parameter {
 
     /// The type that `layout` is of.
     pub fn element_type(&self) -> &str {
-        role_and_element(&self.rust_type).1
+        match self.role {
+            Role::Value => &self.rust_type,
+            _ => role_and_element(&self.rust_type).1,
+        }
     }
 }
 
 fn role_and_element(rust_type: &str) -> (Role, &str) {
+    if let Some(("Out" | "Atomics", rest)) = rust_type.split_once('<')
+        && let Some(element) = rest.strip_suffix('>')
+        && split_outside_brackets(element, ',').count() == 1
+    {
+        return (Role::OutputSlice, element);
+    }
     let sigils = [
         ("&", Role::Input),
         ("*const ", Role::Input),

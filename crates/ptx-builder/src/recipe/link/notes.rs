@@ -122,8 +122,8 @@ impl Notes {
             let slots = kernel.parameters.last().map_or(0, |last| last.slots.end);
             if function.parameter_count() != slots {
                 return Err(format!(
-                    "the kernel `{name}` has a parameter that cannot be passed: write a slice as \
-                     `&[T]`, not through an alias, and leave out types of size 0"
+                    "the kernel `{name}` has a parameter that cannot be passed: write `&[T]`, \
+                     `Out<T>` and `Atomics<T>` so, not through an alias, and leave out types of size 0"
                 ));
             }
             function.make_kernel();

@@ -112,12 +112,12 @@ fn refusal(write: Instruction, memory: &Memory, notes: &Notes) -> String {
     match memory {
         Memory::Parameter { kernel, index } => format!(
             "{place} writes through `{}`, a shared reference, which `{kernel}` may only read. \
-             Declare that parameter as a raw pointer, `*mut T`, and pass a slice's length beside it",
+             Declare that parameter as a `cuda_ext::Out<T>`, or as a raw pointer, `*mut T`",
             (notes.parameter(kernel, *index)).map_or(String::new(), ToString::to_string)
         ),
         Memory::Static(name) => format!(
             "{place} writes to `{}`, a constant, which a kernel may only read. Keep what changes \
-             in a `static mut` in global memory, or in a buffer passed as `*mut T`",
+             in a `static mut` in global memory, or in a buffer passed as `Out<T>` or `*mut T`",
             names::last_word(name)
         ),
     }
