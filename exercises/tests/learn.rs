@@ -73,6 +73,20 @@ fn an_answer_that_writes_the_poison_has_written() {
 }
 
 #[test]
+fn an_answer_may_take_a_raw_pointer() {
+    let student = Student::new();
+    student.write(
+        "add-ten.rs",
+        "#[cuda_std::kernel]
+        pub unsafe fn add_ten(values: &[u32], out: *mut u32) {
+            let i = cuda_std::thread::thread_idx_x() as usize;
+            unsafe { *out.add(i) = values[i] + 10 };
+        }",
+    );
+    assert_has(&student.run("check", 0), &["Passed"]);
+}
+
+#[test]
 fn a_report_does_not_replace_another_kind_of_file() {
     let student = Student::new();
     fs::create_dir(student.path("reports")).unwrap();
@@ -90,11 +104,11 @@ fn each_kind_of_failure_says_what_is_wrong_and_gives_no_mark() {
     );
     assert_eq!(student.read("add-ten.rs"), STARTER);
 
-    let endless = "while unsafe { out.read_volatile() } != 7 {}\n    let i =";
+    let endless = "while unsafe { out.as_mut_ptr().read_volatile() } != 7 {}\n    let i =";
     for (answer, parts) in [
         (
             RACY.to_owned(),
-            &["numbers are right", "race", "*out.add(i) = values[i] + 10"][..],
+            &["numbers are right", "race", "out.write(i, values[i] + 10)"][..],
         ),
         (
             SOLUTION.replace("+ 10", "+ ten"),
@@ -105,16 +119,27 @@ fn each_kind_of_failure_says_what_is_wrong_and_gives_no_mark() {
             &["index out of bounds"],
         ),
         (
+            SOLUTION.replace("write(i,", "write(i + 1,"),
+            &["the len is 1 but the index is 1", "out.write(i + 1,"],
+        ),
+        (
+            SOLUTION.replace(
+                "out.write(i,",
+                "cuda_ext::Out2D::new(out, 1).write(0, i as u32,",
+            ),
+            &["the width is 1 but the column is", "Out2D::new(out, 1)"],
+        ),
+        (
             SOLUTION.replace("fn add_ten", "fn add_10"),
             &["add_ten", "add_10"],
         ),
         (
-            SOLUTION.replace("*mut u32", "*mut u32, n: u32"),
+            SOLUTION.replace("Out<u32>", "Out<u32>, n: u32"),
             &["n: u32"],
         ),
         (
             SOLUTION.replace("let i =", endless),
-            &["out.read_volatile()"],
+            &["as_mut_ptr().read_volatile()"],
         ),
     ] {
         student.write("add-ten.rs", answer);

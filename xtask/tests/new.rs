@@ -66,18 +66,18 @@ fn a_new_project_runs_and_follows_edits_of_its_kernel() {
     let edit = |from, to| fs::write(&kernel, original.replace(from, to)).unwrap();
 
     edit("y[i]", "z[i]");
-    expect(&mut cargo_run(&project), 101, "--> kernels/src/lib.rs:17:");
+    expect(&mut cargo_run(&project), 101, "--> kernels/src/lib.rs:18:");
 
     edit("i < x.len()", "i < x.len() - 1");
     let complaint = "element 999 should be 2498.5, but is NaN";
     expect(&mut cargo_run(&project), 1, complaint);
 
-    edit("*out.add(i)", "*out.add(i / 2)");
-    let printed = expect(&mut checked(), 1, "kernels/src/lib.rs:17");
+    edit("out.write(i,", "out.write(i / 2,");
+    let printed = expect(&mut checked(), 1, "kernels/src/lib.rs:18");
     assert!(printed.contains("race"), "{printed}");
 
     // The numbers are right, and the synchronisation fails all the same.
-    edit("*out.add(i) =", "out.write(1000.0); *out.add(i) =");
+    edit("out.write(i,", "out.write(0, 1000.0); out.write(i,");
     expect(
         &mut checked(),
         1,

@@ -35,7 +35,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: each station has a block of 256, a record, and at most 256 readings.
             unsafe {
                 launch!(module.warmest<<<stations as u32, 256, 0, stream>>>(
-                    readings.as_device_ptr(), readings.len(), days, records.as_device_ptr(),
+                    &readings, days, &records,
                 ))?;
             }
             Ok(verify::exact(&records.as_host_vec()?, &expected))

@@ -3,7 +3,9 @@
 //! A thread with no reading brings `i32::MIN`, which loses to anything, so the tree is always full.
 //! A sum would bring 0. The threads still playing sit side by side, so whole warps drop out.
 
-use cuda_ext::shared;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 256;
@@ -13,8 +15,8 @@ const BLOCK: usize = 256;
 /// Launch a block of [`BLOCK`] threads for each station. `readings` must hold `days` values for
 /// each, from 1 to [`BLOCK`], and `records` one.
 #[kernel]
-pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
-    let best = shared![i32; BLOCK];
+pub unsafe fn warmest(readings: &[i32], days: usize, records: Out<i32>) {
+    let best = checked_shared![i32; BLOCK];
     let station = thread::block_idx_x() as usize;
     let t = thread::thread_idx_x() as usize;
     let reading = if t < days {
@@ -22,21 +24,18 @@ pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
     } else {
         i32::MIN
     };
-    // SAFETY: `t` is in range, and each thread has an element of its own.
-    unsafe { best.write(t, reading) };
+    best.write(t, reading);
 
     let mut half = BLOCK / 2;
     while half > 0 {
         // Without this, a thread could meet its opponent before the opponent's last match is over.
         thread::sync_threads();
         if t < half {
-            // SAFETY: both are in range, and nobody writes the upper half in this round.
-            unsafe { best.write(t, best.read(t).max(best.read(t + half))) };
+            best.write(t, best.read(t).max(best.read(t + half)));
         }
         half /= 2;
     }
     if t == 0 {
-        // SAFETY: this thread wrote element 0 itself, and each block has a record of its own.
-        unsafe { *records.add(station) = best.read(0) };
+        records.write(station, best.read(0));
     }
 }

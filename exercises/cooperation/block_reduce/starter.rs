@@ -14,8 +14,9 @@
 //! spread over all the warps.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::shared;
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 256;
@@ -25,8 +26,8 @@ const BLOCK: usize = 256;
 /// Launch a block of [`BLOCK`] threads for each station. `readings` must hold `days` values for
 /// each, from 1 to [`BLOCK`], and `records` one.
 #[kernel]
-pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
-    let best = shared![i32; BLOCK];
+pub unsafe fn warmest(readings: &[i32], days: usize, records: Out<i32>) {
+    let best = checked_shared![i32; BLOCK];
     let station = thread::block_idx_x() as usize;
     let t = thread::thread_idx_x() as usize;
     // TODO: fill `best`, play the rounds, and let one thread write `records[station]`.

@@ -3,7 +3,9 @@
 //! Older textbooks teach this, with volatile accesses, because a warp's lanes once ran in step.
 //! They no longer have to.
 
-use cuda_ext::shared;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 256;
@@ -13,8 +15,8 @@ const BLOCK: usize = 256;
 /// Launch a block of [`BLOCK`] threads for each station. `readings` must hold `days` values for
 /// each, from 1 to [`BLOCK`], and `records` one.
 #[kernel]
-pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
-    let best = shared![i32; BLOCK];
+pub unsafe fn warmest(readings: &[i32], days: usize, records: Out<i32>) {
+    let best = checked_shared![i32; BLOCK];
     let station = thread::block_idx_x() as usize;
     let t = thread::thread_idx_x() as usize;
     let reading = if t < days {
@@ -22,8 +24,7 @@ pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
     } else {
         i32::MIN
     };
-    // SAFETY: `t` is in range, and each thread has an element of its own.
-    unsafe { best.write(t, reading) };
+    best.write(t, reading);
 
     let mut half = BLOCK / 2;
     while half > 0 {
@@ -34,14 +35,15 @@ pub unsafe fn warmest(readings: &[i32], days: usize, records: *mut i32) {
         if t < half {
             // SAFETY: none. Both are in range, but the opponent may still be writing.
             unsafe {
-                let winner = best.read(t).max(best.ptr(t + half).read_volatile());
-                best.ptr(t).write_volatile(winner);
+                let winner = best
+                    .read(t)
+                    .max(best.as_mut_ptr().add(t + half).read_volatile());
+                best.as_mut_ptr().add(t).write_volatile(winner);
             }
         }
         half /= 2;
     }
     if t == 0 {
-        // SAFETY: this thread wrote element 0 itself, and each block has a record of its own.
-        unsafe { *records.add(station) = best.read(0) };
+        records.write(station, best.read(0));
     }
 }

@@ -35,8 +35,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: each guest has a thread and a value in each buffer. No table is too large.
             unsafe {
                 launch!(module.potluck<<<tables as u32, guests as u32, 0, stream>>>(
-                    dishes.as_device_ptr(), dishes.len(), hungry.as_device_ptr(), hungry.len(),
-                    plates.as_device_ptr(),
+                    &dishes, &hungry, &plates,
                 ))?;
             }
             Ok(verify::exact(&plates.as_host_vec()?, &expected))

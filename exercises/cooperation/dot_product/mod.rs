@@ -29,8 +29,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: blocks are four warps, each has a subtotal, and the inputs are equally long.
             unsafe {
                 launch!(module.pick_and_mix<<<grid as u32, 128, 0, stream>>>(
-                    weights.as_device_ptr(), weights.len(), prices.as_device_ptr(), prices.len(),
-                    subtotals.as_device_ptr(),
+                    &weights, &prices, &subtotals,
                 ))?;
             }
 

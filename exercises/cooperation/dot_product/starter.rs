@@ -13,9 +13,10 @@
 //! Budget: 400 global load requests for 3,000 sweets. With all lanes at work, it takes 188.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::shared;
 use cuda_ext::warp::{lane_id, warp_shuffle_xor, FULL_MASK, WARP_SIZE};
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 /// Warps in a block.
@@ -39,8 +40,8 @@ unsafe fn warp_total(mut value: f32) -> f32 {
 /// Launch blocks of [`WARPS`] whole warps. `prices` must be as long as `weights`, and `subtotals`
 /// must hold a value for each block.
 #[kernel]
-pub unsafe fn pick_and_mix(weights: &[f32], prices: &[f32], subtotals: *mut f32) {
-    let warp_sums = shared![f32; WARPS];
+pub unsafe fn pick_and_mix(weights: &[f32], prices: &[f32], subtotals: Out<f32>) {
+    let warp_sums = checked_shared![f32; WARPS];
     let t = thread::thread_idx_x() as usize;
     // TODO: sum this thread's products, then the warp's, then the block's, and write the subtotal.
 }

@@ -29,9 +29,7 @@ fn judge(trial: &Trial) -> Result {
             let count = DeviceBuffer::from_slice(&[0_u32])?;
             // SAFETY: the warps are whole, and `count` holds 0.
             unsafe {
-                launch!(module.count_sheep<<<grid, 128, 0, stream>>>(
-                    animals.as_device_ptr(), animals.len(), count.as_device_ptr(),
-                ))?;
+                launch!(module.count_sheep<<<grid, 128, 0, stream>>>(&animals, &count))?;
             }
             Ok(verify::exact(&count.as_host_vec()?, &expected))
         })?;

@@ -2,8 +2,10 @@
 //!
 //! The number of atomics now depends on the launch, and not on the size of the flock.
 
-use cuda_ext::atomic;
+#![deny(unsafe_op_in_unsafe_fn)]
+
 use cuda_ext::warp::{lane_id, warp_shuffle_xor, FULL_MASK, WARP_SIZE};
+use cuda_ext::Atomics;
 use cuda_std::{kernel, thread};
 
 const SHEEP: u32 = 1;
@@ -12,7 +14,7 @@ const SHEEP: u32 = 1;
 ///
 /// Launch blocks of whole warps. `count` must point to 0.
 #[kernel]
-pub unsafe fn count_sheep(animals: &[u32], count: *mut u32) {
+pub unsafe fn count_sheep(animals: &[u32], count: Atomics<u32>) {
     let threads = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
     let mut i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let mut seen = 0;
@@ -27,7 +29,6 @@ pub unsafe fn count_sheep(animals: &[u32], count: *mut u32) {
         seen += unsafe { warp_shuffle_xor(FULL_MASK, seen, distance, WARP_SIZE).0 };
     }
     if lane_id() == 0 {
-        // SAFETY: `count` is only used atomically.
-        unsafe { atomic::add(count, seen) };
+        count.add(0, seen);
     }
 }

@@ -12,9 +12,10 @@
 //! queueing behind their own warp. Keep the lanes busy too: 250 global load requests.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::atomic;
 use cuda_ext::warp::{lane_id, warp_shuffle_xor, FULL_MASK, WARP_SIZE};
+use cuda_ext::Atomics;
 use cuda_std::{kernel, thread};
 
 const SHEEP: u32 = 1;
@@ -23,14 +24,13 @@ const SHEEP: u32 = 1;
 ///
 /// Launch blocks of whole warps. `count` must point to 0.
 #[kernel]
-pub unsafe fn count_sheep(animals: &[u32], count: *mut u32) {
+pub unsafe fn count_sheep(animals: &[u32], count: Atomics<u32>) {
     let threads = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
     let mut i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     // TODO: get the same count from far fewer atomics.
     while i < animals.len() {
         if animals[i] == SHEEP {
-            // SAFETY: `count` is only used atomically.
-            unsafe { atomic::add(count, 1) };
+            count.add(0, 1);
         }
         i += threads;
     }

@@ -2,7 +2,10 @@
 //!
 //! With so few updates, two seldom meet, and the count is nearly always right.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
 use cuda_ext::warp::{lane_id, warp_shuffle_xor, FULL_MASK, WARP_SIZE};
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 const SHEEP: u32 = 1;
@@ -11,7 +14,7 @@ const SHEEP: u32 = 1;
 ///
 /// Launch blocks of whole warps. `count` must point to 0.
 #[kernel]
-pub unsafe fn count_sheep(animals: &[u32], count: *mut u32) {
+pub unsafe fn count_sheep(animals: &[u32], count: Out<u32>) {
     let threads = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
     let mut i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let mut seen = 0;
@@ -26,7 +29,6 @@ pub unsafe fn count_sheep(animals: &[u32], count: *mut u32) {
         seen += unsafe { warp_shuffle_xor(FULL_MASK, seen, distance, WARP_SIZE).0 };
     }
     if lane_id() == 0 {
-        // SAFETY: none. Other warps update `count` too.
-        unsafe { *count += seen };
+        count.write(0, count.read(0) + seen);
     }
 }

@@ -34,7 +34,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: each school has a block of 128, and each pupil an output and a valid day.
             unsafe {
                 launch!(module.birthday_twins<<<schools as u32, 128, 0, stream>>>(
-                    birthdays.as_device_ptr(), birthdays.len(), pupils, twins.as_device_ptr(),
+                    &birthdays, pupils, &twins,
                 ))?;
             }
             Ok(verify::exact(&twins.as_host_vec()?, &expected))

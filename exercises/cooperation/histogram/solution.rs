@@ -4,7 +4,9 @@
 //! The data chooses the bin, so any number of threads may want the same one, and counting must be
 //! atomic. There are more bins than threads, so even the clearing is a loop.
 
-use cuda_ext::{atomic, shared};
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Atomics, Out};
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 128;
@@ -15,27 +17,24 @@ const DAYS: usize = 366;
 /// Launch a block of [`BLOCK`] threads for each school. `birthdays` and `twins` must hold `pupils`
 /// values for each, and every birthday must be below [`DAYS`].
 #[kernel]
-pub unsafe fn birthday_twins(birthdays: &[u32], pupils: usize, twins: *mut u32) {
-    let calendar = shared![u32; DAYS];
+pub unsafe fn birthday_twins(birthdays: &[u32], pupils: usize, twins: Out<u32>) {
+    let calendar = checked_shared![u32; DAYS];
     let t = thread::thread_idx_x() as usize;
     // This school's pupils are those from `first` to `first + pupils`.
     let first = thread::block_idx_x() as usize * pupils;
     for day in (t..DAYS).step_by(BLOCK) {
-        // SAFETY: it is in range, and this thread's alone until the barrier.
-        unsafe { calendar.write(day, 0) };
+        calendar.write(day, 0);
     }
     // Without this, a thread could count into a day that is then cleared.
     thread::sync_threads();
 
     for i in (first + t..first + pupils).step_by(BLOCK) {
-        // SAFETY: every birthday is in range, and between the barriers all updates are atomic.
-        unsafe { atomic::add(calendar.ptr(birthdays[i] as usize), 1) };
+        Atomics::new(calendar).add(birthdays[i] as usize, 1);
     }
     // Without this, a thread could look up a day before everyone born on it has been counted.
     thread::sync_threads();
 
     for i in (first + t..first + pupils).step_by(BLOCK) {
-        // SAFETY: both are in range, the counts are final, and no other thread has this `i`.
-        unsafe { *twins.add(i) = calendar.read(birthdays[i] as usize) - 1 };
+        twins.write(i, calendar.read(birthdays[i] as usize) - 1);
     }
 }

@@ -12,8 +12,9 @@
 //! Budget: 200 global load requests for 2 schools of 700. Loading each birthday twice takes 88.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::{atomic, shared};
+use cuda_ext::{checked_shared, Atomics, Out};
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 128;
@@ -24,8 +25,8 @@ const DAYS: usize = 366;
 /// Launch a block of [`BLOCK`] threads for each school. `birthdays` and `twins` must hold `pupils`
 /// values for each, and every birthday must be below [`DAYS`].
 #[kernel]
-pub unsafe fn birthday_twins(birthdays: &[u32], pupils: usize, twins: *mut u32) {
-    let calendar = shared![u32; DAYS];
+pub unsafe fn birthday_twins(birthdays: &[u32], pupils: usize, twins: Out<u32>) {
+    let calendar = checked_shared![u32; DAYS];
     let t = thread::thread_idx_x() as usize;
     // This school's pupils are those from `first` to `first + pupils`.
     let first = thread::block_idx_x() as usize * pupils;

@@ -46,8 +46,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: each payment has a thread, and two players who have balances.
             unsafe {
                 launch!(module.settle_up<<<grid, 64, 0, stream>>>(
-                    payers.as_device_ptr(), payers.len(), payees.as_device_ptr(), payees.len(),
-                    amounts.as_device_ptr(), amounts.len(), balances.as_device_ptr(),
+                    &payers, &payees, &amounts, &balances,
                 ))?;
             }
             Ok(verify::exact(&balances.as_host_vec()?, &expected))

@@ -11,6 +11,9 @@
 //!
 //! Budget: 60 global load requests for 300 payments, so one thread cannot play banker for all.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 // TODO: make every payment count.
@@ -19,14 +22,11 @@ use cuda_std::{kernel, thread};
 /// Launch a thread for each payment at least. `payers` and `payees` must be as long as `amounts`,
 /// and hold only indices into `balances`.
 #[kernel]
-pub unsafe fn settle_up(payers: &[u32], payees: &[u32], amounts: &[i32], balances: *mut i32) {
+pub unsafe fn settle_up(payers: &[u32], payees: &[u32], amounts: &[i32], balances: Out<i32>) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     if i < amounts.len() {
         let (payer, payee) = (payers[i] as usize, payees[i] as usize);
-        // SAFETY: both players have a balance.
-        unsafe {
-            *balances.add(payer) -= amounts[i];
-            *balances.add(payee) += amounts[i];
-        }
+        balances.write(payer, balances.read(payer) - amounts[i]);
+        balances.write(payee, balances.read(payee) + amounts[i]);
     }
 }

@@ -1,9 +1,11 @@
 //! Wrong: only the money coming in is added atomically.
 //!
 //! An atomic is safe only from other atomics. It can still fall between the load and the store of a
-//! plain `-=`, even when no two payments have the same payer.
+//! plain subtraction, even when no two payments have the same payer.
 
-use cuda_ext::atomic;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{Atomics, Out};
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -11,14 +13,11 @@ use cuda_std::{kernel, thread};
 /// Launch a thread for each payment at least. `payers` and `payees` must be as long as `amounts`,
 /// and hold only indices into `balances`.
 #[kernel]
-pub unsafe fn settle_up(payers: &[u32], payees: &[u32], amounts: &[i32], balances: *mut i32) {
+pub unsafe fn settle_up(payers: &[u32], payees: &[u32], amounts: &[i32], balances: Out<i32>) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     if i < amounts.len() {
         let (payer, payee) = (payers[i] as usize, payees[i] as usize);
-        // SAFETY: none. Both players have a balance, but other threads use the payer's too.
-        unsafe {
-            *balances.add(payer) -= amounts[i];
-            atomic::add(balances.add(payee), amounts[i]);
-        }
+        balances.write(payer, balances.read(payer) - amounts[i]);
+        Atomics::new(balances).add(payee, amounts[i]);
     }
 }

@@ -30,7 +30,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: there is a thread and an output for each bulb, and no wreath is too large.
             unsafe {
                 launch!(module.twinkle<<<wreaths as u32, bulbs as u32, 0, stream>>>(
-                    before.as_device_ptr(), before.len(), after.as_device_ptr(), ticks,
+                    &before, &after, ticks,
                 ))?;
             }
             Ok(verify::exact(&after.as_host_vec()?, &expected))

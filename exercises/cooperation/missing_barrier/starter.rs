@@ -9,7 +9,9 @@
 //!
 //! Launch: a block for each wreath, with a thread for each bulb, 128 at most.
 
-use cuda_ext::shared;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const MOST_BULBS: usize = 128;
@@ -20,8 +22,8 @@ const MOST_BULBS: usize = 128;
 /// Launch a block for each wreath, with a thread for each bulb, up to [`MOST_BULBS`]. `after` must
 /// be as long as `before`.
 #[kernel]
-pub unsafe fn twinkle(before: &[u32], after: *mut u32, ticks: u32) {
-    let wreath = shared![u32; MOST_BULBS];
+pub unsafe fn twinkle(before: &[u32], after: Out<u32>, ticks: u32) {
+    let wreath = checked_shared![u32; MOST_BULBS];
     let bulbs = thread::block_dim_x() as usize;
     let t = thread::thread_idx_x() as usize;
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
@@ -30,13 +32,10 @@ pub unsafe fn twinkle(before: &[u32], after: *mut u32, ticks: u32) {
 
     let mut colour = before[i];
     for _ in 0..ticks {
-        // SAFETY: each thread has an element of its own.
-        unsafe { wreath.write(t, colour) };
+        wreath.write(t, colour);
         // Without this, a thread could read a neighbour's colour before it is there.
         thread::sync_threads();
-        // SAFETY: both are in range.
-        colour = unsafe { wreath.read(left) ^ wreath.read(right) };
+        colour = wreath.read(left) ^ wreath.read(right);
     }
-    // SAFETY: `i` is in range, and no other thread has the same one.
-    unsafe { *after.add(i) = colour };
+    after.write(i, colour);
 }

@@ -34,7 +34,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: there is a thread and a start for each book, and no shelf is too long.
             unsafe {
                 launch!(module.shelve<<<shelves as u32, books as u32, 0, stream>>>(
-                    widths.as_device_ptr(), widths.len(), starts.as_device_ptr(),
+                    &widths, &starts,
                 ))?;
             }
             Ok(verify::exact(&starts.as_host_vec()?, &expected))

@@ -2,7 +2,9 @@
 //!
 //! That gives where each book ends. Taking off its own width gives where it starts.
 
-use cuda_ext::shared;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const MOST_BOOKS: usize = 256;
@@ -12,8 +14,8 @@ const MOST_BOOKS: usize = 256;
 /// Launch a block for each shelf, with a thread for each book, up to [`MOST_BOOKS`]. `starts` must
 /// be as long as `widths`.
 #[kernel]
-pub unsafe fn shelve(widths: &[u32], starts: *mut u32) {
-    let sums = shared![u32; MOST_BOOKS];
+pub unsafe fn shelve(widths: &[u32], starts: Out<u32>) {
+    let sums = checked_shared![u32; MOST_BOOKS];
     let books = thread::block_dim_x() as usize;
     let t = thread::thread_idx_x() as usize;
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
@@ -22,18 +24,15 @@ pub unsafe fn shelve(widths: &[u32], starts: *mut u32) {
     let mut sum = width;
     let mut reach = 1;
     while reach < books {
-        // SAFETY: each thread has an element of its own, and nobody is reading.
-        unsafe { sums.write(t, sum) };
+        sums.write(t, sum);
         // Without this, a thread could read a sum before it is written.
         thread::sync_threads();
         if t >= reach {
-            // SAFETY: it is in range, and nobody is writing.
-            sum += unsafe { sums.read(t - reach) };
+            sum += sums.read(t - reach);
         }
         // Without this, the next round could overwrite a sum that a slower thread has yet to read.
         thread::sync_threads();
         reach *= 2;
     }
-    // SAFETY: `i` is in range, and no other thread has the same one.
-    unsafe { *starts.add(i) = sum - width };
+    starts.write(i, sum - width);
 }

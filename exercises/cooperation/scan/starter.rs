@@ -12,8 +12,9 @@
 //! plenty for eight rounds, and too few for each thread to add up all the books before its own.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::shared;
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const MOST_BOOKS: usize = 256;
@@ -23,8 +24,8 @@ const MOST_BOOKS: usize = 256;
 /// Launch a block for each shelf, with a thread for each book, up to [`MOST_BOOKS`]. `starts` must
 /// be as long as `widths`.
 #[kernel]
-pub unsafe fn shelve(widths: &[u32], starts: *mut u32) {
-    let sums = shared![u32; MOST_BOOKS];
+pub unsafe fn shelve(widths: &[u32], starts: Out<u32>) {
+    let sums = checked_shared![u32; MOST_BOOKS];
     let books = thread::block_dim_x() as usize;
     let t = thread::thread_idx_x() as usize;
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;

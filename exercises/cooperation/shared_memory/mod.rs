@@ -32,7 +32,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: there is a thread and a place for each time, and no heat is too large.
             unsafe {
                 launch!(module.photo_finish<<<heats as u32, runners as u32, 0, stream>>>(
-                    times.as_device_ptr(), times.len(), places.as_device_ptr(),
+                    &times, &places,
                 ))?;
             }
             Ok(verify::exact(&places.as_host_vec()?, &expected))

@@ -12,8 +12,9 @@
 //! Budget: 24 global load requests for 3 heats of 128. Loading each time once takes 12.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::shared;
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const MOST_RUNNERS: usize = 128;
@@ -23,8 +24,8 @@ const MOST_RUNNERS: usize = 128;
 /// Launch a block for each heat, with a thread for each runner, up to [`MOST_RUNNERS`]. `places`
 /// must be as long as `times`.
 #[kernel]
-pub unsafe fn photo_finish(times: &[u32], places: *mut u32) {
-    let board = shared![u32; MOST_RUNNERS];
+pub unsafe fn photo_finish(times: &[u32], places: Out<u32>) {
+    let board = checked_shared![u32; MOST_RUNNERS];
     let runners = thread::block_dim_x() as usize;
     let t = thread::thread_idx_x() as usize;
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;

@@ -45,8 +45,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: blocks are 16 × 16, and the matrices have the sizes given.
             unsafe {
                 launch!(module.bakery<<<grid, (16, 16), 0, stream>>>(
-                    orders.as_device_ptr(), orders.len(), recipes.as_device_ptr(), recipes.len(),
-                    needs.as_device_ptr(), cafes, cakes, ingredients,
+                    &orders, &recipes, &needs, cafes, cakes, ingredients,
                 ))?;
             }
             Ok(verify::exact(&needs.as_host_vec()?, &expected).in_rows_of(ingredients as u32))

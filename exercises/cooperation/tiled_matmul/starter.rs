@@ -15,8 +15,9 @@
 //! a plain loop 6,144.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::shared;
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const TILE: usize = 16;
@@ -37,16 +38,15 @@ fn element(matrix: &[f32], (rows, columns): (usize, usize), row: usize, column: 
 pub unsafe fn bakery(
     orders: &[f32],
     recipes: &[f32],
-    needs: *mut f32,
+    needs: Out<f32>,
     cafes: usize,
     cakes: usize,
     ingredients: usize,
 ) {
-    let order_tile = shared![f32; TILE, TILE];
-    let recipe_tile = shared![f32; TILE, TILE];
-    let x = thread::thread_idx_x() as usize;
-    let y = thread::thread_idx_y() as usize;
-    let cafe = thread::block_idx_y() as usize * TILE + y;
-    let ingredient = thread::block_idx_x() as usize * TILE + x;
+    let order_tile = checked_shared![f32; TILE, TILE];
+    let recipe_tile = checked_shared![f32; TILE, TILE];
+    let (x, y) = (thread::thread_idx_x(), thread::thread_idx_y());
+    let cafe = thread::block_idx_y() as usize * TILE + y as usize;
+    let ingredient = thread::block_idx_x() as usize * TILE + x as usize;
     // TODO: work out this café's need of this ingredient, a tile of cakes at a time.
 }

@@ -3,7 +3,9 @@
 //! With up to 16 cakes there is no second filling. With more, the numbers are right only as long as
 //! no warp gets a step ahead of another.
 
-use cuda_ext::shared;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const TILE: usize = 16;
@@ -24,36 +26,35 @@ fn element(matrix: &[f32], (rows, columns): (usize, usize), row: usize, column: 
 pub unsafe fn bakery(
     orders: &[f32],
     recipes: &[f32],
-    needs: *mut f32,
+    needs: Out<f32>,
     cafes: usize,
     cakes: usize,
     ingredients: usize,
 ) {
-    let order_tile = shared![f32; TILE, TILE];
-    let recipe_tile = shared![f32; TILE, TILE];
-    let x = thread::thread_idx_x() as usize;
-    let y = thread::thread_idx_y() as usize;
-    let cafe = thread::block_idx_y() as usize * TILE + y;
-    let ingredient = thread::block_idx_x() as usize * TILE + x;
+    let order_tile = checked_shared![f32; TILE, TILE];
+    let recipe_tile = checked_shared![f32; TILE, TILE];
+    let (x, y) = (thread::thread_idx_x(), thread::thread_idx_y());
+    let cafe = thread::block_idx_y() as usize * TILE + y as usize;
+    let ingredient = thread::block_idx_x() as usize * TILE + x as usize;
     let mut need = 0.0;
     for first_cake in (0..cakes).step_by(TILE) {
-        let order = element(orders, (cafes, cakes), cafe, first_cake + x);
-        let recipe = element(recipes, (cakes, ingredients), first_cake + y, ingredient);
-        // SAFETY: none. A slower thread may still be reading these.
-        unsafe {
-            order_tile.write(y, x, order);
-            recipe_tile.write(y, x, recipe);
-        }
+        let order = element(orders, (cafes, cakes), cafe, first_cake + x as usize);
+        let recipe = element(
+            recipes,
+            (cakes, ingredients),
+            first_cake + y as usize,
+            ingredient,
+        );
+        order_tile.write(y, x, order);
+        recipe_tile.write(y, x, recipe);
         // Without this, a thread could use a value that another has yet to fetch.
         thread::sync_threads();
 
-        for cake in 0..TILE {
-            // SAFETY: the indices are below `TILE`, and nobody is writing.
-            need += unsafe { order_tile.read(y, cake) * recipe_tile.read(cake, x) };
+        for cake in 0..TILE as u32 {
+            need += order_tile.read(y, cake) * recipe_tile.read(cake, x);
         }
     }
     if cafe < cafes && ingredient < ingredients {
-        // SAFETY: it is in range, and no other thread has this café and this ingredient.
-        unsafe { *needs.add(cafe * ingredients + ingredient) = need };
+        needs.write(cafe * ingredients + ingredient, need);
     }
 }

@@ -32,7 +32,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: there is a thread and a clue for each square, and no row is too long.
             unsafe {
                 launch!(module.minesweeper<<<rows as u32, squares as u32, 0, stream>>>(
-                    mines.as_device_ptr(), mines.len(), clues.as_device_ptr(),
+                    &mines, &clues,
                 ))?;
             }
             Ok(verify::exact(&clues.as_host_vec()?, &expected))

@@ -31,9 +31,7 @@ fn judge(trial: &Trial) -> Result {
             let bills = poisoned::<u32>(expected.len())?;
             // SAFETY: the warps are whole, and there is a thread and a bill for each diner.
             unsafe {
-                launch!(module.table_bill<<<grid, 64, 0, stream>>>(
-                    orders.as_device_ptr(), orders.len(), bills.as_device_ptr(),
-                ))?;
+                launch!(module.table_bill<<<grid, 64, 0, stream>>>(&orders, &bills))?;
             }
             Ok(verify::exact(&bills.as_host_vec()?, &expected))
         })?;

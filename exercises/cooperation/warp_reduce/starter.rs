@@ -15,8 +15,10 @@
 //! Budget, for 250 diners: 16 global load requests, no shared memory and no atomics.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
 use cuda_ext::warp::{warp_shuffle_xor, FULL_MASK, WARP_SIZE};
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -24,7 +26,7 @@ use cuda_std::{kernel, thread};
 /// Launch blocks of whole warps, with a thread for each diner at least. `bills` must be as long as
 /// `orders`.
 #[kernel]
-pub unsafe fn table_bill(orders: &[u32], bills: *mut u32) {
+pub unsafe fn table_bill(orders: &[u32], bills: Out<u32>) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     // TODO: add up the table's orders by shuffles, and write the sum to `bills[i]`.
 }

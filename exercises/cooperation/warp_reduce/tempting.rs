@@ -2,7 +2,9 @@
 //!
 //! A shuffle waits for its lanes. A volatile access waits for nobody.
 
-use cuda_ext::shared;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -10,20 +12,19 @@ use cuda_std::{kernel, thread};
 /// Launch blocks of whole warps, with a thread for each diner at least. `bills` must be as long as
 /// `orders`.
 #[kernel]
-pub unsafe fn table_bill(orders: &[u32], bills: *mut u32) {
+pub unsafe fn table_bill(orders: &[u32], bills: Out<u32>) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
-    let totals = shared![u32; 64];
+    let totals = checked_shared![u32; 64];
     let t = thread::thread_idx_x() as usize;
     let mut total = if i < orders.len() { orders[i] } else { 0 };
     for distance in [1, 2, 4, 8, 16] {
         // SAFETY: none. Both are in range, but nothing orders one lane's write and another's read.
         unsafe {
-            totals.ptr(t).write_volatile(total);
-            total += totals.ptr(t ^ distance).read_volatile();
+            totals.as_mut_ptr().add(t).write_volatile(total);
+            total += totals.as_mut_ptr().add(t ^ distance).read_volatile();
         }
     }
     if i < orders.len() {
-        // SAFETY: `i` is in range, and no other thread has the same one.
-        unsafe { *bills.add(i) = total };
+        bills.write(i, total);
     }
 }

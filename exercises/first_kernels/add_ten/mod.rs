@@ -24,9 +24,7 @@ fn judge(trial: &Trial) -> Result {
             let (values, out) = (DeviceBuffer::from_slice(&values)?, poisoned::<u32>(n)?);
             // SAFETY: there is a thread and an output for each value.
             unsafe {
-                launch!(module.add_ten<<<1, n as u32, 0, stream>>>(
-                    values.as_device_ptr(), values.len(), out.as_device_ptr(),
-                ))?;
+                launch!(module.add_ten<<<1, n as u32, 0, stream>>>(&values, &out))?;
             }
             Ok(verify::exact(&out.as_host_vec()?, &expected))
         })?;

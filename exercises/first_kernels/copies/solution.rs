@@ -28,9 +28,7 @@ fn add_round(
     let grid = (points.len() as u32).div_ceil(BLOCK);
     // SAFETY: the buffers are separate and equally long, and outlive the wait below.
     unsafe {
-        launch!(module.add_round<<<grid, BLOCK, 0, stream>>>(
-            points.as_device_ptr(), points.len(), scores.as_device_ptr(),
-        ))?;
+        launch!(module.add_round<<<grid, BLOCK, 0, stream>>>(points, scores))?;
     }
     Ok(stream.synchronize()?)
 }

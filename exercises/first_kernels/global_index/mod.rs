@@ -30,9 +30,7 @@ fn judge(trial: &Trial) -> Result {
                 let (grams, prices) = (DeviceBuffer::from_slice(&grams)?, poisoned::<u32>(n)?);
                 // SAFETY: there is a thread and a price for each parcel.
                 unsafe {
-                    launch!(module.postage<<<grid, block, 0, stream>>>(
-                        grams.as_device_ptr(), grams.len(), prices.as_device_ptr(),
-                    ))?;
+                    launch!(module.postage<<<grid, block, 0, stream>>>(&grams, &prices))?;
                 }
                 Ok(verify::exact(&prices.as_host_vec()?, &expected))
             },

@@ -7,6 +7,9 @@
 //! i              0  1  2  3  4  5  6  7  8  9  10 11
 //! ```
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -14,8 +17,7 @@ use cuda_std::{kernel, thread};
 /// Launch exactly one thread for each parcel, in one dimension. `prices` must be as long as
 /// `grams`, and not overlap it.
 #[kernel]
-pub unsafe fn postage(grams: &[u32], prices: *mut u32) {
+pub unsafe fn postage(grams: &[u32], prices: Out<u32>) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
-    // SAFETY: there is one thread for each price, and no two have the same `i`.
-    unsafe { *prices.add(i) = 50 + 3 * grams[i] };
+    prices.write(i, 50 + 3 * grams[i]);
 }

@@ -8,7 +8,9 @@
 //! their size change from launch to launch.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -16,6 +18,6 @@ use cuda_std::{kernel, thread};
 /// Launch exactly one thread for each parcel, in one dimension. `prices` must be as long as
 /// `grams`, and not overlap it.
 #[kernel]
-pub unsafe fn postage(grams: &[u32], prices: *mut u32) {
+pub unsafe fn postage(grams: &[u32], prices: Out<u32>) {
     // TODO: work out which parcel is this thread's, and write its price.
 }

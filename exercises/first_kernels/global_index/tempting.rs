@@ -1,6 +1,9 @@
 //! Right for one block, and for blocks of 256 threads. But the host chooses the block's size, and
 //! with any other these indices collide, or skip parcels and run off the end. Ask `block_dim_x`.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -8,8 +11,7 @@ use cuda_std::{kernel, thread};
 /// Launch exactly one thread for each parcel, in one dimension. `prices` must be as long as
 /// `grams`, and not overlap it.
 #[kernel]
-pub unsafe fn postage(grams: &[u32], prices: *mut u32) {
+pub unsafe fn postage(grams: &[u32], prices: Out<u32>) {
     let i = (thread::block_idx_x() * 256 + thread::thread_idx_x()) as usize;
-    // SAFETY: none, unless the blocks have 256 threads.
-    unsafe { *prices.add(i) = 50 + 3 * grams[i] };
+    prices.write(i, 50 + 3 * grams[i]);
 }

@@ -32,9 +32,7 @@ fn judge(trial: &Trial) -> Result {
                 let (strings, lit) = (DeviceBuffer::from_slice(&strings)?, poisoned::<u32>(n)?);
                 // SAFETY: the launch is one-dimensional, and there is a count for each string.
                 unsafe {
-                    launch!(module.count_lights<<<grid, block, 0, stream>>>(
-                        strings.as_device_ptr(), strings.len(), lit.as_device_ptr(),
-                    ))?;
+                    launch!(module.count_lights<<<grid, block, 0, stream>>>(&strings, &lit))?;
                 }
                 Ok(verify::exact(&lit.as_host_vec()?, &expected))
             },

@@ -9,18 +9,20 @@
 //! The loop's condition is the guard too. Giving each thread a run of consecutive strings would
 //! count them just as well, but a warp would then read from 32 distant places at every step.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
 ///
 /// The launch must be one-dimensional. `lit` must be as long as `strings`, and not overlap it.
 #[kernel]
-pub unsafe fn count_lights(strings: &[u32], lit: *mut u32) {
+pub unsafe fn count_lights(strings: &[u32], lit: Out<u32>) {
     let mut i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let stride = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
     while i < strings.len() {
-        // SAFETY: `i` is in range. Threads start less than a stride apart, so they never meet.
-        unsafe { *lit.add(i) = strings[i].count_ones() };
+        lit.write(i, strings[i].count_ones());
         i += stride;
     }
 }

@@ -11,13 +11,15 @@
 //! sectors of 32 bytes, so 10,000 strings fill 1,250. You may load 1,600.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
 ///
 /// The launch must be one-dimensional. `lit` must be as long as `strings`, and not overlap it.
 #[kernel]
-pub unsafe fn count_lights(strings: &[u32], lit: *mut u32) {
+pub unsafe fn count_lights(strings: &[u32], lit: Out<u32>) {
     // TODO: count the bulbs of all the strings that fall to this thread.
 }

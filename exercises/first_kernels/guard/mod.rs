@@ -36,9 +36,7 @@ fn judge(trial: &Trial) -> Result {
                 let (clean, fuzzy) = (DeviceBuffer::from_slice(&clean)?, poisoned::<i32>(n)?);
                 // SAFETY: the launch is one-dimensional, and there is an output for each sample.
                 unsafe {
-                    launch!(module.fuzz<<<grid, block, 0, stream>>>(
-                        clean.as_device_ptr(), clean.len(), fuzzy.as_device_ptr(), limit,
-                    ))?;
+                    launch!(module.fuzz<<<grid, block, 0, stream>>>(&clean, &fuzzy, limit))?;
                 }
                 Ok(verify::exact(&fuzzy.as_host_vec()?, &expected))
             },

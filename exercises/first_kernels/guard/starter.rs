@@ -9,13 +9,15 @@
 //! thread for each sample, and usually a few to spare.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
 ///
 /// The launch must be one-dimensional. `fuzzy` must be as long as `clean`, and not overlap it.
 #[kernel]
-pub unsafe fn fuzz(clean: &[i32], fuzzy: *mut i32, limit: i32) {
+pub unsafe fn fuzz(clean: &[i32], fuzzy: Out<i32>, limit: i32) {
     // TODO: clip this thread's sample, if it has one.
 }

@@ -2,15 +2,17 @@
 //! threads write one element with nothing to order them, which is a race. Let the kernel add to its
 //! output instead, and the numbers go wrong too.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
 ///
 /// The launch must be one-dimensional. `fuzzy` must be as long as `clean`, and not overlap it.
 #[kernel]
-pub unsafe fn fuzz(clean: &[i32], fuzzy: *mut i32, limit: i32) {
+pub unsafe fn fuzz(clean: &[i32], fuzzy: Out<i32>, limit: i32) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let i = i.min(clean.len() - 1);
-    // SAFETY: none. `i` is in range, but other threads may have the same one.
-    unsafe { *fuzzy.add(i) = clean[i].max(-limit).min(limit) };
+    fuzzy.write(i, clean[i].max(-limit).min(limit));
 }

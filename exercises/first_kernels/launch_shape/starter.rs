@@ -17,9 +17,7 @@ pub fn run(
     let grid: u32 = 1;
     // SAFETY: the launch is one-dimensional, and `out` is as long as `values`.
     unsafe {
-        launch!(module.halve<<<grid, block, 0, stream>>>(
-            values.as_device_ptr(), values.len(), out.as_device_ptr(),
-        ))?;
+        launch!(module.halve<<<grid, block, 0, stream>>>(values, out))?;
     }
     Ok(stream.synchronize()?)
 }

@@ -12,9 +12,7 @@ pub fn run(
     let (grid, block) = (1, values.len() as u32);
     // SAFETY: the launch is one-dimensional, and `out` is as long as `values`.
     unsafe {
-        launch!(module.halve<<<grid, block, 0, stream>>>(
-            values.as_device_ptr(), values.len(), out.as_device_ptr(),
-        ))?;
+        launch!(module.halve<<<grid, block, 0, stream>>>(values, out))?;
     }
     Ok(stream.synchronize()?)
 }

@@ -33,9 +33,7 @@ fn judge(trial: &Trial) -> Result {
                 let (posts, planks) = (DeviceBuffer::from_slice(&posts)?, poisoned::<u32>(n - 1)?);
                 // SAFETY: the launch is one-dimensional, and there is a plank for each gap.
                 unsafe {
-                    launch!(module.cut_planks<<<grid, block, 0, stream>>>(
-                        posts.as_device_ptr(), posts.len(), planks.as_device_ptr(),
-                    ))?;
+                    launch!(module.cut_planks<<<grid, block, 0, stream>>>(&posts, &planks))?;
                 }
                 Ok(verify::exact(&planks.as_host_vec()?, &expected))
             },

@@ -6,6 +6,9 @@
 //!
 //! The launch has at least one thread for each post.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -13,10 +16,10 @@ use cuda_std::{kernel, thread};
 /// The launch must be one-dimensional. `planks` must have room for one length between each two
 /// neighbouring posts, and not overlap `posts`.
 #[kernel]
-pub unsafe fn cut_planks(posts: &[u32], planks: *mut u32) {
+pub unsafe fn cut_planks(posts: &[u32], planks: Out<u32>) {
     // TODO: something in this function goes one step too far.
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     if i < posts.len() {
-        unsafe { *planks.add(i) = posts[i + 1] - posts[i] };
+        planks.write(i, posts[i + 1] - posts[i]);
     }
 }

@@ -51,8 +51,7 @@ fn judge(trial: &Trial) -> Result {
                 // SAFETY: the video has room for every frame.
                 unsafe {
                     launch!(module.project<<<grid, block, 0, stream>>>(
-                        slide.as_device_ptr(), slide.len(), lamp.as_device_ptr(), lamp.len(),
-                        video.as_device_ptr(), width, height,
+                        &slide, &lamp, &video, width, height,
                     ))?;
                 }
                 Ok(verify::exact(&video.as_host_vec()?, &expected))

@@ -9,13 +9,15 @@
 //! is rounded up in all three, so there is at least one thread for each pixel of each frame.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
 ///
 /// `video` must hold `lamp.len()` × `height` × `width` values, and overlap neither input.
 #[kernel]
-pub unsafe fn project(slide: &[u32], lamp: &[u32], video: *mut u32, width: u32, height: u32) {
+pub unsafe fn project(slide: &[u32], lamp: &[u32], video: Out<u32>, width: u32, height: u32) {
     // TODO: find this thread's column, row and frame, and write that pixel of the video.
 }

@@ -1,19 +1,21 @@
 //! A block's z index is taken for the frame. That holds while blocks are one thread deep, as they
 //! often are. In deeper ones the layers race for one frame, and the later frames get no block.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
 ///
 /// `video` must hold `lamp.len()` × `height` × `width` values, and overlap neither input.
 #[kernel]
-pub unsafe fn project(slide: &[u32], lamp: &[u32], video: *mut u32, width: u32, height: u32) {
+pub unsafe fn project(slide: &[u32], lamp: &[u32], video: Out<u32>, width: u32, height: u32) {
     let column = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let row = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     let frame = thread::block_idx_z() as usize;
     if column < width && row < height && frame < lamp.len() {
         let pixel = (row * width + column) as usize;
-        // SAFETY: none, unless `block_dim_z` is 1.
-        unsafe { *video.add(frame * slide.len() + pixel) = slide[pixel] * lamp[frame] };
+        video.write(frame * slide.len() + pixel, slide[pixel] * lamp[frame]);
     }
 }

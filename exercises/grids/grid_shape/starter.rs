@@ -25,9 +25,7 @@ pub fn run(
     assert_eq!(table.len(), (width * height) as usize);
     // SAFETY: the launch does not use z, and `table` is large enough and outlives the wait below.
     unsafe {
-        launch!(module.times_table<<<grid, block, 0, stream>>>(
-            table.as_device_ptr(), width, height,
-        ))?;
+        launch!(module.times_table<<<grid, block, 0, stream>>>(table, width, height))?;
     }
     Ok(stream.synchronize()?)
 }

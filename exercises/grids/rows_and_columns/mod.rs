@@ -36,7 +36,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: the launch does not use z, and the pictures are equally large.
             unsafe {
                 launch!(module.mirror<<<grid, block, 0, stream>>>(
-                    photo.as_device_ptr(), photo.len(), mirrored.as_device_ptr(), width, height,
+                    &photo, &mirrored, width, height,
                 ))?;
             }
             Ok(verify::exact(&mirrored.as_host_vec()?, &expected).in_rows_of(width))

@@ -5,6 +5,9 @@
 //! index against `photo.len()` would not do: a column past the right edge is a pixel of the next
 //! row.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -12,13 +15,12 @@ use cuda_std::{kernel, thread};
 /// The launch must not use z. `mirrored` must hold `width` × `height` values, and not overlap
 /// `photo`.
 #[kernel]
-pub unsafe fn mirror(photo: &[u32], mirrored: *mut u32, width: u32, height: u32) {
+pub unsafe fn mirror(photo: &[u32], mirrored: Out<u32>, width: u32, height: u32) {
     let column = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let row = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     if column < width && row < height {
         let row_start = row * width;
         let pixel = photo[(row_start + width - 1 - column) as usize];
-        // SAFETY: the pixel is in the picture, and no other thread has this row and column.
-        unsafe { *mirrored.add((row_start + column) as usize) = pixel };
+        mirrored.write((row_start + column) as usize, pixel);
     }
 }

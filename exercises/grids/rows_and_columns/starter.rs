@@ -12,7 +12,9 @@
 //! rounded up both ways, so there is at least one thread for each pixel.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -20,6 +22,6 @@ use cuda_std::{kernel, thread};
 /// The launch must not use z. `mirrored` must hold `width` × `height` values, and not overlap
 /// `photo`.
 #[kernel]
-pub unsafe fn mirror(photo: &[u32], mirrored: *mut u32, width: u32, height: u32) {
+pub unsafe fn mirror(photo: &[u32], mirrored: Out<u32>, width: u32, height: u32) {
     // TODO: find this thread's row and column, and fill in that pixel of `mirrored`.
 }

@@ -2,6 +2,9 @@
 //! thread past the right edge lands on a pixel of a later row, and races with that pixel's own
 //! thread.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -9,13 +12,12 @@ use cuda_std::{kernel, thread};
 /// The launch must not use z. `mirrored` must hold `width` × `height` values, and not overlap
 /// `photo`.
 #[kernel]
-pub unsafe fn mirror(photo: &[u32], mirrored: *mut u32, width: u32, height: u32) {
+pub unsafe fn mirror(photo: &[u32], mirrored: Out<u32>, width: u32, height: u32) {
     let column = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let row = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     let i = row * width + column;
     if i < width * height {
         let opposite = i / width * width + (width - 1 - i % width);
-        // SAFETY: none. `i` is in range, but another thread may have the same one.
-        unsafe { *mirrored.add(i as usize) = photo[opposite as usize] };
+        mirrored.write(i as usize, photo[opposite as usize]);
     }
 }

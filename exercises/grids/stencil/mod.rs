@@ -35,7 +35,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: the launch does not use z, and the boards are equally large.
             unsafe {
                 launch!(module.count_mines<<<grid, block, 0, stream>>>(
-                    mines.as_device_ptr(), mines.len(), counts.as_device_ptr(), width, height,
+                    &mines, &counts, width, height,
                 ))?;
             }
             Ok(verify::exact(&counts.as_host_vec()?, &expected).in_rows_of(width))

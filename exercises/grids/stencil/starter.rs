@@ -13,7 +13,9 @@
 //! The launch is two-dimensional, with x along the rows and at least one thread for each square.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
+use cuda_ext::{Out, Out2D, View2D};
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -21,6 +23,6 @@ use cuda_std::{kernel, thread};
 /// The launch must not use z. `counts` must hold `width` × `height` values, and not overlap
 /// `mines`.
 #[kernel]
-pub unsafe fn count_mines(mines: &[u32], counts: *mut u32, width: u32, height: u32) {
+pub unsafe fn count_mines(mines: &[u32], counts: Out<u32>, width: u32, height: u32) {
     // TODO: count the mines around this thread's square.
 }

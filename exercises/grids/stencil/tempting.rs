@@ -2,6 +2,9 @@
 //! of the board is right. But one step left of the first column is the end of the row above: mines
 //! on one side of the board are counted on the other.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
@@ -9,7 +12,7 @@ use cuda_std::{kernel, thread};
 /// The launch must not use z. `counts` must hold `width` × `height` values, and not overlap
 /// `mines`.
 #[kernel]
-pub unsafe fn count_mines(mines: &[u32], counts: *mut u32, width: u32, height: u32) {
+pub unsafe fn count_mines(mines: &[u32], counts: Out<u32>, width: u32, height: u32) {
     let column = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let row = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     if column >= width || row >= height {
@@ -22,6 +25,5 @@ pub unsafe fn count_mines(mines: &[u32], counts: *mut u32, width: u32, height: u
         count += mines.get((i - step) as usize).unwrap_or(&0);
         count += mines.get((i + step) as usize).unwrap_or(&0);
     }
-    // SAFETY: the square is on the board, and no other thread has it.
-    unsafe { *counts.offset(i) = count };
+    counts.write(i as usize, count);
 }

@@ -40,7 +40,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: the launch does not use z, and the pictures are equally large.
             unsafe {
                 launch!(module.quarter_turn<<<grid, block, 0, stream>>>(
-                    photo.as_device_ptr(), photo.len(), turned.as_device_ptr(), width, height,
+                    &photo, &turned, width, height,
                 ))?;
             }
             Ok(verify::exact(&turned.as_host_vec()?, &expected).in_rows_of(height))

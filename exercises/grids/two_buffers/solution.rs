@@ -27,9 +27,7 @@ pub fn run(
     for _ in 0..minutes {
         // SAFETY: the buffers are separate, hold a forest each, and outlive the wait below.
         unsafe {
-            launch!(module.spread<<<grid, block, 0, stream>>>(
-                now.as_device_ptr(), now.len(), next.as_device_ptr(), width, height,
-            ))?;
+            launch!(module.spread<<<grid, block, 0, stream>>>(&now, &next, width, height))?;
         }
         swap(&mut now, &mut next);
     }

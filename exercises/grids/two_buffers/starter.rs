@@ -29,9 +29,7 @@ pub fn run(
     let now = DeviceBuffer::from_slice(forest)?;
     for _ in 0..minutes {
         unsafe {
-            launch!(module.spread<<<grid, block, 0, stream>>>(
-                now.as_device_ptr(), now.len(), now.as_device_ptr(), width, height,
-            ))?;
+            launch!(module.spread<<<grid, block, 0, stream>>>(&now, &now, width, height))?;
         }
     }
     stream.synchronize()?;

@@ -20,9 +20,7 @@ pub fn run(
     for _ in 0..minutes {
         // SAFETY: none. The kernel's input and output are one buffer.
         unsafe {
-            launch!(module.spread<<<grid, block, 0, stream>>>(
-                now.as_device_ptr(), now.len(), now.as_device_ptr(), width, height,
-            ))?;
+            launch!(module.spread<<<grid, block, 0, stream>>>(&now, &now, width, height))?;
         }
         stream.synchronize()?;
     }

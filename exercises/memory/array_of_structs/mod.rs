@@ -31,9 +31,7 @@ fn judge(trial: &Trial) -> Result {
             let tinted = poisoned::<f32>(expected.len())?;
             // SAFETY: blocks are of 128, each pixel has a thread, and the buffers are equally long.
             unsafe {
-                launch!(module.sunset<<<grid, 128, 0, stream>>>(
-                    photo.as_device_ptr(), photo.len(), tinted.as_device_ptr(),
-                ))?;
+                launch!(module.sunset<<<grid, 128, 0, stream>>>(&photo, &tinted))?;
             }
             Ok(verify::exact(&tinted.as_host_vec()?, &expected))
         })?;

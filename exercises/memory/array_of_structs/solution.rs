@@ -4,6 +4,9 @@
 //! Each request now touches 4 sectors instead of 12. Where a struct's fields are needed together,
 //! stage them through shared memory in this order, or keep a struct of arrays.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 128;
@@ -24,15 +27,14 @@ fn tint(value: f32, channel: usize) -> f32 {
 /// Launch blocks of [`BLOCK`] threads, with a thread for each pixel at least. `tinted` must be as
 /// long as `photo`.
 #[kernel]
-pub unsafe fn sunset(photo: &[f32], tinted: *mut f32) {
+pub unsafe fn sunset(photo: &[f32], tinted: Out<f32>) {
     let t = thread::thread_idx_x() as usize;
     // The index of the first of this block's `BLOCK * CHANNELS` values.
     let first = thread::block_idx_x() as usize * BLOCK * CHANNELS;
     for turn in 0..CHANNELS {
         let i = first + turn * BLOCK + t;
         if i < photo.len() {
-            // SAFETY: `i` is in range, and no other thread has the same one.
-            unsafe { *tinted.add(i) = tint(photo[i], i % CHANNELS) };
+            tinted.write(i, tint(photo[i], i % CHANNELS));
         }
     }
 }

@@ -11,6 +11,9 @@
 //!
 //! Budget, for 1,000 pixels: 450 global load sectors and 450 store sectors. The photo fills 375.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 128;
@@ -31,7 +34,7 @@ fn tint(value: f32, channel: usize) -> f32 {
 /// Launch blocks of [`BLOCK`] threads, with a thread for each pixel at least. `tinted` must be as
 /// long as `photo`.
 #[kernel]
-pub unsafe fn sunset(photo: &[f32], tinted: *mut f32) {
+pub unsafe fn sunset(photo: &[f32], tinted: Out<f32>) {
     let t = thread::thread_idx_x() as usize;
     // The index of the first of this block's `BLOCK * CHANNELS` values.
     let first = thread::block_idx_x() as usize * BLOCK * CHANNELS;
@@ -39,8 +42,7 @@ pub unsafe fn sunset(photo: &[f32], tinted: *mut f32) {
     for channel in 0..CHANNELS {
         let i = first + t * CHANNELS + channel;
         if i < photo.len() {
-            // SAFETY: `i` is in range, and no other thread has the same one.
-            unsafe { *tinted.add(i) = tint(photo[i], channel) };
+            tinted.write(i, tint(photo[i], channel));
         }
     }
 }

@@ -3,6 +3,9 @@
 //! That is right when the pixels fill whole blocks. In a partial block, the threads without a pixel
 //! leave, although some of the values are now theirs.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 128;
@@ -23,7 +26,7 @@ fn tint(value: f32, channel: usize) -> f32 {
 /// Launch blocks of [`BLOCK`] threads, with a thread for each pixel at least. `tinted` must be as
 /// long as `photo`.
 #[kernel]
-pub unsafe fn sunset(photo: &[f32], tinted: *mut f32) {
+pub unsafe fn sunset(photo: &[f32], tinted: Out<f32>) {
     let t = thread::thread_idx_x() as usize;
     // The index of the first of this block's `BLOCK * CHANNELS` values.
     let first = thread::block_idx_x() as usize * BLOCK * CHANNELS;
@@ -33,8 +36,7 @@ pub unsafe fn sunset(photo: &[f32], tinted: *mut f32) {
     for turn in 0..CHANNELS {
         let i = first + turn * BLOCK + t;
         if i < photo.len() {
-            // SAFETY: `i` is in range, and no other thread has the same one.
-            unsafe { *tinted.add(i) = tint(photo[i], i % CHANNELS) };
+            tinted.write(i, tint(photo[i], i % CHANNELS));
         }
     }
 }

@@ -35,9 +35,7 @@ fn judge(trial: &Trial) -> Result {
             let scores = poisoned::<u32>(expected.len())?;
             // SAFETY: blocks are of 64, each player has a thread and a score. Rolls are below 8.
             unsafe {
-                launch!(module.of_a_kind<<<grid, 64, 0, stream>>>(
-                    rolls.as_device_ptr(), rolls.len(), players, scores.as_device_ptr(),
-                ))?;
+                launch!(module.of_a_kind<<<grid, 64, 0, stream>>>(&rolls, players, &scores))?;
             }
             Ok(verify::exact(&scores.as_host_vec()?, &expected))
         })?;

@@ -26,9 +26,7 @@ fn judge(trial: &Trial) -> Result {
                 let (samples, out) = (DeviceBuffer::from_slice(&samples)?, poisoned::<f32>(n)?);
                 // SAFETY: the launch is one-dimensional, and `out` is as long as `samples`.
                 unsafe {
-                    launch!(module.clip<<<grid, block, 0, stream>>>(
-                        samples.as_device_ptr(), samples.len(), out.as_device_ptr(),
-                    ))?;
+                    launch!(module.clip<<<grid, block, 0, stream>>>(&samples, &out))?;
                 }
                 Ok(verify::exact(&out.as_host_vec()?, &expected))
             },

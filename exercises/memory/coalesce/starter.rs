@@ -4,20 +4,22 @@
 //! Memory comes in sectors of 32 bytes, and 4,096 samples fill 512 of them. Get the sectors loaded,
 //! and those stored, down to 600 each.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// # Safety
 ///
 /// The launch must be one-dimensional, and `out` as long as `samples`.
 #[kernel]
-pub unsafe fn clip(samples: &[f32], out: *mut f32) {
+pub unsafe fn clip(samples: &[f32], out: Out<f32>) {
     let t = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let threads = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
 
     // TODO: change which samples a thread takes.
     let run = samples.len().div_ceil(threads);
     for i in t * run..samples.len().min((t + 1) * run) {
-        // SAFETY: `i` is in range, and no other thread has the same one.
-        unsafe { *out.add(i) = samples[i].clamp(-0.9, 0.9) };
+        out.write(i, samples[i].clamp(-0.9, 0.9));
     }
 }

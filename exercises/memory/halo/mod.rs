@@ -31,9 +31,7 @@ fn judge(trial: &Trial) -> Result {
             let heard = poisoned::<u32>(expected.len())?;
             // SAFETY: blocks are of 128, and each house has a thread and an output.
             unsafe {
-                launch!(module.barking<<<grid, 128, 0, stream>>>(
-                    dogs.as_device_ptr(), dogs.len(), heard.as_device_ptr(),
-                ))?;
+                launch!(module.barking<<<grid, 128, 0, stream>>>(&dogs, &heard))?;
             }
             Ok(verify::exact(&heard.as_host_vec()?, &expected))
         })?;

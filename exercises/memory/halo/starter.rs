@@ -12,8 +12,9 @@
 //! Budget: 250 global load sectors for 1,000 houses. The street fills 125.
 
 #![allow(unused)]
+#![deny(unsafe_op_in_unsafe_fn)]
 
-use cuda_ext::shared;
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 128;
@@ -34,7 +35,7 @@ fn dogs_before(dogs: &[u32], house: usize) -> u32 {
 /// Launch blocks of [`BLOCK`] threads, with a thread for each house at least. `heard` must be as
 /// long as `dogs`.
 #[kernel]
-pub unsafe fn barking(dogs: &[u32], heard: *mut u32) {
+pub unsafe fn barking(dogs: &[u32], heard: Out<u32>) {
     let t = thread::thread_idx_x() as usize;
     let first = thread::block_idx_x() as usize * BLOCK;
     let house = first + t;
@@ -44,7 +45,6 @@ pub unsafe fn barking(dogs: &[u32], heard: *mut u32) {
         for door in 0..2 * REACH + 1 {
             total += dogs_before(dogs, house + door);
         }
-        // SAFETY: `house` is in range, and no other thread has the same one.
-        unsafe { *heard.add(house) = total };
+        heard.write(house, total);
     }
 }

@@ -2,7 +2,9 @@
 //!
 //! It loads even less than the solution, and is right for a street of one block.
 
-use cuda_ext::shared;
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 const BLOCK: usize = 128;
@@ -23,12 +25,12 @@ fn dogs_before(dogs: &[u32], house: usize) -> u32 {
 /// Launch blocks of [`BLOCK`] threads, with a thread for each house at least. `heard` must be as
 /// long as `dogs`.
 #[kernel]
-pub unsafe fn barking(dogs: &[u32], heard: *mut u32) {
+pub unsafe fn barking(dogs: &[u32], heard: Out<u32>) {
     let t = thread::thread_idx_x() as usize;
     let first = thread::block_idx_x() as usize * BLOCK;
     let house = first + t;
     // Slot 0 is for the house `REACH` doors before the block's first.
-    let tile = shared![u32; REACH + BLOCK + REACH];
+    let tile = checked_shared![u32; REACH + BLOCK + REACH];
     for slot in (t..tile.len()).step_by(BLOCK) {
         let own = (REACH..REACH + BLOCK).contains(&slot);
         let count = if own {
@@ -36,8 +38,7 @@ pub unsafe fn barking(dogs: &[u32], heard: *mut u32) {
         } else {
             0
         };
-        // SAFETY: it is in range, and no other thread has the same one.
-        unsafe { tile.write(slot, count) };
+        tile.write(slot, count);
     }
     // Without this, a thread could read a slot that another has yet to fill.
     thread::sync_threads();
@@ -45,10 +46,8 @@ pub unsafe fn barking(dogs: &[u32], heard: *mut u32) {
     if house < dogs.len() {
         let mut total = 0;
         for door in 0..2 * REACH + 1 {
-            // SAFETY: it is in range, and every slot was filled before the barrier.
-            total += unsafe { tile.read(t + door) };
+            total += tile.read(t + door);
         }
-        // SAFETY: `house` is in range, and no other thread has the same one.
-        unsafe { *heard.add(house) = total };
+        heard.write(house, total);
     }
 }

@@ -36,8 +36,7 @@ fn judge(trial: &Trial) -> Result {
             // SAFETY: blocks are 16 × 16, and both buffers have the size given.
             unsafe {
                 launch!(module.split_tracks<<<grid, (16, 16), 0, stream>>>(
-                    recording.as_device_ptr(), recording.len(), tracks.as_device_ptr(), moments,
-                    singers,
+                    &recording, &tracks, moments, singers,
                 ))?;
             }
             Ok(verify::exact(&tracks.as_host_vec()?, &expected).in_rows_of(moments as u32))

@@ -29,9 +29,7 @@ fn judge(trial: &Trial) -> Result {
                 let (dials, scrambled) = (DeviceBuffer::from_slice(&dials)?, poisoned::<u32>(n)?);
                 // SAFETY: there is a thread and an output for each dial.
                 unsafe {
-                    launch!(module.scramble<<<grid, 96, 0, stream>>>(
-                        dials.as_device_ptr(), dials.len(), scrambled.as_device_ptr(), turns,
-                    ))?;
+                    launch!(module.scramble<<<grid, 96, 0, stream>>>(&dials, &scrambled, turns))?;
                 }
                 Ok(verify::exact(&scrambled.as_host_vec()?, &expected))
             },

@@ -33,9 +33,7 @@ fn judge(trial: &Trial) -> Result {
                 let (negative, print) = (DeviceBuffer::from_slice(&negative)?, poisoned::<u32>(n)?);
                 // SAFETY: the launch is one-dimensional, and the pictures are equally large.
                 unsafe {
-                    launch!(module.develop<<<grid, block, 0, stream>>>(
-                        negative.as_device_ptr(), negative.len(), print.as_device_ptr(), haze,
-                    ))?;
+                    launch!(module.develop<<<grid, block, 0, stream>>>(&negative, &print, haze))?;
                 }
                 Ok(verify::exact(&print.as_host_vec()?, &expected))
             },

@@ -4,6 +4,9 @@
 //! This is possible because each step needs only the same pixel from the step before. A step that
 //! needed its neighbours, such as a blur, would have to wait for other threads.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 const WHITE: u32 = 255;
@@ -24,13 +27,12 @@ fn invert(pixel: u32) -> u32 {
 ///
 /// The launch must be one-dimensional. `print` must be as long as `negative`, and not overlap it.
 #[kernel]
-pub unsafe fn develop(negative: &[u32], print: *mut u32, haze: u32) {
+pub unsafe fn develop(negative: &[u32], print: Out<u32>, haze: u32) {
     let mut i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let stride = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
     while i < negative.len() {
         let pixel = invert(remove_haze(brighten(negative[i]), haze));
-        // SAFETY: `i` is in range. Threads start less than a stride apart, so they never meet.
-        unsafe { *print.add(i) = pixel };
+        print.write(i, pixel);
         i += stride;
     }
 }

@@ -10,6 +10,9 @@
 //!
 //! Budget, for 10,000 pixels, which fill 1,250 sectors: 1,500 sectors loaded, and 1,500 stored.
 
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 const WHITE: u32 = 255;
@@ -30,26 +33,26 @@ fn invert(pixel: u32) -> u32 {
 ///
 /// The launch must be one-dimensional. `print` must be as long as `negative`, and not overlap it.
 #[kernel]
-pub unsafe fn develop(negative: &[u32], print: *mut u32, haze: u32) {
+pub unsafe fn develop(negative: &[u32], print: Out<u32>, haze: u32) {
     let first = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let stride = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
 
     // TODO: load each pixel once, and store it once.
     let mut i = first;
     while i < negative.len() {
-        unsafe { *print.add(i) = brighten(negative[i]) };
+        print.write(i, brighten(negative[i]));
         i += stride;
     }
 
     let mut i = first;
     while i < negative.len() {
-        unsafe { *print.add(i) = remove_haze(*print.add(i), haze) };
+        print.write(i, remove_haze(print.read(i), haze));
         i += stride;
     }
 
     let mut i = first;
     while i < negative.len() {
-        unsafe { *print.add(i) = invert(*print.add(i)) };
+        print.write(i, invert(print.read(i)));
         i += stride;
     }
 }

@@ -33,9 +33,7 @@ fn judge(trial: &Trial) -> Result {
             );
             // SAFETY: an allocation is aligned, and there is a total for each hour.
             unsafe {
-                launch!(module.rainfall<<<grid, 128, 0, stream>>>(
-                    readings.as_device_ptr(), readings.len(), hourly.as_device_ptr(),
-                ))?;
+                launch!(module.rainfall<<<grid, 128, 0, stream>>>(&readings, &hourly))?;
             }
             Ok(verify::exact(&hourly.as_host_vec()?, &expected))
         })?;

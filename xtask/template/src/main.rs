@@ -40,12 +40,8 @@ fn saxpy_on_device(a: f32, x: &[f32], y: &[f32]) -> launch::Result<Vec<f32>> {
     let out = DeviceBuffer::from_slice(&vec![f32::NAN; x.len()])?;
 
     let (grid, block) = (x.len().div_ceil(BLOCK) as u32, BLOCK as u32);
-    // SAFETY: the launch is one-dimensional, and `out` is a buffer of its own, as long as `x`.
-    unsafe {
-        launch!(module.saxpy<<<grid, block, 0, stream>>>(
-            a, x.as_device_ptr(), x.len(), y.as_device_ptr(), y.len(), out.as_device_ptr(),
-        ))?;
-    }
+    // SAFETY: the launch is one-dimensional, and `out` is a buffer of its own.
+    unsafe { launch!(module.saxpy<<<grid, block, 0, stream>>>(a, &x, &y, &out))? };
     stream.synchronize()?;
     Ok(out.as_host_vec()?)
 }
