@@ -17,7 +17,7 @@ use crate::judge::Missing;
 use crate::{Course, Exercise};
 
 /// What an answer and its judge can `use`.
-const CRATES: [&str; 5] = ["cuda_ext", "cust", "exercises", "launch", "tutor"];
+const CRATES: [&str; 5] = ["cli_tutor", "cuda_ext", "cust", "exercises", "launch"];
 
 /// Writes `program`, or gives what the compiler said against the answer.
 pub fn host_answer(
