@@ -2,4 +2,14 @@
 //!
 //! These loops are timed beside the kernels, so this crate is optimised even for plain `cargo run`.
 
+pub mod dot;
+pub mod histogram;
+pub mod indexing;
+pub mod integral;
+pub mod julia;
+pub mod matmul;
+pub mod matrix_add;
+pub mod reduce;
+pub mod scan;
+pub mod square;
 pub mod vector_add;

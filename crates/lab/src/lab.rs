@@ -98,7 +98,12 @@ impl<'a, V: ValueEnum + Copy> Lab<'a, V> {
     /// Refuses a request that cannot fit. Call it before allocating, with the bytes of device
     /// memory needed. The host is taken to need twice that, for inputs, results and the reference.
     pub fn require_memory(&self, device_bytes: usize) -> Result<()> {
-        memory::require(self.setup.card.kind, device_bytes, "a smaller --size")
+        self.require_memory_or(device_bytes, "a smaller --size")
+    }
+
+    /// The same, where `--size` is not the cause. A refusal suggests trying `remedy`.
+    pub fn require_memory_or(&self, device_bytes: usize, remedy: &str) -> Result<()> {
+        memory::require(self.setup.card.kind, device_bytes, remedy)
     }
 
     /// Refuses a request that the simulator would take hours over. A lesson with much work for its

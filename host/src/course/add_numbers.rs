@@ -1,9 +1,9 @@
-//! How does a value get to the device and back?
+//! Runs [`lessons::add_numbers`](crate::lessons::add_numbers).
 
 use clap::{Args, ValueEnum};
-use cust::prelude::{CopyDestination, Module, Stream, StreamFlags};
-use launch::launch;
+use cust::prelude::{Module, Stream, StreamFlags};
 
+use crate::lessons::add_numbers::{add, launch_add};
 use crate::poison::poisoned;
 use crate::{Lab, Lesson, Result, verify};
 
@@ -29,25 +29,14 @@ impl Lesson for AddNumbers {
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 
         for variant in lab.variants() {
-            // Allocate. This is a `DeviceBuffer`, filled with a pattern that no right answer has.
-            let sum_device = poisoned::<i32>(1)?;
-
-            // Launch. `a` and `b` travel by value, and the pointer means something only over there.
-            // SAFETY: one thread writes one `i32`, and `sum_device` holds one.
-            let time = lab.time(&stream, || unsafe {
-                launch!(module.add_numbers<<<1, 1, 0, stream>>>(a, b, sum_device.as_device_ptr()))
-            })?;
-
-            // Copy back.
-            let mut sum = [0];
-            sum_device.copy_to(&mut sum)?;
-
-            // Free. The end of the scope would do this too.
-            drop(sum_device);
-
-            // Verify.
-            lab.record(variant, time, verify::exact(&sum, &[a + b]))
-                .answer(sum[0]);
+            let sum = add(&module, &stream, a, b)?;
+            let time = lab.time_again(
+                &stream,
+                || Ok(poisoned(1)?),
+                |sum| launch_add(&module, &stream, a, b, sum),
+            )?;
+            lab.record(variant, time, verify::exact(&[sum], &[a + b]))
+                .answer(sum);
         }
 
         lab.remark(

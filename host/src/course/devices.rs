@@ -1,10 +1,9 @@
-//! What is in this machine?
+//! Runs [`lessons::devices`](crate::lessons::devices).
 
 use clap::{Args, ValueEnum};
-use cust::device::DeviceAttribute as Attribute;
-use cust::prelude::{Context, Device, Module, Stream, StreamFlags};
-use launch::launch;
+use cust::prelude::Device;
 
+use crate::lessons::devices::{Properties, choose, launch_warp_size, properties, warp_size};
 use crate::poison::poisoned;
 use crate::{Lab, Lesson, Result, Run, format, verify};
 
@@ -29,32 +28,24 @@ impl Lesson for Devices {
             for device in Device::devices()? {
                 let device = device?;
                 let name = format!("device {}", device.as_raw());
-
-                // Choosing a device means making its context current. Modules, streams and memory
-                // all belong to the context that was current when they were made.
-                let opened = Context::new(device)
-                    .and_then(|context| Ok((Module::from_ptx(PTX, &[])?, context)));
-                let (_context, module) = match opened {
-                    Ok((module, context)) => (context, module),
+                let chosen = match choose(device, PTX) {
+                    Ok(chosen) => chosen,
                     Err(error) => {
-                        lab.skip(
-                            variant,
-                            format!("{name} cannot be used: {}", launch::Error::from(error)),
-                        );
+                        lab.skip(variant, format!("{name} cannot be used: {error}"));
                         continue;
                     }
                 };
-                let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+                let (module, stream) = (&chosen.module, &chosen.stream);
 
-                let warp_size = poisoned::<u32>(1)?;
-                // SAFETY: one thread writes one `u32`, and `warp_size` holds one.
-                let time = lab.time(&stream, || unsafe {
-                    launch!(module.devices_warp_size<<<1, 1, 0, stream>>>(warp_size.as_device_ptr()))
-                })?;
-
-                let expected = device.get_attribute(Attribute::WarpSize)? as u32;
-                let verdict = verify::exact(&warp_size.as_host_vec()?, &[expected]);
-                describe(device, lab.record(variant, time, verdict).case(name))?;
+                let size = warp_size(module, stream)?;
+                let time = lab.time_again(
+                    stream,
+                    || Ok(poisoned(1)?),
+                    |size| launch_warp_size(module, stream, size),
+                )?;
+                let properties = properties(device)?;
+                let verdict = verify::exact(&[size], &[properties.threads_per_warp as u32]);
+                describe(&properties, lab.record(variant, time, verdict).case(name));
             }
         }
 
@@ -67,62 +58,34 @@ impl Lesson for Devices {
     }
 }
 
-fn describe(device: Device, run: &mut Run) -> Result<()> {
-    let get = |attribute| device.get_attribute(attribute).map(|value| value as usize);
-    let count = |attribute| get(attribute).map(format::count);
-    let bytes = |attribute| get(attribute).map(format::bytes);
-    let extents = |x, y, z| -> Result<String> { Ok([count(x)?, count(y)?, count(z)?].join(" x ")) };
-    let (major, minor) = (
-        get(Attribute::ComputeCapabilityMajor)?,
-        get(Attribute::ComputeCapabilityMinor)?,
-    );
+fn describe(device: &Properties, run: &mut Run) {
+    use format::{bytes, count};
+    let extents = |extents: [usize; 3]| extents.map(count).join(" x ");
+    let (major, minor) = device.compute_capability;
+    let concurrent = if device.concurrent_kernels {
+        "yes"
+    } else {
+        "no"
+    };
 
-    run.detail("name", device.name()?)
+    run.detail("name", &device.name)
         .detail("compute capability", format!("{major}.{minor}"))
-        .detail("multiprocessors", count(Attribute::MultiprocessorCount)?)
-        .detail(
-            "clock",
-            format!("{} MHz", get(Attribute::ClockRate)? / 1000),
-        )
-        .detail("global memory", format::bytes(device.total_memory()?))
-        .detail("constant memory", bytes(Attribute::TotalConstantMemory)?)
+        .detail("multiprocessors", count(device.multiprocessors))
+        .detail("clock", format!("{} MHz", device.clock_kilohertz / 1000))
+        .detail("global memory", bytes(device.global_memory))
+        .detail("constant memory", bytes(device.constant_memory))
         .detail(
             "shared memory per block",
-            bytes(Attribute::MaxSharedMemoryPerBlock)?,
+            bytes(device.shared_memory_per_block),
         )
-        .detail(
-            "registers per block",
-            count(Attribute::MaxRegistersPerBlock)?,
-        )
-        .detail("threads per warp", count(Attribute::WarpSize)?)
-        .detail("threads per block", count(Attribute::MaxThreadsPerBlock)?)
+        .detail("registers per block", count(device.registers_per_block))
+        .detail("threads per warp", count(device.threads_per_warp))
+        .detail("threads per block", count(device.threads_per_block))
         .detail(
             "threads per multiprocessor",
-            count(Attribute::MaxThreadsPerMultiprocessor)?,
+            count(device.threads_per_multiprocessor),
         )
-        .detail(
-            "largest block",
-            extents(
-                Attribute::MaxBlockDimX,
-                Attribute::MaxBlockDimY,
-                Attribute::MaxBlockDimZ,
-            )?,
-        )
-        .detail(
-            "largest grid",
-            extents(
-                Attribute::MaxGridDimX,
-                Attribute::MaxGridDimY,
-                Attribute::MaxGridDimZ,
-            )?,
-        )
-        .detail(
-            "concurrent kernels",
-            if get(Attribute::ConcurrentKernels)? == 0 {
-                "no"
-            } else {
-                "yes"
-            },
-        );
-    Ok(())
+        .detail("largest block", extents(device.largest_block))
+        .detail("largest grid", extents(device.largest_grid))
+        .detail("concurrent kernels", concurrent);
 }

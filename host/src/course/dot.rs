@@ -1,22 +1,16 @@
-//! When the order of additions changes a sum, which sum is right?
+//! Runs [`lessons::dot`](crate::lessons::dot).
 
-use clap::{Args, ValueEnum};
-use cust::context::CurrentContext;
-use cust::device::DeviceAttribute;
+use clap::Args;
+use course_cpu::dot::{in_f32, in_f64, mixed_sizes};
 use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
 use kernels::dot::BLOCK;
-use launch::launch;
 
-use crate::poison::{poison, poisoned};
+use crate::lessons::dot::{Sums, Variant, blocks_to_fill_the_device, dot, launch_dot};
+use crate::poison::poison;
 use crate::verify::{Tolerance, Verdict};
-use crate::{Lab, Lesson, Result, Size, cores, input, parse, verify};
+use crate::{Lab, Lesson, Result, Size, parse, variants, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/dot.ptx");
-
-/// Enough blocks of [`BLOCK`] threads to fill a multiprocessor.
-const BLOCKS_PER_MULTIPROCESSOR: usize = 8;
-/// The tuned kernel's threads hold more registers, so fewer fill it.
-const TUNED_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 
 #[derive(Args)]
 pub struct Dot {
@@ -25,13 +19,10 @@ pub struct Dot {
     blocks: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Variant {
-    /// Each block reduces a shared cache, and the host adds the partial sums
-    Cache,
-    /// Batches of 16-byte loads, warp shuffles, and the last block adds the partial sums
-    Tuned,
-}
+variants!(Variant {
+    Cache as "cache": "Each block reduces a shared cache, and the host adds the partial sums",
+    Tuned as "tuned": "Batches of 16-byte loads, warp shuffles, and the last block adds the partial sums",
+});
 
 impl Lesson for Dot {
     const NAME: &str = "dot";
@@ -49,56 +40,23 @@ impl Lesson for Dot {
         lab.require_memory(bytes)?;
 
         let (a, b) = (mixed_sizes(n, 1), mixed_sizes(n, 2));
-        let expected = lab.reference(|| dot_on_cpu(&a, &b));
-        let plain_loop: f32 = a.iter().zip(&b).map(|(a, b)| a * b).sum();
+        let expected = lab.reference(|| in_f64(&a, &b));
+        let plain_loop = in_f32(&a, &b);
         let error = |sum: f32| (f64::from(sum) - expected).abs() / expected;
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
-        let multiprocessors = CurrentContext::get_device()?
-            .get_attribute(DeviceAttribute::MultiprocessorCount)?
-            as usize;
-
-        let (a, b) = (DeviceBuffer::from_slice(&a)?, DeviceBuffer::from_slice(&b)?);
-        let total = poisoned::<f32>(1)?;
-        let tickets = DeviceBuffer::<u32>::zeroed(1)?;
-        let reset = |partials: &mut DeviceBuffer<f32>| Ok(poison(partials)?);
 
         for variant in lab.variants() {
-            let full_grid = match variant {
-                Variant::Cache => multiprocessors * BLOCKS_PER_MULTIPROCESSOR,
-                Variant::Tuned => multiprocessors * TUNED_BLOCKS_PER_MULTIPROCESSOR,
-            };
-            let blocks = self.blocks.unwrap_or(full_grid);
-            let (grid, block) = (blocks as u32, BLOCK as u32);
-            let mut partials = poisoned::<f32>(blocks)?;
-
-            let (time, sum) = match variant {
-                Variant::Cache => {
-                    let kernel = module.get_function("dot_cache")?;
-                    // SAFETY: `partials` is separate, with a value for each block of `BLOCK`.
-                    let time =
-                        lab.time_in_place(&stream, &mut partials, reset, |partials| unsafe {
-                            launch!(kernel<<<grid, block, 0, stream>>>(
-                                a.as_device_ptr(), a.len(), b.as_device_ptr(), b.len(),
-                                partials.as_device_ptr(),
-                            ))
-                        })?;
-                    (time, add_partials(&partials.as_host_vec()?))
-                }
-                Variant::Tuned => {
-                    let kernel = module.get_function("dot_tuned")?;
-                    // SAFETY: all are separate allocations of the lengths that the kernel asks for.
-                    // The counter starts at 0, and each launch leaves it so.
-                    let time = lab.time_in_place(&stream, &mut partials, reset, |partials| unsafe {
-                        launch!(kernel<<<grid, block, 0, stream>>>(
-                            a.as_device_ptr(), a.len(), b.as_device_ptr(), b.len(),
-                            partials.as_device_ptr(), tickets.as_device_ptr(), total.as_device_ptr(),
-                        ))
-                    })?;
-                    (time, total.as_host_vec()?[0])
-                }
-            };
+            let blocks = self.blocks.unwrap_or(blocks_to_fill_the_device(variant)?);
+            let sum = dot(&module, &stream, variant, blocks, &a, &b)?;
+            let upload = DeviceBuffer::from_slice;
+            let time = lab.time_again_in_place(
+                &stream,
+                || Ok((upload(&a)?, upload(&b)?, Sums::new(blocks)?)),
+                |(_, _, sums)| Ok(poison(&mut sums.partials)?),
+                |(a, b, sums)| launch_dot(&module, &stream, variant, a, b, sums),
+            )?;
             lab.record(variant, time, check(sum, expected, n, blocks))
                 .bytes(bytes)
                 .column("blocks", blocks)
@@ -116,22 +74,6 @@ impl Lesson for Dot {
         ));
         Ok(())
     }
-}
-
-/// Values from 2⁻¹⁰ to 2¹⁰, so that the order of addition matters. All are positive: nothing
-/// cancels, and a missing term always shows in the same direction.
-fn mixed_sizes(count: usize, seed: u32) -> Vec<f32> {
-    let exponents = input::floats(count, seed);
-    cores::tabulate(count, |i| (10.0 * exponents[i]).exp2())
-}
-
-fn dot_on_cpu(a: &[f32], b: &[f32]) -> f64 {
-    let product = |(&a, &b)| f64::from(a) * f64::from(b);
-    a.iter().zip(b).map(product).sum()
-}
-
-fn add_partials(partials: &[f32]) -> f32 {
-    partials.iter().copied().map(f64::from).sum::<f64>() as f32
 }
 
 /// The relative error allowed: 2⁻²⁴ for each rounding that a term can meet on its way to the total.
@@ -153,13 +95,14 @@ fn check(sum: f32, expected: f64, n: usize, blocks: usize) -> Verdict {
 
 #[cfg(test)]
 mod tests {
-    use super::{BLOCK, add_partials, check, dot_on_cpu, mixed_sizes};
+    use super::{BLOCK, check, in_f64, mixed_sizes};
+    use crate::lessons::dot::add_partials;
 
     #[test]
     fn the_tolerance_admits_rounding_but_no_dropped_block_and_no_nan() {
         const TERMS: usize = 131_072;
         let (a, b) = (mixed_sizes(TERMS, 1), mixed_sizes(TERMS, 2));
-        let expected = dot_on_cpu(&a, &b);
+        let expected = in_f64(&a, &b);
         for blocks in [256, 512] {
             let passes =
                 |sums: &[f32]| check(add_partials(sums), expected, TERMS, blocks).is_right();

@@ -1,18 +1,17 @@
-//! What runs when a kernel is launched?
+//! Runs [`lessons::hello`](crate::lessons::hello).
 
 use clap::{Args, ValueEnum};
 use cust::prelude::{Module, Stream, StreamFlags};
-use launch::launch;
+use lab_verify::redirect;
 
+use crate::lessons::hello::{do_nothing, launch_nothing, launch_roll_call, roll_call};
 use crate::poison::poisoned;
-use crate::{Lab, Lesson, Result, Size, verify};
+use crate::{Error, Lab, Lesson, Result, Size, Time, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/hello.ptx");
 
-/// Small, so that a few lines of output show more than one block.
-const BLOCK: u32 = 4;
 /// A GPU keeps what is printed in a buffer of fixed size, and overwrites the oldest lines.
-const MOST_THREADS: u32 = 2048;
+const MOST_THREADS: usize = 2048;
 
 #[derive(Args)]
 pub struct Hello {}
@@ -34,26 +33,31 @@ impl Lesson for Hello {
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
-        let threads = lab.size() as u32;
-        let blocks = threads.div_ceil(BLOCK);
-
-        // A module holds compiled kernels. A stream is a queue of work for the device.
+        let threads = lab.size();
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 
         for variant in lab.variants() {
             if variant == Variant::Empty {
-                // The launch reads <<<blocks, threads in each, bytes of shared memory, stream>>>.
-                // SAFETY: the kernel touches no memory.
-                let time = lab.time(&stream, || unsafe {
-                    launch!(module.hello_empty<<<1, 1, 0, stream>>>())
-                })?;
-                // With no output to compare, all that can be checked is that it ran without a fault.
+                // With no output to compare, the verdict is how the kernel ended.
+                let (time, fault) = match do_nothing(&module, &stream).map_err(Error::from) {
+                    Ok(()) => {
+                        let launch = |(): &mut ()| launch_nothing(&module, &stream);
+                        (lab.time_again(&stream, || Ok(()), launch)?, None)
+                    }
+                    Err(error) if error.is_fault() => (Time::default(), Some(error.to_string())),
+                    Err(error) => return Err(error),
+                };
+                let finished = fault.is_none();
                 lab.record(
                     variant,
                     time,
-                    verify::that(stream.synchronize().is_ok(), "the kernel failed"),
+                    verify::that(finished, fault.unwrap_or_default()),
                 );
+                if !finished {
+                    // A fault leaves the context unusable.
+                    return Ok(());
+                }
                 continue;
             }
             if threads > MOST_THREADS {
@@ -64,24 +68,28 @@ impl Lesson for Hello {
                 continue;
             }
 
-            let register = poisoned::<u32>(threads as usize)?;
-            let time = lab.time_once(&stream, || {
-                // SAFETY: `register` has a place for each thread.
-                unsafe { launch!(module.hello_print<<<blocks, BLOCK, 0, stream>>>(threads, register.as_device_ptr()))? };
-                if variant == Variant::Asynchronous {
-                    lab.say("Host: the launch has returned, and I have not waited for the kernel.");
-                }
+            let mut register = Vec::new();
+            let whole_call = lab.time_once(&stream, || {
+                register = roll_call(&module, &stream, threads, || {
+                    if variant == Variant::Asynchronous {
+                        lab.say(
+                            "Host: the launch has returned, and I have not waited for the kernel.",
+                        );
+                    }
+                })?;
                 Ok(())
             })?;
-            // The stopwatch waited, with `stream.synchronize()`. That is when kernels' lines appear.
             lab.say("Host: I have waited, and every thread has finished.\n");
 
-            let everyone: Vec<u32> = (0..threads).collect();
-            lab.record(
-                variant,
-                time,
-                verify::exact(&register.as_host_vec()?, &everyone),
-            );
+            // On a GPU the allocation and the copy would dwarf the kernel, so it runs again, unheard.
+            let kernel_alone = lab.on_a_gpu(|lab| {
+                let mut register = poisoned(threads)?;
+                let launch = || launch_roll_call(&module, &stream, &mut register);
+                redirect::to_nowhere(|| lab.time_once(&stream, launch))
+            })?;
+            let everyone: Vec<u32> = (0..threads as u32).collect();
+            let time = kernel_alone.unwrap_or(whole_call);
+            lab.record(variant, time, verify::exact(&register, &everyone));
         }
 
         lab.remark(

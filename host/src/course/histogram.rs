@@ -1,26 +1,19 @@
-//! What happens when many threads update the same counter?
+//! Runs [`lessons::histogram`](crate::lessons::histogram).
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
-use cust::context::CurrentContext;
-use cust::device::DeviceAttribute;
+use clap::Args;
 use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
 use kernels::histogram::BINS;
-use launch::launch;
-
-use crate::poison::poisoned;
-use crate::verify::Verdict;
 use util_text::read;
 
-use crate::{Error, Lab, Lesson, Result, Size, cores, format, input, parse, verify};
+use crate::lessons::histogram::{Variant, count, launch_count};
+use crate::poison::poisoned;
+use crate::verify::Verdict;
+use crate::{Error, Lab, Lesson, Result, Size, format, input, parse, variants, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/histogram.ptx");
 
-/// Threads in a block. The larger the blocks, the fewer sets of shared bins there are to merge.
-const BLOCK: u32 = 1024;
-/// Enough blocks of [`BLOCK`] threads to fill a multiprocessor.
-const BLOCKS_PER_MULTIPROCESSOR: u32 = 2;
 /// A pipe or a device does not say how long it is, and may never end.
 const LONGEST_STREAM: usize = 256 << 20;
 
@@ -34,17 +27,12 @@ pub struct Histogram {
     fill: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Variant {
-    /// A plain increment, which loses counts
-    Racy,
-    /// An atomic add in global memory for each byte
-    Global,
-    /// Each block counts in shared memory, then adds its bins to the grid's
-    Shared,
-    /// 16-byte loads, and a copy of the bins for each lane
-    Tuned,
-}
+variants!(Variant {
+    Racy as "racy": "A plain increment, which loses counts",
+    Global as "global": "An atomic add in global memory for each byte",
+    Shared as "shared": "Each block counts in shared memory, then adds its bins to the grid's",
+    Tuned as "tuned": "16-byte loads, and a copy of the bins for each lane",
+});
 
 impl Lesson for Histogram {
     const NAME: &str = "histogram";
@@ -58,46 +46,26 @@ impl Lesson for Histogram {
     const FAULTY: &[Variant] = &[Variant::Racy];
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
-        let mut bytes = match &self.input {
+        let bytes = match &self.input {
             Some(path) => file_bytes(lab, path)?,
             None => generated_bytes(lab, self.fill)?,
         };
         let n = bytes.len();
-        let expected = lab.reference(|| histogram_on_cpu(&bytes));
+        let expected = lab.reference(|| course_cpu::histogram::count(&bytes));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
-        let multiprocessors = CurrentContext::get_device()?
-            .get_attribute(DeviceAttribute::MultiprocessorCount)?
-            as u32;
-        let grid = multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
-
-        // Even an empty slice needs an address, and CUDA cannot allocate nothing.
-        bytes.resize(n.max(1), 0);
-        let bytes = DeviceBuffer::from_slice(&bytes)?;
-        let mut bins = poisoned::<u64>(BINS)?;
 
         for variant in lab.variants() {
-            let kernel = module.get_function(match variant {
-                Variant::Racy => "histogram_racy",
-                Variant::Global => "histogram_global",
-                Variant::Shared => "histogram_shared",
-                Variant::Tuned => "histogram_tuned",
-            })?;
-            let time = lab.time(&stream, || {
-                // SAFETY: `bytes` holds `n`, and a block has a thread for each bin. The bins are
-                // separate, and the stream clears them before the kernel starts. The racy kernel's
-                // race is its purpose, and stays within the bins.
-                unsafe {
-                    // The kernels add to the bins, so clearing them counts towards the time.
-                    bins.set_zero_async(&stream)?;
-                    launch!(kernel<<<grid, BLOCK, 0, stream>>>(
-                        bytes.as_device_ptr(), n, bins.as_device_ptr(),
-                    ))
-                }
-            })?;
+            // SAFETY: the racy variant runs only by name, to show its race, which stays within the bins.
+            let counts = unsafe { count(&module, &stream, variant, &bytes)? };
+            let time = lab.time_again(
+                &stream,
+                || Ok((DeviceBuffer::from_slice(&bytes)?, poisoned(BINS)?)),
+                // SAFETY: as above.
+                |(bytes, bins)| unsafe { launch_count(&module, &stream, variant, bytes, bins) },
+            )?;
 
-            let counts = bins.as_host_vec()?;
             let counted: u64 = counts.iter().sum();
             let verdict = none_lost(counted as usize, n).and(verify::exact(&counts, &expected));
             lab.record(variant, time, verdict).bytes(n).answer(counted);
@@ -116,21 +84,6 @@ impl Lesson for Histogram {
         );
         Ok(())
     }
-}
-
-/// In parts, which the benchmark shares among the CPU's cores.
-fn histogram_on_cpu(bytes: &[u8]) -> [u64; BINS] {
-    let parts: Vec<&[u8]> = bytes.chunks(1 << 20).collect();
-    let counts = cores::tabulate(parts.len(), |part| count_bytes(parts[part]));
-    std::array::from_fn(|bin| counts.iter().map(|bins| bins[bin]).sum())
-}
-
-fn count_bytes(bytes: &[u8]) -> [u64; BINS] {
-    let mut bins = [0; BINS];
-    for &byte in bytes {
-        bins[usize::from(byte)] += 1;
-    }
-    bins
 }
 
 fn none_lost(counted: usize, n: usize) -> Verdict {
@@ -175,11 +128,7 @@ fn file_bytes(lab: &Lab<Variant>, path: &Path) -> Result<Vec<u8>> {
     let length = path
         .metadata()
         .map_or(0, |metadata| metadata.len() as usize);
-    lab.require_memory(length).map_err(|error| {
-        Error::Input(read::refusal(
-            path,
-            error.to_string().replace("--size", "file"),
-        ))
-    })?;
+    lab.require_memory_or(length, "a smaller file")
+        .map_err(|error| Error::Input(read::refusal(path, error)))?;
     read::bytes_if_any(path, length.max(LONGEST_STREAM)).map_err(Error::Input)
 }

@@ -1,41 +1,28 @@
-//! How does a thread know which one it is?
+//! Runs [`lessons::indexing`](crate::lessons::indexing).
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use course_cpu::indexing::{WARP_SIZE, check, register, signatures};
 use cust::prelude::{Module, Stream, StreamFlags};
 use kernels::indexing::Line;
-use launch::launch;
 
+use crate::lessons::indexing::{Variant, grid_and_block, launch_sign, sign};
 use crate::poison::poisoned;
-use crate::{Lab, Lesson, Result, Size, verify};
+use crate::{Lab, Lesson, Result, Size, variants};
 
 const PTX: &str = include_str!("../../../kernels/ptx/indexing.ptx");
 
-/// Every variant's blocks hold this many threads. Only their shape differs.
-const BLOCK_SIZE: u32 = 256;
-const WARP_SIZE: u32 = 32;
 /// The most blocks that a grid can have along y or z.
 const TALLEST_GRID: u32 = 65_535;
-
-/// Along x, y and z.
-type Extents = (u32, u32, u32);
 
 #[derive(Args)]
 pub struct Indexing {}
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Variant {
-    /// A row of blocks, each a row of threads
-    #[value(name = "1d")]
-    OneD,
-    /// A rectangle of blocks, each a square of threads
-    #[value(name = "2d")]
-    TwoD,
-    /// A box of blocks, each a box of threads
-    #[value(name = "3d")]
-    ThreeD,
-    /// The two shapes need not agree: a rectangle of boxes
-    Classic,
-}
+variants!(Variant {
+    OneD as "1d": "A row of blocks, each a row of threads",
+    TwoD as "2d": "A rectangle of blocks, each a square of threads",
+    ThreeD as "3d": "A box of blocks, each a box of threads",
+    Classic as "classic": "The two shapes need not agree: a rectangle of boxes",
+});
 
 impl Lesson for Indexing {
     const NAME: &str = "indexing";
@@ -53,34 +40,21 @@ impl Lesson for Indexing {
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 
-        // The grids hold their blocks in hundreds, rounded up.
-        let blocks = (n as u32).div_ceil(BLOCK_SIZE);
-        let hundreds = blocks.div_ceil(100);
-
         for variant in lab.variants() {
-            let (kernel, grid, block) = match variant {
-                Variant::OneD => ("indexing_1d", (blocks, 1, 1), (256, 1, 1)),
-                Variant::TwoD => ("indexing_2d", (100, hundreds, 1), (16, 16, 1)),
-                Variant::ThreeD => ("indexing_3d", (20, 5, hundreds), (8, 2, 16)),
-                Variant::Classic => ("indexing_3d", (100, hundreds, 1), (4, 8, 8)),
-            };
+            let (grid, block) = grid_and_block(variant, n as u32);
             if grid.1.max(grid.2) > TALLEST_GRID {
                 lab.skip(variant, "a grid has at most 65,535 blocks along y or z");
                 continue;
             }
-            let kernel = module.get_function(kernel)?;
-            let register = poisoned::<Line>(n)?;
+            let lines = sign(&module, &stream, variant, n)?;
+            let time = lab.time_again(
+                &stream,
+                || Ok(poisoned(n)?),
+                |register| launch_sign(&module, &stream, variant, register),
+            )?;
 
-            // SAFETY: `register` holds `n` lines, a block is eight whole warps, and no kernel is
-            // given more dimensions than it counts.
-            let time = lab.time(&stream, || unsafe {
-                launch!(kernel<<<grid, block, 0, stream>>>(register.as_device_ptr(), n as u32))
-            })?;
-
-            let lines = register.as_host_vec()?;
-            let expected = register_on_cpu(grid, block, n);
-            let verdict = verify::exact(&lines, &expected);
-            let signed = lines.iter().zip(&expected).filter(|(a, b)| a == b).count();
+            let expected = register(grid, block, n);
+            let (verdict, signed) = (check(&lines, &expected), signatures(&lines, &expected));
             let run = lab.record(variant, time, verdict).answer(signed);
             run.column("grid", format!("{grid:?}"))
                 .column("block", format!("{block:?}"));
@@ -96,19 +70,4 @@ impl Lesson for Indexing {
         );
         Ok(())
     }
-}
-
-/// Walks through the launch in order and counts, so that it shares no formula with the kernels.
-fn register_on_cpu(grid: Extents, block: Extents, n: usize) -> Vec<Line> {
-    let threads = places(grid).flat_map(|b| places(block).map(move |t| (b, t)));
-    let line = |(number, (b, t)): (u32, ([u32; 3], [u32; 3]))| {
-        let lane = number % WARP_SIZE;
-        [b[0], b[1], b[2], t[0], t[1], t[2], lane, number - lane]
-    };
-    (0..n as u32).zip(threads).map(line).collect()
-}
-
-/// Every place in a box, with x changing fastest.
-fn places((dx, dy, dz): Extents) -> impl Iterator<Item = [u32; 3]> {
-    (0..dz).flat_map(move |z| (0..dy).flat_map(move |y| (0..dx).map(move |x| [x, y, z])))
 }

@@ -1,22 +1,21 @@
-//! What do the copies cost?
+//! Runs [`lessons::integral`](crate::lessons::integral).
 
 use std::f64::consts::PI;
+use std::hint::black_box;
 
 use clap::{Args, ValueEnum};
-use cust::context::CurrentContext;
-use cust::device::DeviceAttribute;
-use cust::prelude::{CopyDestination, Module, Stream, StreamFlags};
-use kernels::integral::{BLOCK, midpoint};
-use launch::launch;
+use course_cpu::integral::{area, midpoints, sum};
+use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
 
+use crate::lessons::integral::{
+    generate, launch_generate, launch_reduce, launch_upload, reduce, upload,
+};
 use crate::poison::poisoned;
 use crate::verify::{Tolerance, Verdict};
 use crate::{Lab, Lesson, Result, Size, Time, format, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/integral.ptx");
 
-/// Enough blocks of [`BLOCK`] threads to fill a multiprocessor.
-const BLOCKS_PER_MULTIPROCESSOR: u32 = 10;
 /// Sums in different orders differ in their last bits. Even at the largest size, one strip is thirty
 /// times this share of the area, so a missing one fails.
 const TOLERANCE: Tolerance = Tolerance {
@@ -39,15 +38,6 @@ pub enum Variant {
     Reduce,
 }
 
-/// What a variant found, and what it spent.
-struct Attempt {
-    sum: f64,
-    kernel: Time,
-    copies: Time,
-    host_loops: Time,
-    values_copied: usize,
-}
-
 impl Lesson for Integral {
     const NAME: &str = "integral";
     const QUESTION: &str = "What do the copies cost?";
@@ -58,32 +48,54 @@ impl Lesson for Integral {
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
-        let steps = lab.size() as u32;
-        lab.require_memory(2 * steps as usize * size_of::<f64>())?;
-        let expected = lab.reference(|| area_on_cpu(steps));
+        let n = lab.size();
+        lab.require_memory(2 * n * size_of::<f64>())?;
+        let expected = lab.reference(|| area(n as u32));
 
-        let strips = Strips {
-            steps,
-            width: 1.0 / f64::from(steps),
-            module: Module::from_ptx(PTX, &[])?,
-            stream: Stream::new(StreamFlags::DEFAULT, None)?,
-        };
+        let module = Module::from_ptx(PTX, &[])?;
+        let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 
         for variant in lab.variants() {
-            let attempt = match variant {
-                Variant::Upload => strips.upload(lab)?,
-                Variant::Generate => strips.generate(lab)?,
-                Variant::Reduce => strips.reduce(lab)?,
+            let (total, kernel, values_copied) = match variant {
+                Variant::Upload => {
+                    let mut xs = vec![0.0; n];
+                    midpoints(&mut xs);
+                    let total = sum(&upload(&module, &stream, &xs)?);
+                    let kernel = lab.time_again(
+                        &stream,
+                        || Ok((DeviceBuffer::from_slice(&xs)?, poisoned(n)?)),
+                        |(xs, heights)| launch_upload(&module, &stream, xs, heights),
+                    )?;
+                    (total, kernel, 2 * n)
+                }
+                Variant::Generate => {
+                    let total = sum(&generate(&module, &stream, n)?);
+                    let kernel = lab.time_again(
+                        &stream,
+                        || Ok(poisoned(n)?),
+                        |heights| launch_generate(&module, &stream, heights),
+                    )?;
+                    (total, kernel, n)
+                }
+                Variant::Reduce => {
+                    let total = reduce(&module, &stream, n)?;
+                    let kernel = lab.time_again_in_place(
+                        &stream,
+                        || Ok(poisoned::<f64>(1)?),
+                        |total| Ok(total.set_zero()?),
+                        |total| launch_reduce(&module, &stream, n, total),
+                    )?;
+                    (total, kernel, 1)
+                }
             };
-            let area = attempt.sum * strips.width;
-            let copied = format::bytes(attempt.values_copied * size_of::<f64>());
-            lab.record(variant, attempt.kernel, check(area, expected))
-                .column("copied", copied)
-                .gpu_column("copies", attempt.copies)
-                .gpu_column(
-                    "in all",
-                    attempt.kernel + attempt.copies + attempt.host_loops,
-                )
+            let host = lab.on_a_gpu(|lab| time_the_host(lab, variant, n))?;
+            let HostTimes { copies, loops } = host.unwrap_or_default();
+
+            let area = total / n as f64;
+            lab.record(variant, kernel, check(area, expected))
+                .column("copied", format::bytes(values_copied * size_of::<f64>()))
+                .gpu_column("copies", copies)
+                .gpu_column("in all", kernel + copies + loops)
                 .real_answer((area * ANSWER_SCALE).round() / ANSWER_SCALE);
         }
 
@@ -101,117 +113,37 @@ impl Lesson for Integral {
     }
 }
 
-/// The problem, with one method for each variant.
-struct Strips {
-    steps: u32,
-    width: f64,
-    module: Module,
-    stream: Stream,
+/// What a variant spends besides its kernel.
+#[derive(Default)]
+struct HostTimes {
+    copies: Time,
+    loops: Time,
 }
 
-impl Strips {
-    fn upload(&self, lab: &mut Lab<Variant>) -> Result<Attempt> {
-        let Self { module, stream, .. } = self;
-        let (n, grid) = (self.steps as usize, self.steps.div_ceil(BLOCK));
-        let (mut xs, heights) = (poisoned::<f64>(n)?, poisoned::<f64>(n)?);
-        let mut on_host = vec![0.0; n];
-
-        let making = lab.time_on_host(|| {
-            for (i, x) in on_host.iter_mut().enumerate() {
-                *x = midpoint(i as u32, self.width);
-            }
+fn time_the_host(lab: &Lab<Variant>, variant: Variant, strips: usize) -> Result<HostTimes> {
+    let n = if variant == Variant::Reduce {
+        1
+    } else {
+        strips
+    };
+    let (mut on_host, mut on_device) = (vec![0.0; n], DeviceBuffer::zeroed(n)?);
+    let (mut copies, mut loops) = (Time::default(), Time::default());
+    if variant == Variant::Upload {
+        loops = lab.time_on_host(|| {
+            midpoints(&mut on_host);
             Ok(())
         })?;
-        let upload = lab.time_on_host(|| Ok(xs.copy_from(&on_host)?))?;
-        // SAFETY: the launch is one-dimensional, over separate allocations of `n` values.
-        let kernel = lab.time(stream, || unsafe {
-            launch!(module.integral_upload<<<grid, BLOCK, 0, stream>>>(
-                xs.as_device_ptr(), xs.len(), heights.as_device_ptr(),
-            ))
+        copies = lab.time_on_host(|| Ok(on_device.copy_from(&on_host)?))?;
+    }
+    copies = copies + lab.time_on_host(|| Ok(on_device.copy_to(&mut on_host)?))?;
+    if variant != Variant::Reduce {
+        let summing = lab.time_on_host(|| {
+            black_box(sum(&on_host));
+            Ok(())
         })?;
-        let download = lab.time_on_host(|| Ok(heights.copy_to(&mut on_host)?))?;
-        let (sum, summing) = sum_on_host(lab, &on_host)?;
-
-        Ok(Attempt {
-            sum,
-            kernel,
-            copies: upload + download,
-            host_loops: making + summing,
-            values_copied: 2 * n,
-        })
+        loops = loops + summing;
     }
-
-    fn generate(&self, lab: &mut Lab<Variant>) -> Result<Attempt> {
-        let Self { module, stream, .. } = self;
-        let (n, grid) = (self.steps as usize, self.steps.div_ceil(BLOCK));
-        let heights = poisoned::<f64>(n)?;
-        let mut on_host = vec![0.0; n];
-
-        // SAFETY: the launch is one-dimensional, and `heights` holds a value for each step.
-        let kernel = lab.time(stream, || unsafe {
-            launch!(module.integral_generate<<<grid, BLOCK, 0, stream>>>(
-                self.steps, self.width, heights.as_device_ptr(),
-            ))
-        })?;
-        let download = lab.time_on_host(|| Ok(heights.copy_to(&mut on_host)?))?;
-        let (sum, summing) = sum_on_host(lab, &on_host)?;
-
-        Ok(Attempt {
-            sum,
-            kernel,
-            copies: download,
-            host_loops: summing,
-            values_copied: n,
-        })
-    }
-
-    fn reduce(&self, lab: &mut Lab<Variant>) -> Result<Attempt> {
-        let Self { module, stream, .. } = self;
-        let multiprocessors =
-            CurrentContext::get_device()?.get_attribute(DeviceAttribute::MultiprocessorCount)?;
-        let grid = multiprocessors as u32 * BLOCKS_PER_MULTIPROCESSOR;
-        let mut total = poisoned::<f64>(1)?;
-        let mut on_host = [0.0];
-
-        let kernel = lab.time_in_place(
-            stream,
-            &mut total,
-            |total| Ok(total.set_zero()?),
-            // SAFETY: the blocks are rows of `BLOCK` threads, and `total` has just been zeroed.
-            |total| unsafe {
-                launch!(module.integral_reduce<<<grid, BLOCK, 0, stream>>>(
-                    self.steps, self.width, total.as_device_ptr(),
-                ))
-            },
-        )?;
-        let download = lab.time_on_host(|| Ok(total.copy_to(&mut on_host)?))?;
-
-        Ok(Attempt {
-            sum: on_host[0],
-            kernel,
-            copies: download,
-            host_loops: Time::default(),
-            values_copied: 1,
-        })
-    }
-}
-
-/// Sums in batches, which gathers less rounding error than one running total.
-fn sum_on_host(lab: &Lab<Variant>, heights: &[f64]) -> Result<(f64, Time)> {
-    let mut sum = 0.0;
-    let time = lab.time_on_host(|| {
-        let batches = heights.chunks(4096);
-        sum = batches.map(|batch| batch.iter().sum::<f64>()).sum();
-        Ok(())
-    })?;
-    Ok((sum, time))
-}
-
-fn area_on_cpu(steps: u32) -> f64 {
-    let width = 1.0 / f64::from(steps);
-    let height = |i| 4.0 / (1.0 + ((f64::from(i) + 0.5) * width).powi(2));
-    let batch = |first: u32| (first..steps.min(first + 4096)).map(height).sum::<f64>();
-    (0..steps).step_by(4096).map(batch).sum::<f64>() * width
+    Ok(HostTimes { copies, loops })
 }
 
 fn check(area: f64, expected: f64) -> Verdict {
@@ -220,12 +152,12 @@ fn check(area: f64, expected: f64) -> Verdict {
 
 #[cfg(test)]
 mod tests {
-    use super::{PI, area_on_cpu, check};
+    use super::{PI, area, check};
 
     #[test]
     fn the_rule_notices_one_missing_strip_at_the_largest_size() {
         let smallest_strip = 2.0 / f64::from(i32::MAX);
-        assert!(check(area_on_cpu(1_000_000), PI).is_right());
+        assert!(check(area(1_000_000), PI).is_right());
         assert!(!check(PI - smallest_strip, PI).is_right());
         assert!(!check(f64::NAN, PI).is_right());
     }

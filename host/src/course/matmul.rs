@@ -1,23 +1,17 @@
-//! How often can a value be used, once it has been fetched?
+//! Runs [`lessons::matmul`](crate::lessons::matmul).
 
-use clap::{Args, ValueEnum};
-use cust::context::CurrentContext;
-use cust::device::DeviceAttribute;
-use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
-use kernels::matmul::tuned::tiling::{LARGE, SMALL, Tiling};
-use kernels::matmul::{Sides, registers, tiles};
-use launch::launch;
-use nalgebra::{DMatrix, DMatrixViewMut};
+use clap::Args;
+use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
+use kernels::matmul::Sides;
 
-use crate::poison::{poison, poisoned};
+use crate::lessons::matmul::{
+    LARGE_TILE, SMALL_TILE, Variant, choose_tiling, launch_multiply, multiply, multiprocessors,
+};
+use crate::poison::poisoned;
 use crate::verify::{Tolerance, Verdict};
-use crate::{Lab, Lesson, Result, Shape, Size, cores, format, input, parse, verify};
+use crate::{Lab, Lesson, Result, Shape, Size, format, input, parse, variants, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/matmul.ptx");
-
-/// The tile of C that a block works out: with a thread for each element, or for each patch.
-const SMALL_TILE: u32 = tiles::TILE as u32;
-const LARGE_TILE: u32 = registers::TILE as u32;
 
 #[derive(Args)]
 pub struct Matmul {
@@ -26,23 +20,15 @@ pub struct Matmul {
     depth: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Variant {
-    /// A thread for each element, with warps lying down the columns
-    Naive,
-    /// Warps lie along the rows, so that their loads coalesce
-    Coalesced,
-    /// A block shares 32×32 tiles of A and B
-    Tiles,
-    /// Each thread keeps 8×8 sums in registers
-    Registers,
-    /// Values move 16 bytes at a time
-    Vectors,
-    /// A compact tile for each warp, and double buffering
-    Warps,
-    /// Larger patches, no guards, and tiles to suit the size
-    Tuned,
-}
+variants!(Variant {
+    Naive as "naive": "A thread for each element, with warps lying down the columns",
+    Coalesced as "coalesced": "Warps lie along the rows, so that their loads coalesce",
+    Tiles as "tiles": "A block shares 32×32 tiles of A and B",
+    Registers as "registers": "Each thread keeps 8×8 sums in registers",
+    Vectors as "vectors": "Values move 16 bytes at a time",
+    Warps as "warps": "A compact tile for each warp, and double buffering",
+    Tuned as "tuned": "Larger patches, no guards, and tiles to suit the size",
+});
 
 impl Lesson for Matmul {
     const NAME: &str = "matmul";
@@ -61,62 +47,24 @@ impl Lesson for Matmul {
         let sides = Sides { m, n, k };
         // The reference keeps all three matrices in `f64` too, which this allows for.
         lab.require_memory((m * k + k * n + m * n) * size_of::<f64>())?;
-        // A term of a sum costs as much as 10 simple instructions.
-        lab.require_time(&[m, n, k, 10], "a smaller --size or --depth")?;
 
         let (a, b) = (input::floats(m * k, 1), input::floats(k * n, 2));
-        let expected = lab.reference(|| multiply_on_cpu(&a, &b, sides));
+        let expected = lab.reference(|| course_cpu::matmul::multiply(&a, &b, sides));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 
-        // Allocate, and copy the inputs to the device.
-        let (a_device, b_device) = (DeviceBuffer::from_slice(&a)?, DeviceBuffer::from_slice(&b)?);
-        let mut c_device = poisoned::<f32>(m * n)?;
-        let mut c = vec![0.0; m * n];
-
-        let multiprocessors =
-            CurrentContext::get_device()?.get_attribute(DeviceAttribute::MultiprocessorCount)?;
-
         for variant in lab.variants() {
-            let cover = |tile: u32| (width.div_ceil(tile), height.div_ceil(tile));
-            let (across, down) = cover(SMALL_TILE);
-            let (square, patches) = ((SMALL_TILE, SMALL_TILE), (registers::THREADS as u32, 1));
-            // `uses` is how many multiply-adds the average value read from global memory goes into.
-            let (kernel, grid, block, uses) = match variant {
-                Variant::Naive => ("matmul_naive", (down, across), square, 1),
-                Variant::Coalesced => ("matmul_coalesced", (across, down), square, 1),
-                Variant::Tiles => ("matmul_tiles", (across, down), square, SMALL_TILE),
-                Variant::Registers => ("matmul_registers", cover(LARGE_TILE), patches, LARGE_TILE),
-                Variant::Vectors => ("matmul_vectors", cover(LARGE_TILE), patches, LARGE_TILE),
-                Variant::Warps => ("matmul_warps", cover(LARGE_TILE), patches, LARGE_TILE),
-                Variant::Tuned => {
-                    let (kernel, tiling) = choose_tiling(sides, multiprocessors as usize);
-                    let (wide, high) = (tiling.width() as u32, tiling.height() as u32);
-                    let grid = (width.div_ceil(wide), height.div_ceil(high));
-                    let uses = 2 * wide * high / (wide + high);
-                    (kernel, grid, (tiling.threads() as u32, 1), uses)
-                }
-            };
-            let kernel = module.get_function(kernel)?;
-            poison(&mut c_device)?;
-
-            // Launch.
-            // SAFETY: the three are separate allocations of the sizes in `sides`, and each kernel
-            // has the launch shape that it asks for.
-            let time = lab.time(&stream, || unsafe {
-                launch!(kernel<<<grid, block, 0, stream>>>(
-                    a_device.as_device_ptr(), a_device.len(),
-                    b_device.as_device_ptr(), b_device.len(),
-                    c_device.as_device_ptr(), sides,
-                ))
-            })?;
-
-            // Copy back, and verify.
-            c_device.copy_to(&mut c)?;
+            let c = multiply(&module, &stream, variant, &a, &b, sides)?;
+            let upload = DeviceBuffer::from_slice;
+            let time = lab.time_again(
+                &stream,
+                || Ok((upload(&a)?, upload(&b)?, poisoned(m * n)?)),
+                |(a, b, c)| launch_multiply(&module, &stream, variant, a, b, c, sides),
+            )?;
             lab.record(variant, time, check(&c, &expected, sides))
                 .flops(2 * m * n * k)
-                .column("uses per fetch", uses);
+                .column("uses per fetch", uses_per_fetch(variant, sides)?);
         }
 
         let [m, n, k] = [m, n, k].map(format::count);
@@ -136,36 +84,17 @@ impl Lesson for Matmul {
     }
 }
 
-/// The tuned kernel for a product. It ends when the busiest multiprocessor does, so small tiles
-/// are worth their extra loads only if they take a tenth off that one's share.
-fn choose_tiling(Sides { m, n, .. }: Sides, multiprocessors: usize) -> (&'static str, Tiling) {
-    let greatest_share = |tiling: Tiling| {
-        let tiles = m.div_ceil(tiling.height()) * n.div_ceil(tiling.width());
-        tiles.div_ceil(multiprocessors) * tiling.height() * tiling.width()
-    };
-    if 10 * greatest_share(SMALL) <= 9 * greatest_share(LARGE) {
-        ("matmul_tuned_small", SMALL)
-    } else {
-        ("matmul_tuned", LARGE)
-    }
-}
-
-/// The product in `f64`, with its values in the order of C's.
-///
-/// `nalgebra` stores a matrix column by column, so it sees each of ours transposed. That does no
-/// harm, because Cᵀ = BᵀAᵀ.
-fn multiply_on_cpu(a: &[f32], b: &[f32], Sides { m, n, k }: Sides) -> Vec<f64> {
-    let transposed = |values: &[f32], rows, columns| {
-        DMatrix::from_iterator(columns, rows, values.iter().copied().map(f64::from))
-    };
-    let (a, b) = (transposed(a, m, k), transposed(b, k, n));
-    let mut c = vec![0.0; m * n];
-    cores::fill(&mut c, n, |first_row, part| {
-        let rows = part.len() / n;
-        let mut part = DMatrixViewMut::from_slice(part, n, rows);
-        b.mul_to(&a.columns(first_row, rows), &mut part);
-    });
-    c
+/// How many multiply-adds the average value read from global memory goes into.
+fn uses_per_fetch(variant: Variant, sides: Sides) -> Result<usize> {
+    Ok(match variant {
+        Variant::Naive | Variant::Coalesced => 1,
+        Variant::Tiles => SMALL_TILE,
+        Variant::Registers | Variant::Vectors | Variant::Warps => LARGE_TILE,
+        Variant::Tuned => {
+            let (_, tiling) = choose_tiling(sides, multiprocessors()?);
+            2 * tiling.width() * tiling.height() / (tiling.width() + tiling.height())
+        }
+    })
 }
 
 /// The rule: each element must be within 4ε of the `f64` product for each of its `k` terms.
@@ -182,7 +111,10 @@ fn check(c: &[f32], expected: &[f64], sides: Sides) -> Verdict {
 
 #[cfg(test)]
 mod tests {
-    use super::{LARGE, SMALL, Sides, check, choose_tiling, multiply_on_cpu};
+    use course_cpu::matmul::multiply as multiply_on_cpu;
+    use kernels::matmul::tuned::tiling::{LARGE, SMALL};
+
+    use super::{Sides, check, choose_tiling};
     use crate::input;
 
     #[test]

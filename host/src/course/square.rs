@@ -1,27 +1,21 @@
-//! Can the host and the device share one function?
+//! Runs [`lessons::square`](crate::lessons::square).
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
-use kernels::square::square;
-use launch::launch;
 
+use crate::lessons::square::{Variant, launch_square, square_all};
 use crate::poison::poisoned;
-use crate::{Lab, Lesson, Result, Size, input, verify};
+use crate::{Lab, Lesson, Result, Size, input, variants, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/square.ptx");
-
-const BLOCK: u32 = 256;
 
 #[derive(Args)]
 pub struct Square {}
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Variant {
-    /// Each thread overwrites its element with the square
-    InPlace,
-    /// The kernel and the host call the same function
-    OneFunction,
-}
+variants!(Variant {
+    InPlace as "in-place": "Each thread overwrites its element with the square",
+    OneFunction as "one-function": "The kernel and the host call the same function",
+});
 
 impl Lesson for Square {
     const NAME: &str = "square";
@@ -39,36 +33,24 @@ impl Lesson for Square {
 
         let values = input::floats(n, 1);
         let mut expected = values.clone();
-        lab.reference(|| square_on_cpu(&mut expected));
+        lab.reference(|| course_cpu::square::square_all(&mut expected));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
 
-        // Timing takes many launches and each destroys its input, so the device keeps a spare.
-        let original = DeviceBuffer::from_slice(&values)?;
-        let mut values_device = poisoned::<f32>(n)?;
-
         for variant in lab.variants() {
-            let kernel = module.get_function(match variant {
-                Variant::InPlace => "square_in_place",
-                Variant::OneFunction => "square_by_function",
-            })?;
-            let grid = (n as u32).div_ceil(BLOCK);
-
-            let time = lab.time_in_place(
+            let squares = square_all(&module, &stream, variant, &values)?;
+            let mut verdict = verify::exact(&squares, &expected);
+            drop(squares);
+            // Timing takes many launches and each destroys its input, so the device keeps a spare.
+            let time = lab.time_again_in_place(
                 &stream,
-                &mut values_device,
-                |values| Ok(values.copy_from(&original)?),
-                // SAFETY: the launch is one-dimensional, and `values` has just been given `n` values.
-                |values| unsafe {
-                    launch!(kernel<<<grid, BLOCK, 0, stream>>>(values.as_device_ptr(), n as u32))
-                },
+                || Ok((DeviceBuffer::from_slice(&values)?, poisoned::<f32>(n)?)),
+                |(spare, values)| Ok(values.copy_from(spare)?),
+                |(_, values)| launch_square(&module, &stream, variant, values),
             )?;
-
-            let mut verdict = verify::exact(&values_device.as_host_vec()?, &expected);
             if variant == Variant::OneFunction {
-                // The function that the kernel called, now running on the CPU.
-                let on_host: Vec<f32> = values.iter().map(|&x| square(x)).collect();
+                let on_host = course_cpu::square::by_the_kernels_function(&values);
                 verdict = verdict.and(verify::exact(&on_host, &expected));
             }
             lab.record(variant, time, verdict).bytes(bytes);
@@ -80,13 +62,5 @@ impl Lesson for Square {
              an ordinary test or debugger can reach it.",
         );
         Ok(())
-    }
-}
-
-/// Does without [`square`], which could not find its own mistake. The `f64` product is exact, so
-/// rounding it gives just what an `f32` multiplication must.
-fn square_on_cpu(values: &mut [f32]) {
-    for value in values {
-        *value = (f64::from(*value) * f64::from(*value)) as f32;
     }
 }
