@@ -1,8 +1,12 @@
 //! What the manual shows must exist: its code in the sources, its commands in the command line, and
-//! its links on the disk.
+//! its links on the disk. What it promises of the lessons' host code must hold.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+#[path = "../host/examples/vector_add.rs"]
+mod example;
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -134,4 +138,58 @@ fn links_lead_to_files() {
             );
         }
     }
+}
+
+#[test]
+fn the_whole_program_is_short_and_right() {
+    let source = fs::read_to_string(root().join("host/examples/vector_add.rs")).unwrap();
+    assert!(source.lines().count() <= 60);
+    assert_eq!(example::main().unwrap(), ExitCode::SUCCESS);
+}
+
+/// The crates, or `crate` and `super`, that `source` names and a student's project would lack.
+fn foreign_names(source: &str) -> Vec<String> {
+    const ALLOWED: [&str; 5] = ["bytemuck", "cust", "cust_ext", "kernels", "launch"];
+    // Only the package's dependencies can be named at all.
+    let manifest = fs::read_to_string(root().join("host/Cargo.toml")).unwrap();
+    let dependencies = (manifest.split("\n["))
+        .filter(|table| table.lines().next().unwrap().ends_with("dependencies]"))
+        .flat_map(|table| table.lines().skip(1))
+        .filter_map(|line| line.split(['.', ' ']).next())
+        .map(|name| name.replace('-', "_"));
+    let code = source.lines().filter_map(|line| line.split("//").next());
+    let code = code.collect::<Vec<_>>().join("\n");
+    let is_named = |name: &String| {
+        code.match_indices(name.as_str()).any(|(at, _)| {
+            let (before, after) = (&code[..at], &code[at + name.len()..]);
+            let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+            let continues_a_path = before.trim_end_matches("::").ends_with(is_in_word);
+            let is_imported = before.ends_with("use ") && !after.starts_with(is_in_word);
+            !continues_a_path && (after.starts_with("::") || is_imported)
+        })
+    };
+    dependencies
+        .chain(["crate", "super"].map(String::from))
+        .filter(|name| !name.is_empty() && !ALLOWED.contains(&name.as_str()))
+        .filter(is_named)
+        .collect()
+}
+
+#[test]
+fn host_code_can_be_pasted_into_a_project() {
+    let tangled = "use clap as c;\nuse cust::Device;\nfn f() { crate::g(::lab_verify::h()) }";
+    assert_eq!(foreign_names(tangled), ["clap", "lab_verify", "crate"]);
+
+    let mut paths = vec![root().join("host/src/lessons")];
+    let mut files = 0;
+    while let Some(path) = paths.pop() {
+        if let Ok(entries) = fs::read_dir(&path) {
+            paths.extend(entries.map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let foreign = foreign_names(&fs::read_to_string(&path).unwrap());
+        assert!(foreign.is_empty(), "{path:?} uses {foreign:?}");
+        files += 1;
+    }
+    assert!(files > 1);
 }
