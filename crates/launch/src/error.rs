@@ -5,6 +5,7 @@ use std::fmt::{self, Debug, Display};
 use cuda_api::Status;
 use cuda_api::status::{INVALID_VALUE, LAUNCH_OUT_OF_RESOURCES};
 use cust::error::CudaError;
+use cust::sys::CUresult;
 use driver::Failure;
 
 /// The result of a launch, or of any `cust` call after `?`.
@@ -28,6 +29,19 @@ impl Error {
             Cause::Refused(_) => None,
             Cause::Driver(failure) => Some(failure.status),
         }
+    }
+
+    /// The result of a call of the driver through `cust::sys`, with the cause if it has failed.
+    pub fn check(status: CUresult) -> Result<()> {
+        if status == CUresult::CUDA_SUCCESS {
+            return Ok(());
+        }
+        let status = status as Status;
+        let failure = driver::take_failure().filter(|failure| failure.status == status);
+        Err(Self(Cause::Driver(failure.unwrap_or(Failure {
+            status,
+            explanation: None,
+        }))))
     }
 
     pub(crate) fn refused(message: String) -> Self {

@@ -30,6 +30,7 @@ mod slot;
 mod submit;
 
 pub use error::{Error, Result};
+pub use given::Buffer;
 
 /// What `warplab run` needs to launch a kernel that it meets only at run time. Not for other use.
 #[doc(hidden)]
@@ -41,8 +42,8 @@ pub mod describe {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::argument::Probe;
-    pub use crate::given::{Plain, Sorter};
-    pub use crate::submit::submit;
+    pub use crate::given::{Given, Plain, Sorter};
+    pub use crate::submit::{submit, submit_by};
 }
 
 /// Launches a kernel: `launch!(module.kernel<<<grid, block, shared_bytes, stream>>>(arguments))`.

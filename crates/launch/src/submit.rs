@@ -28,6 +28,22 @@ pub unsafe fn submit(
     stream: &Stream,
     given: &[Given],
 ) -> Result<()> {
+    let (grid, block) = (grid.into(), block.into());
+    submit_by(function, grid, block, shared_bytes, given, |addresses| {
+        // SAFETY: each address is of a live value, and the caller answers for what the kernel does.
+        Ok(unsafe { stream.launch(function, grid, block, shared_bytes, addresses) }?)
+    })
+}
+
+/// Calls `launch` with the addresses of the arguments, if what is `given` fits `function`.
+pub fn submit_by(
+    function: &Function,
+    grid: GridSize,
+    block: BlockSize,
+    shared_bytes: u32,
+    given: &[Given],
+    launch: impl FnOnce(&[*mut c_void]) -> Result<()>,
+) -> Result<()> {
     let arguments = match driver::kernel(Handle(function.to_raw().addr())) {
         Some(kernel) => {
             let name = &kernel.name;
@@ -39,12 +55,9 @@ pub unsafe fn submit(
         }
         None => given::arguments(given, &[]),
     };
-    let (grid, block) = (grid.into(), block.into());
     let addresses: Vec<*mut c_void> = arguments.iter().map(|argument| argument.address).collect();
-    // SAFETY: each address is of a live value, and the caller answers for what the kernel does.
-    unsafe { stream.launch(function, grid, block, shared_bytes, &addresses) }.map_err(|error| {
-        Error::from(error).explained_by(|| limits::exceeded(function, grid, block, shared_bytes))
-    })
+    launch(&addresses)
+        .map_err(|error| error.explained_by(|| limits::exceeded(function, grid, block, shared_bytes)))
 }
 
 /// What a kernel's arguments are checked against.

@@ -1,0 +1,24 @@
+//! What host code needs and `cust` lacks. It is the host's twin of `cuda_ext`.
+//!
+//! - A [`Plane`] is a rectangle of device memory, which a kernel can also read as a texture.
+//! - A [`Graph`] records a stream's work once, and replays it with one call.
+//! - [`launch_cooperative!`] starts a grid whose blocks may wait for each other.
+
+mod cooperative;
+mod graph;
+mod plane;
+mod texture;
+
+pub use cooperative::most_cooperative_blocks;
+pub use cuda_ext::Float4;
+pub use graph::Graph;
+pub use plane::Plane;
+pub use texture::{Filter, longest_1d_texture};
+
+/// What [`launch_cooperative!`] expands to. Not for direct use.
+#[doc(hidden)]
+pub mod __private {
+    pub use launch;
+
+    pub use crate::cooperative::submit;
+}
