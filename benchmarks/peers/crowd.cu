@@ -90,7 +90,7 @@ __global__ void crowd_tiled(const Agent *__restrict__ crowd, size_t n, Agent *ne
     if (i < n) next[i] = seen.steer(me);
 }
 
-// Agents strewn over a disc, as in host/src/lessons/crowd.
+// Agents strewn over a disc, as in crates/course-cpu/src/crowd.rs.
 std::vector<Agent> whirl(size_t n) {
     constexpr float PI = 3.14159265f;
     std::vector<float> random = input::floats(3 * n, 1);

@@ -29,7 +29,7 @@ __global__ void heat_global(Plate plate, const float *__restrict__ sources,
     next[i] = source == FREE ? average : source;
 }
 
-// Two spiral arms of discs, one hot and one cold, as in host/src/pictures/heat.rs.
+// Two spiral arms of discs, one hot and one cold, as in crates/course-pictures/src/heat.rs.
 std::vector<float> spiral_sources(Plate plate) {
     constexpr int DISCS_IN_AN_ARM = 12;
     float side = plate.width;

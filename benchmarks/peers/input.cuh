@@ -1,4 +1,4 @@
-// The lessons' seeded inputs, value for value as host/src/input.rs makes them.
+// The lessons' seeded inputs, value for value as crates/lab-verify/src/input.rs makes them.
 #pragma once
 
 #include <cstdint>

@@ -184,7 +184,7 @@ __global__ void raytrace_reflections(Camera camera, int count, Vector *picture) 
     draw(camera, picture, [=](Ray ray) { return mirrored_colour(ray, SPHERES, count); });
 }
 
-// The paint for an angle of 0 to 1 turns, from the ring in host/src/pictures/rainbow.rs.
+// The paint for an angle of 0 to 1 turns, from the ring in crates/course-pictures/src/rainbow.rs.
 Vector rainbow(float turn) {
     constexpr Vector RING[] = {{255, 72, 88},  {255, 150, 50}, {255, 222, 70}, {90, 220, 120},
                                {50, 205, 235}, {90, 125, 255}, {215, 95, 240}, {255, 72, 88}};
@@ -194,7 +194,7 @@ Vector rainbow(float turn) {
     return colour * colour * colour;
 }
 
-// A mirror ball with spheres set round it, as in host/src/lessons/raytrace/scene.rs.
+// A mirror ball with spheres set round it, as in crates/course-cpu/src/raytrace/scene.rs.
 std::vector<Sphere> sunflower() {
     constexpr float INNER = 2.4f, OUTER = 6.0f, GOLDEN_TURN = 0.381966f, TAU = 6.2831853f;
     float spacing = std::sqrt((OUTER * OUTER - INNER * INNER) / SPHERE_COUNT);

@@ -4,7 +4,6 @@
 
 pub mod course;
 pub mod lessons;
-mod texture;
 
 use std::process::ExitCode;
 

@@ -40,7 +40,9 @@ impl Rotation {
     fn launch(&self) -> Result<()> {
         let (module, stream, [a, b]) = (&self.module, &self.stream, &self.buffers);
         // SAFETY: the launch is cooperative, and each buffer has an element for each thread.
-        unsafe { launch_cooperative!(module.rotate<<<self.grid, THREADS, 0, stream>>>(a, b, ROUNDS)) }
+        unsafe {
+            launch_cooperative!(module.rotate<<<self.grid, THREADS, 0, stream>>>(a, b, ROUNDS))
+        }
     }
 
     /// On the simulator, the wait also fails if the check has found anything.
@@ -65,11 +67,18 @@ fn the_grid_barrier_orders_all_blocks() {
 
 #[test]
 fn as_many_blocks_as_fit_are_launched_and_one_more_is_refused() {
-    let Rotation { module, stream, buffers: [a, b], .. } = &Rotation::new((1, 1));
+    let Rotation {
+        module,
+        stream,
+        buffers: [a, b],
+        ..
+    } = &Rotation::new((1, 1));
     let rotate = module.get_function("rotate").unwrap();
     let most = most_cooperative_blocks(&rotate, THREADS, 0).unwrap();
     // SAFETY: with no rounds, the kernel touches no memory.
-    let launch = |blocks: u32| unsafe { launch_cooperative!(rotate<<<blocks, THREADS, 0, stream>>>(a, b, 0_u32)) };
+    let launch = |blocks: u32| unsafe {
+        launch_cooperative!(rotate<<<blocks, THREADS, 0, stream>>>(a, b, 0_u32))
+    };
     launch(most).unwrap();
     stream.synchronize().unwrap();
     let too_large = CUresult::CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
@@ -78,9 +87,15 @@ fn as_many_blocks_as_fit_are_launched_and_one_more_is_refused() {
 
 #[test]
 fn a_cooperative_launch_has_its_arguments_checked() {
-    let Rotation { module, stream, buffers: [a, b], .. } = &Rotation::new((1, 1));
+    let Rotation {
+        module,
+        stream,
+        buffers: [a, b],
+        ..
+    } = &Rotation::new((1, 1));
     // SAFETY: the launch is refused.
-    let launched = unsafe { launch_cooperative!(module.rotate<<<1, THREADS, 0, stream>>>(a, b, 3.0_f32)) };
+    let launched =
+        unsafe { launch_cooperative!(module.rotate<<<1, THREADS, 0, stream>>>(a, b, 3.0_f32)) };
     let refusal = launched.unwrap_err().to_string();
     assert!(refusal.contains("`rounds`"), "{refusal}");
 }

@@ -42,7 +42,7 @@ fn quick() -> Result<()> {
         ])
     })?;
     step("clippy for the host", || {
-        cargo("clippy --workspace --all-targets -- -D warnings")
+        cargo("clippy --workspace --features kernels/nalgebra --all-targets -- -D warnings")
     })?;
     step("clippy for the GPU", build_ptx::lint)?;
     step("clippy for the exercises", exercises::lint)?;
@@ -69,7 +69,12 @@ fn step<T>(name: &str, check: impl FnOnce() -> Result<T>) -> Result<T> {
 
 fn build_documentation() -> Result<()> {
     let mut cargo = cargo_command();
-    cargo.args(["doc", "--workspace", "--no-deps"]);
+    cargo.args([
+        "doc",
+        "--workspace",
+        "--features=kernels/nalgebra",
+        "--no-deps",
+    ]);
     execute(cargo.env("RUSTDOCFLAGS", "-Dwarnings"))
 }
 

@@ -2,14 +2,26 @@
 //!
 //! These loops are timed beside the kernels, so this crate is optimised even for plain `cargo run`.
 
+pub mod banks;
+pub mod blur;
+pub mod coalescing;
+pub mod crowd;
+pub mod divergence;
 pub mod dot;
+pub mod fast_math;
+pub mod heat;
 pub mod histogram;
 pub mod indexing;
 pub mod integral;
 pub mod julia;
 pub mod matmul;
 pub mod matrix_add;
+pub mod multi_device;
+pub mod occupancy;
+pub mod raytrace;
 pub mod reduce;
 pub mod scan;
 pub mod square;
+pub mod transfers;
+pub mod transpose;
 pub mod vector_add;

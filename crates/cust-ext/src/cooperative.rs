@@ -46,7 +46,8 @@ pub fn most_cooperative_blocks(
     block: impl Into<BlockSize>,
     shared_bytes: u32,
 ) -> Result<u32> {
-    let each = function.max_active_blocks_per_multiprocessor(block.into(), shared_bytes as usize)?;
+    let each =
+        function.max_active_blocks_per_multiprocessor(block.into(), shared_bytes as usize)?;
     let device = CurrentContext::get_device()?;
     Ok(each * device.get_attribute(DeviceAttribute::MultiprocessorCount)? as u32)
 }

@@ -139,7 +139,10 @@ impl<T: Texel + DeviceCopy> Plane<T> {
     /// Without the padding, and with it.
     fn floats_in_row(width: u32) -> (usize, usize) {
         let used = width as usize * Self::CHANNELS;
-        (used, used.next_multiple_of(ROW_ALIGNMENT / size_of::<f32>()))
+        (
+            used,
+            used.next_multiple_of(ROW_ALIGNMENT / size_of::<f32>()),
+        )
     }
 }
 

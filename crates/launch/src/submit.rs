@@ -56,8 +56,9 @@ pub fn submit_by(
         None => given::arguments(given, &[]),
     };
     let addresses: Vec<*mut c_void> = arguments.iter().map(|argument| argument.address).collect();
-    launch(&addresses)
-        .map_err(|error| error.explained_by(|| limits::exceeded(function, grid, block, shared_bytes)))
+    launch(&addresses).map_err(|error| {
+        error.explained_by(|| limits::exceeded(function, grid, block, shared_bytes))
+    })
 }
 
 /// What a kernel's arguments are checked against.

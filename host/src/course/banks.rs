@@ -1,18 +1,17 @@
-//! When can shared memory serve a whole warp at once?
+//! Runs [`lessons::banks`](crate::lessons::banks).
 
 use std::collections::BTreeSet;
 
 use clap::{Args, ValueEnum};
-use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
-use kernels::banks::{BANKS, LONGEST_STRIDE, MULTIPLIER, READS, WORDS};
-use launch::launch;
+use course_cpu::banks as cpu;
+use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
+use kernels::banks::{BANKS, LONGEST_STRIDE, READS, WORDS};
 
-use crate::poison::{poison, poisoned};
+use crate::lessons::banks::{Pattern, checksums, launch_checksums};
 use crate::{Counter, Lab, Lesson, Result, Size, format, input, parse, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/banks.ptx");
 
-const BLOCK: u32 = 256;
 const STRIDES: [usize; 7] = [1, 2, 3, 4, 8, 16, 32];
 
 #[derive(Args)]
@@ -39,7 +38,7 @@ impl Lesson for Banks {
     const QUESTION: &str = "When can shared memory serve a whole warp at once?";
     const SIZE: Size = Size::Elements {
         gpu: 1 << 20,
-        sim: 1 << 15,
+        sim: 1 << 13,
     };
     const COUNTERS: &[Counter] = &[Counter::Passes, Counter::BankConflicts];
     const EXAMPLE: Option<&str> = Some("--variant strided --stride 2");
@@ -48,62 +47,37 @@ impl Lesson for Banks {
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         lab.require_memory((n + WORDS) * size_of::<u32>())?;
-        // An element costs a variant as much as 40,000 simple instructions.
-        lab.require_time(&[n, 40_000], "a smaller --size")?;
         let table = input::words(WORDS, 1);
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
-        let grid = (n as u32).div_ceil(BLOCK);
-
-        // Allocate, and copy the table to the device.
-        let table_device = DeviceBuffer::from_slice(&table)?;
-        let mut checksums_device = poisoned::<u32>(n)?;
-        let mut checksums = vec![0; n];
-
         for variant in lab.variants() {
             // A stride is how far apart, in shared memory, the words of neighbouring lanes are.
-            let (kernel, strides) = match variant {
-                Variant::Strided if self.stride.is_some() => {
-                    ("banks_strided", self.stride.as_slice())
-                }
-                Variant::Strided => ("banks_strided", &STRIDES[..]),
-                Variant::Broadcast => ("banks_strided", &[0][..]),
-                Variant::Column => ("banks_column", &[BANKS][..]),
-                Variant::Padded => ("banks_padded", &[BANKS + 1][..]),
+            let strides = match variant {
+                Variant::Strided if self.stride.is_some() => self.stride.as_slice(),
+                Variant::Strided => &STRIDES,
+                Variant::Broadcast => &[0],
+                Variant::Column => &[BANKS],
+                Variant::Padded => &[BANKS + 1],
             };
-            let kernel = module.get_function(kernel)?;
-            let is_tile = matches!(variant, Variant::Column | Variant::Padded);
-
             for stride in lab.steps(strides.len()).map(|step| strides[step]) {
-                let expected = lab.reference(|| {
-                    if is_tile {
-                        checksums_on_cpu(n, |lane, step| table[lane * BANKS + step % BANKS])
-                    } else {
-                        checksums_on_cpu(n, |lane, step| table[lane * stride + step])
-                    }
+                let pattern = match variant {
+                    Variant::Strided | Variant::Broadcast => Pattern::Stride(stride),
+                    Variant::Column => Pattern::Column,
+                    Variant::Padded => Pattern::PaddedColumn,
+                };
+                let expected = lab.reference(|| match pattern {
+                    Pattern::Stride(stride) => cpu::strided(&table, stride, n),
+                    Pattern::Column | Pattern::PaddedColumn => cpu::along_rows(&table, n),
                 });
-                poison(&mut checksums_device)?;
-
-                // Launch.
-                let (words, output) = (
-                    table_device.as_device_ptr(),
-                    checksums_device.as_device_ptr(),
-                );
-                // SAFETY: the output is an allocation of its own, of `n` values, and no stride
-                // that is passed is too long.
-                let time = lab.time(&stream, || unsafe {
-                    if is_tile {
-                        launch!(kernel<<<grid, BLOCK, 0, stream>>>(words, WORDS, n, output))
-                    } else {
-                        launch!(kernel<<<grid, BLOCK, 0, stream>>>(words, WORDS, stride, n, output))
-                    }
-                })?;
-
-                // Copy back, and verify.
-                checksums_device.copy_to(&mut checksums)?;
+                let sums = checksums(&module, &stream, pattern, &table, n)?;
+                let time = lab.time_again(
+                    &stream,
+                    || Ok((DeviceBuffer::from_slice(&table)?, DeviceBuffer::zeroed(n)?)),
+                    |(table, sums)| launch_checksums(&module, &stream, pattern, table, sums),
+                )?;
                 let rate = (n * READS * size_of::<u32>()) as f64 / time.seconds();
-                lab.record(variant, time, verify::exact(&checksums, &expected))
+                lab.record(variant, time, verify::exact(&sums, &expected))
                     .case(format!("stride {stride}"))
                     .gpu_column("passes", passes(stride))
                     .gpu_column("shared GB/s", format::measurement(rate / 1e9));
@@ -122,16 +96,6 @@ impl Lesson for Banks {
         );
         Ok(())
     }
-}
-
-fn checksums_on_cpu(n: usize, word: impl Fn(usize, usize) -> u32) -> Vec<u32> {
-    let checksum = |i: usize| {
-        (0..READS).fold(i as u32, |sum, step| {
-            sum.wrapping_mul(MULTIPLIER)
-                .wrapping_add(word(i % BANKS, step))
-        })
-    };
-    (0..n).map(checksum).collect()
 }
 
 /// How many different words the busiest bank must deliver to a warp. The simulator counts

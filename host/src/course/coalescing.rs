@@ -1,18 +1,20 @@
-//! What does it cost when neighbouring threads are not neighbours in memory?
+//! Runs [`lessons::coalescing`](crate::lessons::coalescing).
 
 use std::collections::BTreeSet;
 
 use clap::{Args, ValueEnum};
-use cust::prelude::{CopyDestination, DeviceBuffer, Module, Stream, StreamFlags};
+use course_cpu::coalescing as cpu;
+use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
 use kernels::coalescing::Particle;
-use launch::launch;
 
-use crate::poison::{poison, poisoned};
-use crate::{Counter, Lab, Lesson, Result, Size, input, verify};
+use crate::lessons::coalescing::{
+    Pattern, Shuffle, copy, launch_arrays, launch_copy, launch_shuffle, launch_structs,
+    momenta_of_arrays, momenta_of_structs, shuffle,
+};
+use crate::{Counter, Lab, Lesson, Result, Size, Time, input, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/coalescing.ptx");
 
-const BLOCK: u32 = 256;
 const WARP: usize = 32;
 /// A sector is 32 bytes.
 const WORDS_PER_SECTOR: usize = 8;
@@ -62,68 +64,19 @@ impl Lesson for Coalescing {
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
-        let grid = (n as u32).div_ceil(BLOCK);
-
-        // Allocate, and copy the inputs to the device.
-        let values_device = DeviceBuffer::from_slice(&data.values)?;
-        let speeds_device = DeviceBuffer::from_slice(&data.speeds)?;
-        let places_device = DeviceBuffer::from_slice(&data.places)?;
-        let particles_device = DeviceBuffer::from_slice(&data.particles)?;
-        let mut output_device = poisoned::<f32>(n)?;
-        let (mut output, mut expected) = (vec![0.0; n], vec![f32::NAN; n]);
-
-        let (values, speeds) = (values_device.as_device_ptr(), speeds_device.as_device_ptr());
-        let (places, particles) = (
-            places_device.as_device_ptr(),
-            particles_device.as_device_ptr(),
-        );
-        let out = output_device.as_device_ptr();
+        let mut expected = cpu::unwritten(n);
 
         for variant in lab.variants() {
             // A gap is a stride or an offset. `words` is how many a thread needs to read and write.
-            let (kernel, gaps, words): (_, &[usize], _) = match variant {
-                Variant::Unit => ("coalescing_unit", &[0], 2),
-                Variant::Strided => ("coalescing_strided", &STRIDES, 2),
-                Variant::Misaligned => ("coalescing_misaligned", &OFFSETS, 2),
-                Variant::Gather => ("coalescing_gather", &[0], 3),
-                Variant::Scatter => ("coalescing_scatter", &[0], 3),
-                Variant::Structs => ("coalescing_structs", &[0], 3),
-                Variant::Arrays => ("coalescing_arrays", &[0], 3),
+            let (gaps, words): (&[usize], _) = match variant {
+                Variant::Unit => (&[0], 2),
+                Variant::Strided => (&STRIDES, 2),
+                Variant::Misaligned => (&OFFSETS, 2),
+                _ => (&[0], 3),
             };
-            let kernel = module.get_function(kernel)?;
-
             for gap in lab.steps(gaps.len()).map(|step| gaps[step]) {
                 lab.reference(|| data.on_cpu(variant, gap, &mut expected));
-                poison(&mut output_device)?;
-
-                // Launch.
-                // SAFETY: the buffers are separate allocations of at least `n` elements, `values`
-                // has room for any offset, and `places` holds each index below `n` once.
-                let time = lab.time(&stream, || unsafe {
-                    match variant {
-                        Variant::Unit => {
-                            launch!(kernel<<<grid, BLOCK, 0, stream>>>(values, n, out))
-                        }
-                        Variant::Strided => {
-                            launch!(kernel<<<grid, BLOCK, 0, stream>>>(values, n, gap, out))
-                        }
-                        Variant::Misaligned => {
-                            launch!(kernel<<<grid, BLOCK, 0, stream>>>(values, n + gap, gap, out))
-                        }
-                        Variant::Gather | Variant::Scatter => {
-                            launch!(kernel<<<grid, BLOCK, 0, stream>>>(values, n, places, n, out))
-                        }
-                        Variant::Structs => {
-                            launch!(kernel<<<grid, BLOCK, 0, stream>>>(particles, n, out))
-                        }
-                        Variant::Arrays => {
-                            launch!(kernel<<<grid, BLOCK, 0, stream>>>(values, n, speeds, n, out))
-                        }
-                    }
-                })?;
-
-                // Copy back, and verify.
-                output_device.copy_to(&mut output)?;
+                let (output, time) = data.on_device(lab, &module, &stream, variant, gap)?;
                 let row = lab
                     .record(variant, time, verify::exact(&output, &expected))
                     .bytes(n * words * size_of::<f32>())
@@ -165,17 +118,7 @@ struct Data {
 impl Data {
     fn new(n: usize) -> Self {
         let (values, speeds) = (input::floats(n + WORDS_PER_SECTOR, 1), input::floats(n, 2));
-        let mut places: Vec<u32> = (0..n as u32).collect();
-        for (i, random) in input::words(n, 3).into_iter().enumerate() {
-            places.swap(i, random as usize % (i + 1));
-        }
-        let particle = |i: usize| Particle {
-            x: i as f32,
-            y: -(i as f32),
-            speed: speeds[i],
-            mass: values[i],
-        };
-        let particles = (0..n).map(particle).collect();
+        let (places, particles) = (cpu::shuffled(n), cpu::particles(&values, &speeds));
         Self {
             values,
             speeds,
@@ -185,23 +128,90 @@ impl Data {
     }
 
     fn on_cpu(&self, variant: Variant, gap: usize, output: &mut [f32]) {
+        let values = &self.values;
+        match variant {
+            Variant::Unit | Variant::Misaligned => cpu::copy(&values[gap..], output),
+            Variant::Strided => cpu::copy_strided(values, gap, output),
+            Variant::Gather => cpu::gather(values, &self.places, output),
+            Variant::Scatter => cpu::scatter(values, &self.places, output),
+            Variant::Structs | Variant::Arrays => cpu::momenta(values, &self.speeds, output),
+        }
+    }
+
+    /// The variant's output, and its kernel's time.
+    fn on_device(
+        &self,
+        lab: &mut Lab<Variant>,
+        module: &Module,
+        stream: &Stream,
+        variant: Variant,
+        gap: usize,
+    ) -> Result<(Vec<f32>, Time)> {
         let Self {
-            values,
             speeds,
             places,
+            particles,
             ..
         } = self;
-        let n = output.len();
-        for i in 0..n {
-            match variant {
-                Variant::Unit => output[i] = values[i],
-                Variant::Strided => output[i] = values[i * gap % n],
-                Variant::Misaligned => output[i] = values[i + gap],
-                Variant::Gather => output[i] = values[places[i] as usize],
-                Variant::Scatter => output[places[i] as usize] = values[i],
-                Variant::Structs | Variant::Arrays => output[i] = values[i] * speeds[i],
+        let n = places.len();
+        let offset = if variant == Variant::Misaligned {
+            gap
+        } else {
+            0
+        };
+        let values = &self.values[..n + offset];
+        let (upload, room) = (DeviceBuffer::from_slice, || DeviceBuffer::zeroed(n));
+        Ok(match variant {
+            Variant::Unit | Variant::Strided | Variant::Misaligned => {
+                let pattern = match variant {
+                    Variant::Strided => Pattern::Stride(gap),
+                    Variant::Misaligned => Pattern::Offset(gap),
+                    _ => Pattern::Unit,
+                };
+                let output = copy(module, stream, pattern, values)?;
+                let time = lab.time_again(
+                    stream,
+                    || Ok((upload(values)?, room()?)),
+                    |(input, output)| launch_copy(module, stream, pattern, input, output),
+                )?;
+                (output, time)
             }
-        }
+            Variant::Gather | Variant::Scatter => {
+                let way = match variant {
+                    Variant::Gather => Shuffle::Gather,
+                    _ => Shuffle::Scatter,
+                };
+                // SAFETY: `places` holds each index below `n` once.
+                let output = unsafe { shuffle(module, stream, way, values, places)? };
+                let time = lab.time_again(
+                    stream,
+                    || Ok((upload(values)?, DeviceBuffer::from_slice(places)?, room()?)),
+                    // SAFETY: they are the same places.
+                    |(input, places, output)| unsafe {
+                        launch_shuffle(module, stream, way, input, places, output)
+                    },
+                )?;
+                (output, time)
+            }
+            Variant::Structs => {
+                let output = momenta_of_structs(module, stream, particles)?;
+                let time = lab.time_again(
+                    stream,
+                    || Ok((DeviceBuffer::from_slice(particles)?, room()?)),
+                    |(particles, momenta)| launch_structs(module, stream, particles, momenta),
+                )?;
+                (output, time)
+            }
+            Variant::Arrays => {
+                let output = momenta_of_arrays(module, stream, values, speeds)?;
+                let time = lab.time_again(
+                    stream,
+                    || Ok((upload(values)?, upload(speeds)?, room()?)),
+                    |(masses, speeds, out)| launch_arrays(module, stream, masses, speeds, out),
+                )?;
+                (output, time)
+            }
+        })
     }
 
     /// How many sectors the first warp touches, in its most scattered access. The simulator counts

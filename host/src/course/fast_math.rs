@@ -1,20 +1,17 @@
-//! What do accurate functions cost, and what do fast ones get wrong?
+//! Runs [`lessons::fast_math`](crate::lessons::fast_math).
 
-use std::fmt::Debug;
-
-use bytemuck::Pod;
-use clap::{Args, ValueEnum};
+use bytemuck::Zeroable;
+use clap::Args;
+use course_cpu::fast_math as cpu;
+use cust::memory::DeviceCopy;
 use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
 use kernels::fast_math::{Function, REPEATS};
-use launch::launch;
 
-use crate::poison::{poison, poisoned};
-use crate::verify::Verdict;
-use crate::{Lab, Lesson, Result, Size, input, verify};
+use crate::lessons::fast_math::{Variant, evaluate, launch_evaluate};
+use crate::{Lab, Lesson, Result, Size, Time, variants};
 
 const PTX: &str = include_str!("../../../kernels/ptx/fast_math.ptx");
 
-const BLOCK: u32 = 256;
 const FUNCTIONS: [(Function, &str); 3] = [
     (Function::Sine, "sine"),
     (Function::Power, "power"),
@@ -24,15 +21,11 @@ const FUNCTIONS: [(Function, &str); 3] = [
 #[derive(Args)]
 pub struct FastMath {}
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Variant {
-    /// The usual f32 functions
-    Accurate,
-    /// The hardware's approximations
-    Approximate,
-    /// The usual f64 functions
-    Double,
-}
+variants!(Variant {
+    Accurate as "accurate": "The usual f32 functions",
+    Approximate as "approximate": "The hardware's approximations",
+    Double as "double": "The usual f64 functions",
+});
 
 impl Lesson for FastMath {
     const NAME: &str = "fast-math";
@@ -46,64 +39,22 @@ impl Lesson for FastMath {
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         lab.require_memory(n * (3 * size_of::<f32>() + 3 * size_of::<f64>()))?;
-        // An element costs a variant as much as 50,000 simple instructions.
-        lab.require_time(&[n, 50_000], "a smaller --size")?;
-        // From 0.5 to 3, where none of the results is near zero.
-        let [x, y] = [1, 2].map(|seed| -> Vec<f32> {
-            input::floats(n, seed)
-                .iter()
-                .map(|value| 1.75 + 1.25 * value)
-                .collect()
-        });
+        let (x, y) = (cpu::arguments(n, 1), cpu::arguments(n, 2));
         let expected =
-            lab.reference(|| FUNCTIONS.map(|(function, _)| evaluate_on_cpu(function, &x, &y)));
+            lab.reference(|| FUNCTIONS.map(|(function, _)| cpu::evaluate(function, &x, &y)));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
-
-        // Allocate, and copy the inputs to the device.
-        let (x_device, y_device) = (DeviceBuffer::from_slice(&x)?, DeviceBuffer::from_slice(&y)?);
-        let (x, y) = (x_device.as_device_ptr(), y_device.as_device_ptr());
-        let (mut singles, mut doubles) = (poisoned::<f32>(n)?, poisoned::<f64>(n)?);
-        let grid = (n as u32).div_ceil(BLOCK);
-
         for variant in lab.variants() {
-            let kernel = module.get_function(match variant {
-                Variant::Accurate => "fast_math_accurate",
-                Variant::Approximate => "fast_math_approximate",
-                Variant::Double => "fast_math_double",
-            })?;
             for step in lab.steps(FUNCTIONS.len()) {
-                let (function, name) = FUNCTIONS[step];
-                poison(&mut singles)?;
-                poison(&mut doubles)?;
-
-                // Launch.
-                // SAFETY: the buffers are separate, and all hold `n` elements.
-                let time = lab.time(&stream, || unsafe {
-                    if variant == Variant::Double {
-                        launch!(kernel<<<grid, BLOCK, 0, stream>>>(function, x, n, y, n, doubles.as_device_ptr(), 0_f64))
-                    } else {
-                        launch!(kernel<<<grid, BLOCK, 0, stream>>>(function, x, n, y, n, singles.as_device_ptr(), 0_f32))
-                    }
-                })?;
-
-                // Copy back and verify.
+                let ((function, name), expected) = (FUNCTIONS[step], &expected[step]);
                 let allowed = allowed_ulp(variant, function);
-                let (verdict, worst) = if variant == Variant::Double {
-                    within_ulp(
-                        &doubles.as_host_vec()?,
-                        &expected[step],
-                        f64::EPSILON,
-                        allowed,
-                    )
+                let ((verdict, worst), time) = if variant == Variant::Double {
+                    let (results, time) = timed(lab, &module, &stream, variant, function, &x, &y)?;
+                    (cpu::check_doubles(&results, expected, allowed), time)
                 } else {
-                    within_ulp(
-                        &singles.as_host_vec()?,
-                        &expected[step],
-                        f32::EPSILON.into(),
-                        allowed,
-                    )
+                    let (results, time) = timed(lab, &module, &stream, variant, function, &x, &y)?;
+                    (cpu::check_singles(&results, expected, allowed), time)
                 };
                 let evaluations = n as f64 * f64::from(REPEATS);
                 // The simulator's approximations are more accurate than the hardware's.
@@ -131,13 +82,24 @@ impl Lesson for FastMath {
     }
 }
 
-fn evaluate_on_cpu(function: Function, x: &[f32], y: &[f32]) -> Vec<f64> {
-    let evaluate = |(&x, &y): (&f32, &f32)| match function {
-        Function::Sine => f64::from(x).sin(),
-        Function::Power => f64::from(x).powf(y.into()),
-        Function::Division => f64::from(x) / f64::from(y),
-    };
-    x.iter().zip(y).map(evaluate).collect()
+/// The device's results, and its kernel's time.
+fn timed<T: DeviceCopy + Default + Zeroable>(
+    lab: &mut Lab<Variant>,
+    module: &Module,
+    stream: &Stream,
+    variant: Variant,
+    function: Function,
+    x: &[f32],
+    y: &[f32],
+) -> Result<(Vec<T>, Time)> {
+    let results = evaluate(module, stream, variant, function, x, y)?;
+    let upload = DeviceBuffer::from_slice;
+    let time = lab.time_again(
+        stream,
+        || Ok((upload(x)?, upload(y)?, DeviceBuffer::<T>::zeroed(x.len())?)),
+        |(x, y, results)| launch_evaluate(module, stream, variant, function, x, y, results),
+    )?;
+    Ok((results, time))
 }
 
 /// The error bounds of the CUDA C++ Programming Guide, for these inputs. They are counted from the
@@ -149,36 +111,5 @@ fn allowed_ulp(variant: Variant, function: Function) -> f64 {
         (_, Function::Division) => 0.5,
         (Variant::Accurate, Function::Power) => 4.5,
         _ => 3.0,
-    }
-}
-
-/// Also gives the largest error. `epsilon` is the ULP of `T` at 1.
-fn within_ulp<T: Pod + Debug + Into<f64>>(
-    actual: &[T],
-    expected: &[f64],
-    epsilon: f64,
-    allowed: f64,
-) -> (Verdict, f64) {
-    let mut worst = 0_f64;
-    let verdict = verify::by_rule(actual, expected, |_, actual, expected| {
-        let ulp = expected.abs().log2().floor().exp2() * epsilon;
-        let error = (actual.into() - expected).abs() / ulp;
-        worst = worst.max(error);
-        error <= allowed
-    });
-    (verdict, worst)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::within_ulp;
-
-    #[test]
-    fn errors_are_counted_in_gaps_between_numbers_and_nan_fails() {
-        let judge = |actual: f32| within_ulp(&[actual], &[3.0], f32::EPSILON.into(), 1.5);
-        let (one_off, two_off) = (judge(3_f32.next_up()), judge(3_f32.next_up().next_up()));
-        assert_eq!((one_off.0.is_right(), one_off.1), (true, 1.0));
-        assert_eq!((two_off.0.is_right(), two_off.1), (false, 2.0));
-        assert!(!judge(f32::NAN).0.is_right());
     }
 }

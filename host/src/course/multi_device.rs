@@ -1,20 +1,18 @@
-//! How do several devices share one job?
+//! Runs [`lessons::multi_device`](crate::lessons::multi_device).
+
+use std::time::Instant;
 
 use clap::{Args, ValueEnum};
+use course_cpu::multi_device as cpu;
 use cust::context::CurrentContext;
-use cust::device::DeviceAttribute;
-use cust::prelude::{Context, Device, DeviceBuffer, Module, Stream, StreamFlags};
-use kernels::multi_device::BLOCK;
-use launch::launch;
+use cust::prelude::{Context, Device, Module};
 
-use crate::poison::poisoned;
+use crate::lessons::multi_device::{Order, dot, launch_and_add, share_out};
 use crate::verify::{Tolerance, Verdict};
-use crate::{Lab, Lesson, Result, Size, format, input, verify};
+use crate::{Lab, Lesson, Result, Size, Time, format, input, verify};
 
 const PTX: &str = include_str!("../../../kernels/ptx/multi_device.ptx");
 
-/// Enough blocks of [`BLOCK`] threads to fill a multiprocessor.
-const BLOCKS_PER_MULTIPROCESSOR: u32 = 8;
 /// The rounding error allowed for each product. A typical product is 0.25.
 const ERROR_PER_TERM: f64 = 1e-13;
 
@@ -46,9 +44,8 @@ impl Lesson for MultiDevice {
         lab.require_memory(2 * n * size_of::<f32>())?;
 
         let (a, b) = (input::floats(n, 1), input::floats(n, 2));
-        let expected = lab.reference(|| dot_on_cpu(&a, &b));
+        let expected = lab.reference(|| cpu::dot(&a, &b));
 
-        // Each device has a context of its own. Calls go to whichever is current.
         let mut contexts = vec![open(Device::get_device(0)?)?];
         for device in Device::devices()?.skip(1) {
             let device = device?;
@@ -61,38 +58,29 @@ impl Lesson for MultiDevice {
         }
 
         for variant in lab.variants() {
-            let devices = if variant == Variant::OneDevice {
-                1
-            } else {
-                contexts.len()
+            let (contexts, order) = match variant {
+                Variant::OneDevice => (&contexts[..1], Order::InTurn),
+                Variant::InTurn => (&contexts[..], Order::InTurn),
+                Variant::Together => (&contexts[..], Order::Together),
             };
-            let length = n.div_ceil(devices);
-            let pieces = a.chunks(length).zip(b.chunks(length)).zip(&contexts);
-            let pieces = pieces.map(|((a, b), context)| Piece::upload(context, a, b));
-            let pieces: Vec<Piece> = pieces.collect::<Result<_>>()?;
+            let started = Instant::now();
+            let answer = dot(PTX, contexts, order, &a, &b)?;
+            let with_upload = Time(started.elapsed());
 
             // Events of different devices cannot be compared, so this takes the host's clock.
-            let mut dot = 0.0;
-            let time = lab.time_on_host(|| {
-                dot = 0.0;
-                if variant == Variant::Together {
-                    pieces.iter().try_for_each(Piece::start)?;
-                    for piece in &pieces {
-                        dot += piece.finish()?;
-                    }
-                } else {
-                    for piece in &pieces {
-                        piece.start()?;
-                        dot += piece.finish()?;
-                    }
-                }
-                Ok(())
+            let alone = lab.on_a_gpu(|lab| {
+                let pieces = share_out(PTX, contexts, &a, &b)?;
+                lab.time_on_host(|| launch_and_add(&pieces, order).map(drop))
             })?;
-
-            lab.record(variant, time, check(dot, expected, n))
-                .column("devices", pieces.len())
-                .column("largest piece", format::count(length))
-                .real_answer(dot);
+            let length = n.div_ceil(contexts.len());
+            lab.record(
+                variant,
+                alone.unwrap_or(with_upload),
+                check(answer, expected, n),
+            )
+            .column("devices", n.div_ceil(length))
+            .column("largest piece", format::count(length))
+            .real_answer(answer);
         }
         CurrentContext::set_current(&contexts[0])?;
 
@@ -121,67 +109,6 @@ fn open(device: Device) -> Result<Context> {
     Ok(context)
 }
 
-/// One device's part of the job. All of it belongs to `context`, and works only there.
-struct Piece<'a> {
-    context: &'a Context,
-    module: Module,
-    stream: Stream,
-    a: DeviceBuffer<f32>,
-    b: DeviceBuffer<f32>,
-    partials: DeviceBuffer<f64>,
-}
-
-impl<'a> Piece<'a> {
-    fn upload(context: &'a Context, a: &[f32], b: &[f32]) -> Result<Self> {
-        CurrentContext::set_current(context)?;
-        let multiprocessors =
-            CurrentContext::get_device()?.get_attribute(DeviceAttribute::MultiprocessorCount)?;
-        let blocks = multiprocessors as u32 * BLOCKS_PER_MULTIPROCESSOR;
-        Ok(Self {
-            context,
-            module: Module::from_ptx(PTX, &[])?,
-            stream: Stream::new(StreamFlags::DEFAULT, None)?,
-            a: DeviceBuffer::from_slice(a)?,
-            b: DeviceBuffer::from_slice(b)?,
-            partials: poisoned(blocks.min((a.len() as u32).div_ceil(BLOCK)) as usize)?,
-        })
-    }
-
-    /// Queues the kernel, and returns at once.
-    fn start(&self) -> launch::Result<()> {
-        CurrentContext::set_current(self.context)?;
-        let Self { module, stream, .. } = self;
-        let grid = self.partials.len() as u32;
-        // SAFETY: the blocks are rows of `BLOCK` threads, and each has its own partial sum.
-        unsafe {
-            launch!(module.multi_device_dot<<<grid, BLOCK, 0, stream>>>(
-                self.a.as_device_ptr(), self.a.len(),
-                self.b.as_device_ptr(), self.b.len(),
-                self.partials.as_device_ptr(),
-            ))
-        }
-    }
-
-    /// Waits for the kernel, and adds up its blocks' sums.
-    fn finish(&self) -> launch::Result<f64> {
-        CurrentContext::set_current(self.context)?;
-        self.stream.synchronize()?;
-        Ok(self.partials.as_host_vec()?.iter().sum())
-    }
-}
-
-impl Drop for Piece<'_> {
-    /// The fields are freed next, and that too must happen in their own context.
-    fn drop(&mut self) {
-        let _ = CurrentContext::set_current(self.context);
-    }
-}
-
-fn dot_on_cpu(a: &[f32], b: &[f32]) -> f64 {
-    let product = |(&a, &b)| f64::from(a) * f64::from(b);
-    a.iter().zip(b).map(product).sum()
-}
-
 /// Terms of both signs can cancel, so the tolerance follows their number and not their sum.
 fn check(dot: f64, expected: f64, terms: usize) -> Verdict {
     let tolerance = Tolerance {
@@ -193,15 +120,14 @@ fn check(dot: f64, expected: f64, terms: usize) -> Verdict {
 
 #[cfg(test)]
 mod tests {
-    use super::{check, dot_on_cpu, input};
+    use super::{check, cpu, input};
 
     #[test]
     fn the_rule_allows_any_cut_and_notices_a_term_lost_at_it() {
         const N: usize = 100_000;
         let (a, b) = (input::floats(N, 1), input::floats(N, 2));
-        let whole = dot_on_cpu(&a, &b);
-        let cut =
-            |end, start| dot_on_cpu(&a[..end], &b[..end]) + dot_on_cpu(&a[start..], &b[start..]);
+        let whole = cpu::dot(&a, &b);
+        let cut = |end, start| cpu::dot(&a[..end], &b[..end]) + cpu::dot(&a[start..], &b[start..]);
         assert!(check(cut(333, 333), whole, N).is_right());
         assert!(!check(cut(333, 334), whole, N).is_right());
         assert!(!check(f64::NAN, whole, N).is_right());

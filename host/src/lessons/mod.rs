@@ -4,8 +4,15 @@
 //! are in the file of the same name under `kernels/src`.
 
 pub mod add_numbers;
+pub mod banks;
+pub mod blur;
+pub mod coalescing;
+pub mod crowd;
 pub mod devices;
+pub mod divergence;
 pub mod dot;
+pub mod fast_math;
+pub mod heat;
 pub mod hello;
 pub mod histogram;
 pub mod indexing;
@@ -13,7 +20,12 @@ pub mod integral;
 pub mod julia;
 pub mod matmul;
 pub mod matrix_add;
+pub mod multi_device;
+pub mod occupancy;
+pub mod raytrace;
 pub mod reduce;
 pub mod scan;
 pub mod square;
+pub mod transfers;
+pub mod transpose;
 pub mod vector_add;

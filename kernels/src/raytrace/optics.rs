@@ -1,52 +1,23 @@
 //! Rays, spheres and light. This is ordinary `nalgebra` code, with nothing of CUDA in it.
-//!
-//! y points up, and the floor is y = 0. A colour is a vector of red, green and blue light.
 
 use cuda_std::GpuFloat;
 use nalgebra::Vector3;
 
-pub const EYE: Vector3<f32> = Vector3::new(0.0, 4.0, -11.5);
-/// The camera's axes. It looks a little downwards.
-pub const RIGHT: Vector3<f32> = Vector3::new(1.0, 0.0, 0.0);
-pub const UP: Vector3<f32> = Vector3::new(0.0, 0.96, 0.28);
-pub const FORWARD: Vector3<f32> = Vector3::new(0.0, -0.28, 0.96);
-/// The length of the picture's longer side, at a distance of 1 from the eye.
-pub const FIELD_OF_VIEW: f32 = 1.3;
+use super::scene::{self, Camera, Sphere, FIELD_OF_VIEW, FLOOR_MIRROR, HAZE_DISTANCE, NEAREST_HIT};
 
-pub const TO_SUN: Vector3<f32> = Vector3::new(-0.8, 0.48, -0.36);
-pub const SUNLIGHT: Vector3<f32> = Vector3::new(1.6, 1.35, 1.0);
-pub const SKYLIGHT: Vector3<f32> = Vector3::new(0.12, 0.15, 0.24);
-pub const HORIZON: Vector3<f32> = Vector3::new(0.95, 0.78, 0.62);
-pub const ZENITH: Vector3<f32> = Vector3::new(0.06, 0.22, 0.62);
+const EYE: Vector3<f32> = vector(scene::EYE);
+const RIGHT: Vector3<f32> = vector(scene::RIGHT);
+const UP: Vector3<f32> = vector(scene::UP);
+const FORWARD: Vector3<f32> = vector(scene::FORWARD);
+const TO_SUN: Vector3<f32> = vector(scene::TO_SUN);
+const SUNLIGHT: Vector3<f32> = vector(scene::SUNLIGHT);
+const SKYLIGHT: Vector3<f32> = vector(scene::SKYLIGHT);
+const HORIZON: Vector3<f32> = vector(scene::HORIZON);
+const ZENITH: Vector3<f32> = vector(scene::ZENITH);
+const SQUARES: [Vector3<f32>; 2] = [vector(scene::SQUARES[0]), vector(scene::SQUARES[1])];
 
-/// The floor's two kinds of square.
-pub const SQUARES: [Vector3<f32>; 2] =
-    [Vector3::new(0.8, 0.78, 0.74), Vector3::new(0.3, 0.32, 0.37)];
-pub const FLOOR_MIRROR: f32 = 0.12;
-/// This far from the middle of the scene, haze hides half of the floor's colour.
-pub const HAZE_DISTANCE: f32 = 22.0;
-/// A nearer hit is only the surface that the ray has just left, moved by rounding.
-pub const NEAREST_HIT: f32 = 1e-3;
-
-/// The size of the picture, in pixels.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(target_os = "cuda"), derive(cust_core::DeviceCopy))]
-pub struct Camera {
-    pub width: u32,
-    pub height: u32,
-}
-
-/// The alignment lets a thread fetch the centre and the radius with one 16-byte load.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(target_os = "cuda"), derive(cust_core::DeviceCopy))]
-pub struct Sphere {
-    pub centre: [f32; 3],
-    pub radius: f32,
-    pub colour: [f32; 3],
-    /// The share of light that it reflects like a mirror.
-    pub mirror: f32,
+const fn vector([x, y, z]: [f32; 3]) -> Vector3<f32> {
+    Vector3::new(x, y, z)
 }
 
 pub(super) struct Ray {
@@ -77,14 +48,6 @@ impl Camera {
 }
 
 impl Sphere {
-    /// What fills the unused part of an array of spheres.
-    pub const NONE: Self = Self {
-        centre: [0.0; 3],
-        radius: 0.0,
-        colour: [0.0; 3],
-        mirror: 0.0,
-    };
-
     #[inline(always)]
     pub(super) fn surface_at(&self, point: Vector3<f32>) -> Surface {
         Surface {

@@ -1,16 +1,13 @@
 //! The same pictures traced on the CPU, in `f64`, and the rule that compares the device's with them.
 
-use kernels::raytrace::BOUNCES;
-use kernels::raytrace::optics::{
-    Camera, EYE, FIELD_OF_VIEW, FLOOR_MIRROR, FORWARD, HAZE_DISTANCE, HORIZON, NEAREST_HIT, RIGHT,
-    SKYLIGHT, SQUARES, SUNLIGHT, Sphere, TO_SUN, UP, ZENITH,
+use kernels::raytrace::scene::{
+    BOUNCES, Camera, EYE, FIELD_OF_VIEW, FLOOR_MIRROR, FORWARD, HAZE_DISTANCE, HORIZON,
+    NEAREST_HIT, RIGHT, SKYLIGHT, SQUARES, SUNLIGHT, Sphere, TO_SUN, UP, ZENITH,
 };
-use nalgebra::{Vector2, Vector3};
+use lab_verify::cores;
+use lab_verify::verify::{self, Verdict};
 
-use crate::cores;
-use crate::verify::{self, Verdict};
-
-type Vector = Vector3<f64>;
+use super::vector::Vector;
 
 /// How far a channel may be out, where 1 is white.
 const TOLERANCE: f64 = 1e-3;
@@ -37,7 +34,7 @@ pub struct Reference {
 
 /// A [`Sphere`] in `f64`.
 struct Ball {
-    centre: [f64; 3],
+    centre: Vector,
     radius: f64,
     colour: Vector,
     mirror: f64,
@@ -46,9 +43,9 @@ struct Ball {
 impl Reference {
     pub fn trace(camera: Camera, spheres: &[Sphere], lighting: Lighting) -> Self {
         let widen = |sphere: &Sphere| Ball {
-            centre: sphere.centre.map(f64::from),
+            centre: sphere.centre.into(),
             radius: sphere.radius.into(),
-            colour: Vector3::from(sphere.colour).cast(),
+            colour: sphere.colour.into(),
             mirror: sphere.mirror.into(),
         };
         let mut reference = Self {
@@ -59,7 +56,7 @@ impl Reference {
         };
         reference.picture =
             cores::tabulate(camera.width as usize * camera.height as usize, |pixel| {
-                reference.pixel(pixel, Vector2::zeros()).cast().into()
+                reference.pixel(pixel, [0.0; 2]).into()
             });
         reference
     }
@@ -73,9 +70,9 @@ impl Reference {
     pub fn check(&self, picture: &[[f32; 3]]) -> Verdict {
         let mut excuses = self.picture.len().div_ceil(PIXELS_PER_EXCUSE);
         verify::by_rule(picture, &self.picture, |pixel, actual, expected| {
-            let actual: Vector = Vector3::from(actual).cast();
-            let expected: Vector = Vector3::from(expected).cast();
+            let (actual, expected) = (Vector::from(actual), Vector::from(expected));
             let is_between = |low: Vector, high: Vector| {
+                let ([low, high], actual) = ([low, high].map(Vector::to_array), actual.to_array());
                 (0..3).all(|i| (low[i] - TOLERANCE..=high[i] + TOLERANCE).contains(&actual[i]))
             };
             if is_between(expected, expected) {
@@ -88,42 +85,43 @@ impl Reference {
             let (low, high) = nudges()
                 .map(|nudge| self.pixel(pixel, nudge))
                 .fold((expected, expected), |(low, high), colour| {
-                    (low.inf(&colour), high.sup(&colour))
+                    (low.zip(colour, f64::min), high.zip(colour, f64::max))
                 });
             is_between(low, high)
         })
         .in_rows_of(self.camera.width)
     }
 
-    fn pixel(&self, pixel: usize, nudge: Vector2<f64>) -> Vector {
+    fn pixel(&self, pixel: usize, nudge: [f64; 2]) -> Vector {
         let (width, height) = (self.camera.width as usize, self.camera.height as usize);
         let offset = |at: usize, extent: usize| {
             let pixels = at as f64 - (extent - 1) as f64 / 2.0;
             f64::from(FIELD_OF_VIEW) * pixels / width.max(height) as f64
         };
-        let direction = FORWARD.cast() + RIGHT.cast() * (offset(pixel % width, width) + nudge.x)
-            - UP.cast() * (offset(pixel / width, height) + nudge.y);
-        self.colour(EYE.cast(), direction.normalize(), BOUNCES)
+        let direction = Vector::from(FORWARD)
+            + Vector::from(RIGHT) * (offset(pixel % width, width) + nudge[0])
+            - Vector::from(UP) * (offset(pixel / width, height) + nudge[1]);
+        self.colour(Vector::from(EYE), direction.normalize(), BOUNCES)
     }
 
     fn colour(&self, origin: Vector, direction: Vector, bounces: u32) -> Vector {
         let hit = (bounces > 0).then(|| self.first_hit(origin, direction));
         let Some((point, normal, paint, mirror)) = hit.flatten() else {
             let height = direction.y.max(0.0);
-            return (HORIZON.cast() * 0.12 + ZENITH.cast() * height) / (height + 0.12);
+            return Vector::from(HORIZON).lerp(ZENITH.into(), height / (height + 0.12));
         };
-        let to_sun: Vector = TO_SUN.cast();
-        let onward = direction - 2.0 * direction.dot(&normal) * normal;
+        let to_sun = Vector::from(TO_SUN);
+        let onward = direction - normal * (2.0 * direction.dot(normal));
         let is_mirrored = self.lighting == Lighting::Mirrored;
 
-        let mut own = paint.component_mul(&SKYLIGHT.cast());
+        let mut own = paint * Vector::from(SKYLIGHT);
         if !(is_mirrored && self.nearest_ball(point, to_sun).is_some()) {
-            let sunlight: Vector = SUNLIGHT.cast() * normal.dot(&to_sun).max(0.0);
-            let glint = 2.0 * onward.dot(&to_sun).max(0.0).powi(64);
-            own += paint.add_scalar(glint).component_mul(&sunlight);
+            let sunlight = Vector::from(SUNLIGHT) * normal.dot(to_sun).max(0.0);
+            let glint = 2.0 * onward.dot(to_sun).max(0.0).powi(64);
+            own = own + (paint + Vector::splat(glint)) * sunlight;
         }
         if is_mirrored {
-            own.lerp(&self.colour(point, onward, bounces - 1), mirror)
+            own.lerp(self.colour(point, onward, bounces - 1), mirror)
         } else {
             own
         }
@@ -137,34 +135,28 @@ impl Reference {
     ) -> Option<(Vector, Vector, Vector, f64)> {
         // No sphere reaches below the floor, so the floor never hides one.
         if let Some((distance, ball)) = self.nearest_ball(origin, direction) {
-            let point = origin + distance * direction;
-            let normal = (point - Vector::from(ball.centre)).normalize();
+            let point = origin + direction * distance;
+            let normal = (point - ball.centre).normalize();
             return Some((point, normal, ball.colour, ball.mirror));
         }
         (direction.y < 0.0).then(|| {
-            let point = origin - origin.y / direction.y * direction;
+            let point = origin - direction * (origin.y / direction.y);
             let row = (0.6 * point.x + 0.3 * point.z + 0.25).floor();
             let column = (0.6 * point.z - 0.3 * point.x + 0.25).floor();
             let square = SQUARES[usize::from((row + column) % 2.0 != 0.0)];
             let haze = (point.norm() / f64::from(HAZE_DISTANCE)).powi(4);
             let mirror = (f64::from(FLOOR_MIRROR) + haze) / (1.0 + haze);
-            (point, Vector::y(), square.cast(), mirror)
+            (point, Vector::from([0.0, 1.0, 0.0]), square.into(), mirror)
         })
     }
 
     /// Solves |origin + t · direction − centre| = radius for t, by the quadratic formula.
     fn nearest_ball(&self, origin: Vector, direction: Vector) -> Option<(f64, &Ball)> {
-        // Plain numbers, because this loop is nearly all of the CPU's time.
-        let ([ox, oy, oz], [dx, dy, dz]): ([f64; 3], [f64; 3]) = (origin.into(), direction.into());
         let mut nearest = None;
         for ball in &self.spheres {
-            let (x, y, z) = (
-                ox - ball.centre[0],
-                oy - ball.centre[1],
-                oz - ball.centre[2],
-            );
-            let half_b = x * dx + y * dy + z * dz;
-            let c = x * x + y * y + z * z - ball.radius * ball.radius;
+            let from_centre = origin - ball.centre;
+            let half_b = from_centre.dot(direction);
+            let c = from_centre.dot(from_centre) - ball.radius * ball.radius;
             let discriminant = half_b * half_b - c;
             if discriminant >= 0.0 {
                 let t = -half_b - discriminant.sqrt();
@@ -178,25 +170,27 @@ impl Reference {
 }
 
 /// A spiral that closes in from [`LARGEST_NUDGE`] to the size of one rounding.
-fn nudges() -> impl Iterator<Item = Vector2<f64>> {
+fn nudges() -> impl Iterator<Item = [f64; 2]> {
     (0..NUDGES).map(|i| {
         let (sin, cos) = (2.4 * f64::from(i)).sin_cos();
-        Vector2::new(cos, sin) * LARGEST_NUDGE * 0.97_f64.powi(i)
+        [cos, sin].map(|part| part * LARGEST_NUDGE * 0.97_f64.powi(i))
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::Vector2;
-
     use super::{Camera, Lighting, Reference, Sphere, TOLERANCE};
-    use crate::course::raytrace::scene::sunflower;
+    use crate::raytrace::scene;
 
     const WIDTH: usize = 160;
     const CAMERA: Camera = Camera {
         width: WIDTH as u32,
         height: 90,
     };
+
+    fn sunflower(count: usize) -> Vec<Sphere> {
+        scene::sunflower(count, |turn| [255.0 * turn, 200.0, 255.0 * (1.0 - turn)])
+    }
 
     fn trace(spheres: &[Sphere]) -> Reference {
         Reference::trace(CAMERA, spheres, Lighting::Mirrored)
@@ -206,12 +200,7 @@ mod tests {
     fn a_ray_may_fall_on_the_other_side_of_an_edge() {
         let reference = trace(&sunflower(64));
         let nudged: Vec<[f32; 3]> = (0..reference.picture.len())
-            .map(|pixel| {
-                reference
-                    .pixel(pixel, Vector2::new(3e-6, 0.0))
-                    .cast()
-                    .into()
-            })
+            .map(|pixel| reference.pixel(pixel, [3e-6, 0.0]).into())
             .collect();
         let channels = nudged
             .as_flattened()

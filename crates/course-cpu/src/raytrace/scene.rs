@@ -1,9 +1,7 @@
 //! Arranges the spheres.
 
-use kernels::raytrace::optics::Sphere;
-
-use crate::input;
-use crate::pictures::rainbow::rainbow;
+use kernels::raytrace::scene::Sphere;
+use lab_verify::input;
 
 const MIRROR_BALL: Sphere = Sphere {
     centre: [0.0, 1.9, 0.0],
@@ -19,8 +17,9 @@ const FULL_RING: usize = 64;
 /// The golden angle, in turns. It never lines two spheres up.
 const GOLDEN_TURN: f32 = 0.381_966;
 
-/// A mirror ball, with coloured spheres set round it like a sunflower's seeds.
-pub fn sunflower(count: usize) -> Vec<Sphere> {
+/// A mirror ball, with coloured spheres set round it like a sunflower's seeds. `rainbow` gives
+/// the paint, from 0 to 255, for an angle in turns.
+pub fn sunflower(count: usize, rainbow: fn(f32) -> [f32; 3]) -> Vec<Sphere> {
     let spacing = ((OUTER * OUTER - INNER * INNER) / count.max(FULL_RING) as f32).sqrt();
     let seed = |(i, random): (usize, f32)| {
         let turn = (i as f32 * GOLDEN_TURN).fract();

@@ -4,11 +4,14 @@
 //! So no step is compared with a run of the CPU's own. Each is worked out from the crowd that the
 //! device really started it with, and only one step's rounding has to be allowed for.
 
-use kernels::crowd::{ALIGNMENT, COHESION, CRUISING, HOMING, SEPARATION, SIGHT, STRIDE};
+use std::f32::consts::PI;
 
-use super::Agent;
-use crate::cores;
-use crate::verify::{self, Verdict};
+use kernels::crowd::{ALIGNMENT, COHESION, CRUISING, HOMING, SEPARATION, SIGHT, STRIDE};
+use lab_verify::verify::{self, Verdict};
+use lab_verify::{cores, input};
+
+/// x, y, vx and vy.
+type Agent = [f32; 4];
 
 /// After the first step, the CPU looks at about this many pairs of agents a step.
 const PAIRS_PER_SAMPLE: usize = 1 << 21;
@@ -17,7 +20,19 @@ const SAMPLE_SHIFT: usize = 137;
 /// A position is the last one plus a stride, and may be out by the rounding of that sum.
 const POSITION_TOLERANCE: f32 = 1e-6;
 
-pub fn step_on_cpu(crowd: &[Agent]) -> Vec<[f64; 4]> {
+/// Agents strewn over a disc, heading round it in a ragged whirl.
+pub fn whirl(count: usize) -> Vec<Agent> {
+    let place = |random: &[f32]| {
+        let (radius, angle) = (0.85 * (0.5 + 0.5 * random[0]).sqrt(), PI * random[1]);
+        let (x, y) = (radius * angle.cos(), radius * angle.sin());
+        let eddy = 1.5 * ((4.0 * x + 1.0).sin() + (5.0 * y).cos());
+        let heading = angle + PI / 2.0 + eddy + random[2];
+        [x, y, heading.cos(), heading.sin()]
+    };
+    input::floats(3 * count, 1).chunks(3).map(place).collect()
+}
+
+pub fn step(crowd: &[Agent]) -> Vec<[f64; 4]> {
     cores::tabulate(crowd.len(), |i| moved(crowd[i], crowd))
 }
 
@@ -83,14 +98,13 @@ fn moved(me: Agent, others: &[Agent]) -> [f64; 4] {
 mod tests {
     use kernels::crowd::{STRIDE, TILE};
 
-    use super::{Agent, check, check_sample, moved, step_on_cpu};
-    use crate::course::crowd::whirl;
+    use super::{Agent, check, check_sample, moved, step, whirl};
 
     /// Enough agents that a sample leaves some out.
     const COUNT: usize = 2100;
 
     /// A step in which each agent of `crowd` notices only `others`, rounded to `f32`.
-    fn step(crowd: &[Agent], others: &[Agent]) -> Vec<Agent> {
+    fn step_among(crowd: &[Agent], others: &[Agent]) -> Vec<Agent> {
         let round = |&me| moved(me, others).map(|value| value as f32);
         crowd.iter().map(round).collect()
     }
@@ -98,13 +112,10 @@ mod tests {
     /// The verdicts of the full check and of the sampled one, on a step that `spoil` has changed.
     fn passes(spoil: impl Fn(&[Agent], &mut Vec<Agent>)) -> [bool; 2] {
         let crowd = whirl(COUNT);
-        let mut next = step(&crowd, &crowd);
+        let mut next = step_among(&crowd, &crowd);
         spoil(&crowd, &mut next);
-        [
-            check(&next, &step_on_cpu(&crowd)),
-            check_sample(&crowd, &next, 0),
-        ]
-        .map(|verdict| verdict.is_right())
+        [check(&next, &step(&crowd)), check_sample(&crowd, &next, 0)]
+            .map(|verdict| verdict.is_right())
     }
 
     #[test]
@@ -120,7 +131,7 @@ mod tests {
     fn a_tile_that_was_not_read_fails() {
         let drop_last_tile = |crowd: &[Agent], next: &mut Vec<Agent>| {
             let whole_tiles = &crowd[..COUNT / TILE * TILE];
-            next[..TILE].copy_from_slice(&step(&crowd[..TILE], whole_tiles));
+            next[..TILE].copy_from_slice(&step_among(&crowd[..TILE], whole_tiles));
         };
         assert_eq!(passes(drop_last_tile), [false; 2]);
     }
