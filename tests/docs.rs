@@ -1,6 +1,10 @@
 //! What the manual shows must exist: its code in the sources, its commands in the command line, and
 //! its links on the disk. What it promises of the lessons' host code must hold.
 
+mod architecture;
+#[path = "commands/program.rs"]
+mod program;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -100,7 +104,7 @@ fn commands_are_understood() {
         {
             let words = command.split('#').next().unwrap().split_whitespace();
             // Words are read in order, so a wrong one is refused before `--help` is reached.
-            let output = std::process::Command::new(env!("CARGO_BIN_EXE_warplab-under-test"))
+            let output = std::process::Command::new(&*program::WARPLAB)
                 .args(words)
                 .arg("--help")
                 .output()

@@ -1,7 +1,6 @@
 //! Embeds the kernel library's source, so that the builder needs no checkout when it runs.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs, io};
 
 use ptx_stamp::Source;
@@ -23,13 +22,5 @@ fn main() -> io::Result<()> {
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("kernel_library.rs"), format!("&{files:?}"))?;
-
-    let rustc = env::var_os("RUSTC").expect("cargo sets RUSTC");
-    let sysroot = Command::new(rustc).arg("--print=sysroot").output()?.stdout;
-    let sysroot = String::from_utf8_lossy(&sysroot);
-    println!(
-        "cargo::rustc-env=WARPLAB_BUILT_WITH_SYSROOT={}",
-        sysroot.trim()
-    );
     Ok(())
 }

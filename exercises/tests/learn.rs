@@ -226,12 +226,14 @@ fn progress_and_work_survive_an_update_of_the_course() {
 #[test]
 fn progress_that_cannot_be_read_is_left_as_it_is() {
     let student = Student::new();
-    for text in [
-        "{ \"vers",
-        &PROGRESS_V1.replace("\"version\": 1", "\"version\": 2"),
+    for (text, advice) in [
+        ("{ \"vers", "afresh"),
+        (r#"{ "exercises": [], "version": 2 }"#, "Update Warplab"),
     ] {
         student.write("progress.json", text);
-        assert_has(&student.run("hint", 2), &["progress.json"]);
+        let said = student.run("hint", 2);
+        assert_has(&said, &["progress.json", advice]);
+        assert_eq!(said.contains("afresh"), advice == "afresh");
         assert_eq!(student.read("progress.json"), text);
     }
 }

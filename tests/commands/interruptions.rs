@@ -55,6 +55,27 @@ fn a_closed_pipe_ends_the_command_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_leaves_no_report_stale() {
+    let ptx = b".version 7.0 .target sm_70 .address_size 64 .visible .entry idle() { ret; }";
+    for command in [
+        "hello",
+        "add-numbers --json",
+        "run idle.ptx --grid 1 --block 1",
+    ] {
+        let (_, writer) = io::pipe().unwrap();
+        let mut invocation = warplab(&format!("{command} --device sim --report r.html"))
+            .with_file("idle.ptx", ptx)
+            .with_file("r.html", b"<!DOCTYPE html><p>stale</p>");
+        invocation.command.stdout(writer);
+        let page = fs::read_to_string(invocation.exits(0).file("r.html")).unwrap();
+        assert!(
+            page.contains("Warplab") && !page.contains("<p>stale"),
+            "{command}"
+        );
+    }
+}
+
+#[test]
 fn a_full_disk_is_reported_if_there_is_anywhere_to_report_it() {
     for arguments in PRINTERS {
         let mut invocation = warplab(arguments);

@@ -1,7 +1,7 @@
 //! End-to-end tests of the commands. They run on the simulator, or on whatever `WARPLAB_DEVICE`
 //! names.
 //!
-//! To run them on a machine without cargo, copy this test program, `warplab-under-test` and
+//! To run them on a machine without cargo, copy this test program, `warplab` and
 //! `mistakes` there, and set `WARPLAB_TEST_BINARIES` to their directory.
 
 mod bench;
@@ -22,6 +22,7 @@ mod lessons;
 mod mistakes;
 mod own_kernels;
 mod profiling;
+mod program;
 mod run;
 mod scenes;
 mod stencils;

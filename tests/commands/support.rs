@@ -8,12 +8,26 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::program::WARPLAB;
+
 pub fn warplab(arguments: &str) -> Invocation {
-    Invocation::new(env!("CARGO_BIN_EXE_warplab-under-test"), arguments)
+    Invocation::new(
+        copied("warplab").unwrap_or_else(|| WARPLAB.clone()),
+        arguments,
+    )
 }
 
 pub fn mistakes(arguments: &str) -> Invocation {
-    Invocation::new(env!("CARGO_BIN_EXE_mistakes"), arguments)
+    Invocation::new(
+        copied("mistakes").unwrap_or(env!("CARGO_BIN_EXE_mistakes").into()),
+        arguments,
+    )
+}
+
+/// Where a program is on a machine without cargo.
+fn copied(program: &str) -> Option<PathBuf> {
+    let folder = env::var_os("WARPLAB_TEST_BINARIES")?;
+    Some(Path::new(&folder).canonicalize().unwrap().join(program))
 }
 
 pub fn device() -> String {
@@ -32,14 +46,7 @@ pub struct Outcome {
 }
 
 impl Invocation {
-    fn new(built: &str, arguments: &str) -> Self {
-        let program = match env::var_os("WARPLAB_TEST_BINARIES") {
-            Some(folder) => Path::new(&folder)
-                .canonicalize()
-                .unwrap()
-                .join(Path::new(built).file_name().unwrap()),
-            None => built.into(),
-        };
+    fn new(program: PathBuf, arguments: &str) -> Self {
         let directory = TempDir::new().unwrap();
         let mut command = Command::new(program);
         command

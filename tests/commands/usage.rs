@@ -59,22 +59,8 @@ fn every_option_of_every_lesson_refuses_wild_numbers_by_name() {
 }
 
 #[test]
-fn too_much_work_and_bad_files_are_refused_under_a_memory_cap_and_spoil_nothing() {
+fn too_much_memory_and_bad_files_are_refused_under_a_memory_cap_and_spoil_nothing() {
     for (arguments, cause) in [
-        ("matmul --size 4096", "--depth"),
-        (
-            "matmul --size 2048 --variant naive --depth 4096 --check",
-            "check or profile",
-        ),
-        ("crowd --size 30000 --frames 1000", "--frames"),
-        ("heat --frames 300 --steps 1e5", "--steps"),
-        ("julia --size 8000 --steps 5e4", "--steps"),
-        ("raytrace --size 4000 --spheres 1000", "--spheres"),
-        ("transfers --size 6e7 --rounds 1e4", "--rounds"),
-        ("banks --size 2e7", "as much work"),
-        ("fast-math --size 2e7", "as much work"),
-        ("occupancy --size 4e7", "as much work"),
-        ("divergence --size 1e8", "as much work"),
         ("vector-add --size 1.5e8", "host memory"),
         ("julia --size 32768", "device memory"),
         ("blur --input missing.png", "cannot read missing.png"),

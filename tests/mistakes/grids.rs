@@ -7,7 +7,7 @@ use host::verify::Tolerance;
 use host::{Lab, Lesson, Result, input, verify};
 use launch::launch;
 
-use crate::PTX;
+use crate::ptx::PTX;
 
 pub const SIDE: usize = 20;
 pub const TILE: u32 = 16;

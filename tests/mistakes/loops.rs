@@ -5,7 +5,7 @@ use cust::prelude::{DeviceBuffer, Module, Stream, StreamFlags};
 use host::{Lab, Lesson, Result, verify};
 use launch::launch;
 
-use crate::PTX;
+use crate::ptx::PTX;
 
 #[derive(Args)]
 pub struct Loops {}

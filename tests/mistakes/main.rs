@@ -4,6 +4,7 @@
 mod grids;
 mod hazards;
 mod loops;
+mod ptx;
 
 use std::process::ExitCode;
 
@@ -14,7 +15,7 @@ use host::poison::poisoned;
 use host::{Chapter, Entry, Lab, Lesson, Result, input, verify};
 use launch::launch;
 
-const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/mistakes.ptx"));
+use crate::ptx::PTX;
 
 const COURSE: &[Chapter] = &[Chapter {
     title: "Mistakes",

@@ -7,6 +7,8 @@ use anyhow::{Result, bail};
 use cuda_builder::{CudaBuilder, NvvmArch};
 use ptx_builder::{Error, PtxBuilder};
 
+use crate::places::repository;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cargo xtask build-ptx
@@ -117,5 +119,5 @@ pub fn lint() -> Result<()> {
 }
 
 fn kernels() -> PathBuf {
-    crate::repository().join("kernels")
+    repository().join("kernels")
 }

@@ -8,6 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use util_files::{Kind, replace_file};
 
+use crate::places::target_directory;
 use crate::programs::{Built, output_of};
 use crate::sim_lib;
 
@@ -37,7 +38,7 @@ pub fn run(Options { profile }: Options) -> Result<()> {
     if profile != "release" {
         name = format!("{name}-{profile}");
     }
-    let archive = crate::target_directory()?.join(format!("dist/{name}.tar.gz"));
+    let archive = target_directory()?.join(format!("dist/{name}.tar.gz"));
     // So that neither failure comes after a build of several minutes.
     Kind::Gzip.may_replace(&archive)?;
     output_of(Command::new("tar").arg("--version"))?;

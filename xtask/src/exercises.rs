@@ -7,13 +7,16 @@ use std::process::Command;
 use anyhow::Result;
 use ptx_builder::PtxBuilder;
 
+use crate::places::repository;
+use crate::programs::execute;
+
 const FILES: [&str; 4] = ["starter.rs", "solution.rs", "tempting.rs", "kernels.rs"];
 
 pub fn check_formatting() -> Result<()> {
     let (host, kernels): (Vec<_>, Vec<_>) = files()?.into_iter().partition(|file| is_host(file));
     for (edition, files) in [("2024", host), ("2021", kernels)] {
         let mut rustfmt = Command::new("rustfmt");
-        crate::execute(rustfmt.args(["--check", "--edition", edition]).args(files))?;
+        execute(rustfmt.args(["--check", "--edition", edition]).args(files))?;
     }
     Ok(())
 }
@@ -38,7 +41,7 @@ fn is_host(file: &Path) -> bool {
 
 fn files() -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for chapter in folders_in(&crate::repository().join("exercises"))? {
+    for chapter in folders_in(&repository().join("exercises"))? {
         for exercise in folders_in(&chapter)? {
             files.extend(FILES.map(|name| exercise.join(name)));
         }

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
+use crate::places::repository;
 use crate::programs::{MissingTool, cargo_command};
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub fn run(options: Options) -> Result<()> {
     let mut cargo = cargo_command();
     cargo
         .args(["run", "--package", "exercises", "--manifest-path"])
-        .arg(crate::repository().join("Cargo.toml"))
+        .arg(repository().join("Cargo.toml"))
         .arg("--")
         .args(options.arguments);
     let cause = hand_over(&mut cargo);

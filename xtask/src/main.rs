@@ -4,20 +4,21 @@ mod build_ptx;
 mod dist;
 mod exercises;
 mod learn;
+mod manifest;
 mod new;
+mod places;
 mod programs;
 mod sim_lib;
 mod test;
 mod tools;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::{env, io};
 
-use anyhow::{Context, Result};
 use clap::Parser;
 
-use programs::{MissingTool, cargo, execute};
+use crate::programs::MissingTool;
 
 /// Warplab's chores.
 #[derive(Parser)]
@@ -78,20 +79,4 @@ fn main() -> ExitCode {
         None if error.is::<new::Refusal>() || error.is::<io::Error>() => 2,
         None => 1,
     })
-}
-
-/// The root of the checkout.
-fn repository() -> &'static Path {
-    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
-    xtask.parent().unwrap_or(xtask)
-}
-
-/// Where cargo builds: this program is in its `debug` folder.
-fn target_directory() -> Result<PathBuf> {
-    let program = env::current_exe()?;
-    Ok(program
-        .ancestors()
-        .nth(2)
-        .context("xtask is not in a target directory")?
-        .to_owned())
 }

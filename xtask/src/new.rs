@@ -9,14 +9,13 @@ use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::manifest;
+use crate::places::repository;
+
 const TEMPLATE_NAME: &str = "project-template";
-/// How the template's manifest reaches the root of the checkout.
-const TEMPLATE_ROOT: &str = "../..";
 const MANIFEST: &str = include_str!("../template/Cargo.toml");
 /// The rest of the manifest, which a member of a workspace may not have.
 const WORKSPACE: &str = include_str!("../template/workspace.toml");
-/// How the kernel crate's manifest reaches the root of the checkout.
-const KERNELS_ROOT: &str = "../../..";
 const KERNELS_MANIFEST: &str = include_str!("../template/kernels/Cargo.toml");
 const README: &str = include_str!("../template/README.md");
 /// Cargo keeps the versions that the project needs from this, and drops the others.
@@ -63,7 +62,7 @@ pub fn run(Options { directory }: Options) -> Result<()> {
     unsafe {
         libc::signal(libc::SIGINT, libc::SIG_IGN);
     }
-    let checkout = crate::repository().canonicalize();
+    let checkout = repository().canonicalize();
     let checkout = checkout.context("cannot find the checkout")?;
     let place = create(&directory, &checkout).map_err(|cause| Refusal { directory, cause })?;
     if let Some(manifest) = enclosing_workspace(&place) {
@@ -93,11 +92,16 @@ fn create(directory: &Path, checkout: &Path) -> io::Result<PathBuf> {
     }
     require_usable(&place)?;
 
-    let root = for_toml(&checkout.to_string_lossy());
-    let manifest = format!("{MANIFEST}\n{WORKSPACE}")
-        .replace(TEMPLATE_NAME, &name)
-        .replace(TEMPLATE_ROOT, &root);
-    let kernels_manifest = KERNELS_MANIFEST.replace(KERNELS_ROOT, &root);
+    let manifest = manifest::moved(
+        &format!("{MANIFEST}\n{WORKSPACE}"),
+        &checkout.join("xtask/template"),
+        Some(&name),
+    );
+    let kernels_manifest = manifest::moved(
+        KERNELS_MANIFEST,
+        &checkout.join("xtask/template/kernels"),
+        None,
+    );
     let readme = README.replace(TEMPLATE_NAME, &name);
     let files = [
         ("Cargo.toml", &*manifest),
@@ -184,17 +188,9 @@ fn enclosing_workspace(place: &Path) -> Option<PathBuf> {
     folders
         .map(|folder| folder.join("Cargo.toml"))
         .filter(|manifest| manifest.is_file())
-        .find(|manifest| fs::read_to_string(manifest).is_ok_and(|text| text.contains("[workspace")))
-}
-
-/// The text as it must stand between double quotes in TOML.
-fn for_toml(text: &str) -> String {
-    let escape = |letter: char| match letter {
-        '"' | '\\' => format!("\\{letter}"),
-        _ if letter.is_control() => format!("\\u{:04x}", u32::from(letter)),
-        _ => letter.to_string(),
-    };
-    text.chars().map(escape).collect()
+        .find(|manifest| {
+            fs::read_to_string(manifest).is_ok_and(|text| manifest::is_workspace(&text))
+        })
 }
 
 /// The text as one word that can be pasted into a shell.
@@ -209,7 +205,7 @@ fn for_shell(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{WORKSPACE, for_toml, package_name};
+    use super::{WORKSPACE, package_name};
 
     #[test]
     fn any_folder_gives_a_package_name() {
@@ -223,11 +219,6 @@ mod tests {
         ] {
             assert_eq!(package_name(folder.as_ref()), name);
         }
-    }
-
-    #[test]
-    fn the_checkout_may_have_any_path() {
-        assert_eq!(for_toml("/a \"é\"\\\t"), r#"/a \"é\"\\\u0009"#);
     }
 
     #[test]

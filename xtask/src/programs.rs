@@ -1,12 +1,13 @@
 //! Runs other programs, at the root of the checkout.
 
-use std::env;
-use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use cargo_metadata::Message;
+
+use crate::places::repository;
 
 /// A program that could not be started.
 #[derive(Debug, thiserror::Error)]
@@ -49,7 +50,7 @@ pub fn execute(command: &mut Command) -> Result<()> {
 
 /// Runs a program, and returns its standard output.
 pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
-    command.current_dir(crate::repository());
+    command.current_dir(repository());
     let output = command.stderr(Stdio::inherit()).output();
     let output = output.map_err(|cause| MissingTool::new(command, cause))?;
     let words = [command.get_program()]
@@ -69,10 +70,10 @@ impl Built {
         build.args(["build", "--message-format=json-render-diagnostics"]);
         let messages = output_of(build.args(arguments))?;
         let mut files = Vec::new();
-        for message in serde_json::Deserializer::from_slice(&messages).into_iter::<Value>() {
-            let message = message?;
-            let names = message["filenames"].as_array().into_iter().flatten();
-            files.extend(names.filter_map(Value::as_str).map(PathBuf::from));
+        for message in Message::parse_stream(&messages[..]) {
+            if let Message::CompilerArtifact(built) = message? {
+                files.extend(built.filenames.into_iter().map(PathBuf::from));
+            }
         }
         Ok(Self(files))
     }

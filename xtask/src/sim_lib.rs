@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use util_files::replace_file;
 
+use crate::places::target_directory;
 use crate::programs::Built;
 
 /// The name by which programs ask for the driver.
@@ -21,7 +22,7 @@ pub fn run() -> Result<()> {
     // Naming xtask, which has no library, only makes the dependencies' features the lessons' too.
     let built = Built::by_cargo(&["--package", "sim-lib", "--package", "xtask", "--lib"])?;
     // A folder of its own, so that putting it on the library path brings in nothing else.
-    let library = copy_as_driver(&built, &crate::target_directory()?.join("sim-lib"))?;
+    let library = copy_as_driver(&built, &target_directory()?.join("sim-lib"))?;
     println!("{}", library.display());
     Ok(())
 }

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::programs::{cargo_command, cargo_on_simulator};
-use crate::{build_ptx, cargo, execute, exercises, tools};
+use crate::programs::{cargo, cargo_command, cargo_on_simulator, execute};
+use crate::{build_ptx, exercises, tools};
 
 const SCRIPTS: [&str; 2] = ["benchmarks", "crates/sim-lib/examples"];
 

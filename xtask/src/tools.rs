@@ -6,8 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::execute;
-use crate::programs::output_of;
+use crate::places::target_directory;
+use crate::programs::{execute, output_of};
 
 /// Leaves a `chromium` on the `PATH`.
 pub fn chromium() -> Result<()> {
@@ -47,7 +47,7 @@ pub fn matplotlib() -> Result<PathBuf> {
 
 /// The folder under `target` that holds a `package==version`. It is fetched the first time.
 fn python_package(requirement: &str, options: &[&str]) -> Result<PathBuf> {
-    let target = crate::target_directory()?;
+    let target = target_directory()?;
     let folder = target.join(requirement.replace("==", "-"));
     if !folder.is_dir() {
         // An interrupted installation must not look like a whole one.

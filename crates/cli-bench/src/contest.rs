@@ -63,7 +63,6 @@ impl Contest {
                 output: None,
                 times_host: false,
                 is_benchmark: true,
-                is_inspected: false,
                 reports: driver::Reports::default(),
                 measure: None,
             };

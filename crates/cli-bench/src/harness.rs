@@ -20,7 +20,6 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         output: None,
         times_host: false,
         is_benchmark: true,
-        is_inspected: false,
         // Checking would be timed too.
         reports: driver::observe(driver::Observation::default()),
         measure: Some(measure),

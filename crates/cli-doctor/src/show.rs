@@ -4,7 +4,8 @@ use console::style;
 use driver::Choice;
 use serde_json::{Value, json};
 
-use super::{Check, Diagnosis, State};
+use crate::Diagnosis;
+use crate::check::{Check, State};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -1,5 +1,6 @@
 //! `warplab run`: its options, and the order of its steps.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -7,9 +8,9 @@ use cli_options::inspection::Inspection;
 use cli_options::{arguments, inspection};
 use driver::Reports;
 use lab::report::Report;
-use lab::{Card, Result};
+use lab::{Bar, Card, Result};
 use lab_verify::redirect;
-use util_files::Plan;
+use util_files::{Plan, signals};
 use util_text::parse;
 use view_text::source::Embedded;
 use view_text::stderr::warn;
@@ -88,6 +89,9 @@ pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
     let mut plan = Plan::reading(data.chain([path]).chain(sources.files()));
     let page_file = inspection.page_file(&mut plan)?;
     let saves = Saves::plan(&texts(options, "output"), &arguments.buffers, &mut plan)?;
+    if page_file.is_some() || !saves.is_empty() {
+        signals::outlive_reader();
+    }
     if let Some(source) = sources.newer_than_ptx() {
         warn(format!(
             "{} has changed since {} was built",
@@ -103,11 +107,13 @@ pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
     // Even with nothing switched on, this brings a fault back as a finding.
     let reports = inspection.begin(card.kind, false);
     let as_json = options.get_flag("json");
-    let slow = format!(
-        "warplab: the kernel is still running on {}. Ctrl-C stops it.",
-        card.name
-    );
-    let work = || stderr::note_if_slow(&slow, || execute(&launch, &card));
+    // A kernel prints when it ends, which on a terminal would be into the bar's line.
+    let prints_there = program.text.contains("vprintf") && io::stdout().is_terminal();
+    let bar = || Bar::for_launch(!prints_there, kernel.name);
+    let work = || {
+        let _bar = bar();
+        execute(&launch, &card)
+    };
     let ended = if as_json {
         stderr::note(format!("warplab: {}", card.choice));
         redirect::to_stderr(work)
@@ -117,8 +123,8 @@ pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
     };
     let (mut outcome, mut report) = gather(ended, &reports, &launch, &sources)?;
     if let Some(finished) = &mut outcome {
-        if let Err(error) = stderr::note_if_slow(&slow, || find_unwritten(finished, &launch, &card))
-        {
+        let _bar = bar();
+        if let Err(error) = find_unwritten(finished, &launch, &card) {
             (outcome, report.interruption) = (None, Some(error));
         } else {
             let complete = finished

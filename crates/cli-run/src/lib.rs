@@ -7,6 +7,7 @@
 mod arguments;
 mod binding;
 mod buffer;
+mod choice;
 mod command;
 mod element;
 mod execute;

@@ -1,13 +1,11 @@
-//! A PTX file, and the choice of a kernel in it.
+//! A PTX file, and the names of its kernels.
 
 use std::path::{Path, PathBuf};
 
 use lab::{Error, Result};
 use ptx_parser::{Function, Module, Outline, unmangled};
 use util_text::read;
-use util_text::typed::{excerpt, suggestion};
-
-use crate::kernel::Kernel;
+use util_text::typed::excerpt;
 
 pub struct Program {
     pub path: PathBuf,
@@ -45,43 +43,6 @@ impl Program {
         refusal(&self.path, &self.text, error)
     }
 
-    /// The kernel called `wanted`, in the PTX or in C++; or else the only one.
-    pub fn kernel(&self, wanted: Option<&str>) -> Result<Kernel<'_>> {
-        let all: Vec<&Function> = self.kernels().collect();
-        let matches = |function: &&Function| {
-            wanted.is_none_or(|wanted| wanted == self.name_of(function) || wanted == function.name)
-        };
-        if let [only] = all.iter().copied().filter(matches).collect::<Vec<_>>()[..] {
-            return Kernel::new(self, only);
-        }
-        let path = self.path.display();
-        let problem = match wanted {
-            _ if all.is_empty() => {
-                return Err(Error::Input(format!("{path} has no kernel (`.entry`)")));
-            }
-            None => format!("{path} has {} kernels: choose one with --kernel", all.len()),
-            Some(wanted) => format!(
-                "{path} has no kernel `{}`{}",
-                excerpt(wanted),
-                suggestion(wanted, all.iter().map(|function| self.name_of(function)))
-            ),
-        };
-        let line = |function: &&Function| Ok(format!("\n  {}", Kernel::new(self, function)?));
-        let list: String = all
-            .iter()
-            .take(MOST_LISTED)
-            .map(line)
-            .collect::<Result<_>>()?;
-        let more = if all.len() > MOST_LISTED {
-            "\n  …"
-        } else {
-            ""
-        };
-        Err(Error::Input(format!(
-            "{problem}\n\nIts kernels:{list}{more}"
-        )))
-    }
-
     /// What the author called a kernel, unless overloads or templates share that name.
     pub fn name_of<'a>(&self, function: &'a Function) -> &'a str {
         let is_unique = |name: &&str| {
@@ -99,8 +60,6 @@ impl Program {
         functions.filter(|function| function.is_kernel && function.body.is_some())
     }
 }
-
-const MOST_LISTED: usize = 50;
 
 /// Says what is wrong with a PTX file, and quotes the line.
 fn refusal(path: &Path, text: &str, error: &ptx_parser::Error) -> Error {

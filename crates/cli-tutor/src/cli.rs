@@ -10,7 +10,7 @@ use driver::Choice;
 
 use crate::desk::Desk;
 use crate::exercise::as_the_user_knows_it;
-use crate::judge::Missing;
+use crate::missing::Missing;
 use crate::student::Student;
 use crate::{Course, Judge, preside, show, verify, watch};
 

@@ -11,9 +11,9 @@ use std::sync::OnceLock;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use cargo_metadata::Message;
 
-use crate::judge::Missing;
+use crate::missing::Missing;
 use crate::{Course, Exercise};
 
 /// What an answer and its judge can `use`.
@@ -90,13 +90,13 @@ fn libraries(course: &Course) -> Result<BTreeMap<String, PathBuf>> {
         "cargo could not build the exercises"
     );
 
-    let library = |message: Value| {
-        let files = message["filenames"].as_array()?.iter();
-        let file = files
-            .filter_map(Value::as_str)
-            .find(|file| file.ends_with(".rlib"))?;
-        Some((message["target"]["name"].as_str()?.to_owned(), file.into()))
+    let library = |message| {
+        let Message::CompilerArtifact(built) = message else {
+            return None;
+        };
+        let file = (built.filenames.into_iter()).find(|file| file.extension() == Some("rlib"))?;
+        Some((built.target.name, file.into()))
     };
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    let messages = Message::parse_stream(&output.stdout[..]);
     Ok(messages.flatten().filter_map(library).collect())
 }

@@ -44,13 +44,8 @@ impl Desk {
         let Some(bytes) = read_if_present(&path)? else {
             return Ok(Progress::new());
         };
-        Progress::parse(&String::from_utf8_lossy(&bytes)).map_err(|cause| {
-            anyhow::anyhow!(
-                "cannot read {}: {cause}\nTo start the record afresh, move that file away. Your \
-                 answers stay, and each is marked again when it is next checked.",
-                path.display()
-            )
-        })
+        Progress::parse(&String::from_utf8_lossy(&bytes))
+            .map_err(|cause| anyhow::anyhow!("cannot read {}: {cause}", path.display()))
     }
 
     /// Changes the progress, while any other `learn` on this folder waits.

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use util_text::typed::suggestion;
 
 use crate::{Reason, Trial};
 
@@ -68,15 +69,14 @@ impl Course {
         let name = stem.to_string_lossy().to_lowercase().replace('_', "-");
         let exact = self.exercises().find(|exercise| exercise.name() == name);
         exact.ok_or_else(|| {
-            let likeness = |known: &String| strsim::jaro_winkler(known, &name);
-            let names = self.exercises().map(Exercise::name);
-            let names = names.chain(commands.iter().map(ToString::to_string));
-            let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            match nearest.filter(|nearest| likeness(nearest) > 0.7) {
-                Some(nearest) => {
-                    anyhow!("there is no exercise `{typed}`. Did you mean `{nearest}`?")
-                }
-                None => anyhow!("there is no exercise `{typed}`. `list` shows them all"),
+            let names: Vec<_> = self.exercises().map(Exercise::name).collect();
+            let names = names
+                .iter()
+                .map(String::as_str)
+                .chain(commands.iter().copied());
+            match &*suggestion(&name, names) {
+                "" => anyhow!("there is no exercise `{typed}`. `list` shows them all"),
+                advice => anyhow!("there is no exercise `{typed}`{advice}"),
             }
         })
     }

@@ -10,6 +10,7 @@ use std::{env, fs, thread};
 use anyhow::{Result, bail};
 use ptx_builder::PtxBuilder;
 
+use crate::missing::Missing;
 use crate::verdict::{Failure, Verdict};
 use crate::{Course, Exercise, Judge, compile};
 
@@ -102,8 +103,3 @@ fn run(mut command: Command, verdict_file: &Path) -> Result<Verdict> {
     };
     Ok(Verdict { output, ..verdict })
 }
-
-/// The device that was asked for, or a tool, is not there.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Missing(pub String);

@@ -8,6 +8,7 @@ mod compile;
 mod desk;
 mod exercise;
 mod judge;
+mod missing;
 mod progress;
 mod show;
 mod student;

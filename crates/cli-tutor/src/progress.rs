@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -36,13 +36,27 @@ impl Progress {
         }
     }
 
+    /// An error ends with what the student can do.
     pub fn parse(json: &str) -> Result<Self> {
-        let progress: Self = serde_json::from_str(json.trim_start_matches('\u{feff}'))?;
+        /// All that every format has in common.
+        #[derive(Deserialize)]
+        struct Format {
+            version: u32,
+        }
+        let damaged = |cause| {
+            anyhow!(
+                "{cause}\nTo start the record afresh, move that file away. Your answers stay, and \
+                 each is marked again when it is next checked."
+            )
+        };
+        let json = json.trim_start_matches('\u{feff}');
+        let Format { version } = serde_json::from_str(json).map_err(damaged)?;
         ensure!(
-            progress.version <= VERSION,
-            "it was written by a newer Warplab"
+            version <= VERSION,
+            "it was written by a newer Warplab, in format {version}, and this one reads up to \
+             format {VERSION}\nUpdate Warplab to go on. The file is left as it is."
         );
-        Ok(progress)
+        serde_json::from_str(json).map_err(damaged)
     }
 
     pub fn of(&self, name: &str) -> Record {

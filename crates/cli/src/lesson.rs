@@ -7,7 +7,7 @@ use cli_options::inspection::Inspection;
 use cli_options::{arguments, inspection};
 use lab::{Card, Entry, Output, Result, Setup, Shape, Size};
 use lab_verify::redirect;
-use util_files::Plan;
+use util_files::{Plan, signals};
 use view_text::source::Embedded;
 use view_text::{json, page, stderr, stdout, text};
 
@@ -17,6 +17,9 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
     let mut plan = Plan::reading(inputs(options));
     let page_file = inspection.page_file(&mut plan)?;
     let output = output(lesson, options, &mut plan)?;
+    if page_file.is_some() || output.is_some() {
+        signals::outlive_reader();
+    }
     let size = options.get_one::<Shape>("size").copied();
     if size.is_some() && matches!(lesson.size, Size::None) {
         stderr::warn(format!("{} has no size, so --size is ignored", lesson.name));
@@ -31,7 +34,6 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
         output,
         times_host: true,
         is_benchmark: false,
-        is_inspected: inspection.is_wanted(),
         reports,
         measure: None,
     };

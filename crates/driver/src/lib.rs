@@ -21,7 +21,9 @@ pub use choice::{Choice, ChoiceError};
 pub use failure::{Failure, take_failure};
 pub use modules::{Kernel, kernel};
 pub use new_memory::fill_new_memory;
+pub use nvidia::{Objection, survey};
 pub use selection::{DEVICE_VARIABLE, Kind, SelectError, Selection, select};
 pub use sim::{
-    Check, Observation, Reports, allowable, mark_unwritten, observation, observe, simulate_devices,
+    Check, LaunchProgress, Observation, Reports, allowable, launch_progress, mark_unwritten,
+    observation, observe, simulate_devices,
 };

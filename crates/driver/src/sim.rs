@@ -10,7 +10,7 @@ use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 
 use crate::table::Table;
 
-pub use sim_driver::{Check, NEW_BYTE, Observation, Reports, allowable};
+pub use sim_driver::{Check, LaunchProgress, NEW_BYTE, Observation, Reports, allowable};
 
 /// The C functions have no argument that could carry it.
 static DRIVER: LazyLock<SimDriver> =
@@ -76,6 +76,12 @@ pub fn simulate_devices(count: u32) {
 /// their reports. A fault is reported even if nothing is switched on. On a GPU there are none.
 pub fn observe(observation: Observation) -> Reports {
     DRIVER.observe(observation)
+}
+
+/// How far the simulator has come with the launch that it is running. Any thread may ask, and none
+/// waits. A GPU does not tell.
+pub fn launch_progress() -> Option<LaunchProgress> {
+    DRIVER.launch_progress()
 }
 
 /// What the simulator is observing launches for. At first it is what the environment asks.

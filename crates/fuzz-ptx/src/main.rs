@@ -4,6 +4,7 @@ mod agreement;
 mod assembler;
 mod compare;
 mod device;
+mod digest;
 mod generate;
 mod mutants;
 mod recording;

@@ -11,6 +11,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::agreement::Agreement;
+use crate::digest::digest;
 use crate::generate::{Function, Output};
 
 /// How every version of the format begins.
@@ -39,11 +40,6 @@ pub enum Row {
     Values(Vec<u64>),
     /// Enough to tell that a row differs, though not how.
     Digest(u32),
-}
-
-pub fn digest(values: &[u64]) -> u32 {
-    let bytes: Vec<u8> = values.iter().flat_map(|x| x.to_le_bytes()).collect();
-    crc32fast::hash(&bytes)
 }
 
 pub fn digest_of(output: &Output, values: &[u64]) -> u32 {

@@ -2,10 +2,10 @@
 //! a reference on one core takes thousands of times as long as the kernel does.
 
 use std::cell::Cell;
-use std::sync::Mutex;
-use std::thread;
+use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 /// More parts than cores, so that a core with cheap parts takes more of them.
 const PARTS_PER_CORE: usize = 8;
@@ -31,26 +31,21 @@ where
 /// Cuts `values` into parts of whole rows, and gives each to `fill_part` with the number of its
 /// first row. The cores share the parts out, unless this is inside [`on_one`].
 pub fn fill<T: Send>(values: &mut [T], width: usize, fill_part: impl Fn(usize, &mut [T]) + Sync) {
-    if ONE_CORE.get() {
-        return fill_part(0, values);
-    }
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let rows = (values.len() / width)
-        .div_ceil(cores * PARTS_PER_CORE)
-        .max(1);
-    let parts = Mutex::new(values.chunks_mut(rows * width).enumerate());
-    let next_part = || parts.lock().expect("taking a part cannot panic").next();
-    let work = || {
-        while let Some((index, part)) = next_part() {
-            fill_part(index * rows, part);
-        }
+    // Rayon's own pool would panic if there were no threads to be had.
+    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    let pool = || {
+        POOL.get_or_init(|| ThreadPoolBuilder::new().build().ok())
+            .as_ref()
     };
-    thread::scope(|scope| {
-        for _ in 1..cores {
-            // If there is no thread to be had, the others do its share.
-            let _ = thread::Builder::new().spawn_scoped(scope, work);
+    let Some(pool) = (!ONE_CORE.get()).then(pool).flatten() else {
+        return fill_part(0, values);
+    };
+    let parts = pool.current_num_threads() * PARTS_PER_CORE;
+    let (rows, fill_part) = ((values.len() / width).div_ceil(parts).max(1), &fill_part);
+    pool.in_place_scope(|scope| {
+        for (index, part) in values.chunks_mut(rows * width).enumerate() {
+            scope.spawn(move |_| fill_part(index * rows, part));
         }
-        work();
     });
 }
 

@@ -14,12 +14,12 @@ use util_text::format;
 use crate::card::Card;
 use crate::counter::Counter;
 use crate::error::Result;
+use crate::memory;
 use crate::output::Output;
 use crate::progress::Progress;
 use crate::report::{Report, Run, Skipped};
 use crate::size::Shape;
 use crate::timing::{self, Time, TimedKernel};
-use crate::{effort, memory};
 
 /// What a lesson was asked to do.
 pub struct Setup<'a> {
@@ -32,8 +32,6 @@ pub struct Setup<'a> {
     pub times_host: bool,
     /// Whether even the simulator runs a launch once more, to time it alone.
     pub is_benchmark: bool,
-    /// Whether the user asked for a check or a profile.
-    pub is_inspected: bool,
     /// What the simulator sees, if it has been set watching.
     pub reports: driver::Reports,
     /// A benchmark that wants to time each kernel too.
@@ -104,21 +102,6 @@ impl<'a, V: ValueEnum + Copy> Lab<'a, V> {
     /// The same, where `--size` is not the cause. A refusal suggests trying `remedy`.
     pub fn require_memory_or(&self, device_bytes: usize, remedy: &str) -> Result<()> {
         memory::require(self.setup.card.kind, device_bytes, remedy)
-    }
-
-    /// Refuses a request that the simulator would take hours over. A lesson with much work for its
-    /// memory calls it with `factors` whose product is roughly the work of one variant, in simple
-    /// instructions. A refusal suggests trying `remedy`.
-    pub fn require_time(&self, factors: &[usize], remedy: &str) -> Result<()> {
-        if self.is_gpu() {
-            return Ok(());
-        }
-        let each: f64 = factors.iter().map(|&factor| factor as f64).product();
-        effort::require(
-            each * self.variants.len() as f64,
-            self.setup.is_inspected,
-            remedy,
-        )
     }
 
     /// The variants to run. The progress bar follows the loop.

@@ -3,19 +3,21 @@
 //! A [`Lesson`] declares itself, and is handed a [`Lab`]. What it finds is a [`report::Report`], which
 //! other crates show.
 
+mod bar;
 mod card;
 pub mod counter;
-mod effort;
 mod error;
 mod lab;
 mod lesson;
 pub mod memory;
 mod output;
+mod pace;
 mod progress;
 pub mod report;
 mod size;
 pub mod timing;
 
+pub use bar::Bar;
 pub use card::{Card, Peak};
 pub use counter::Counter;
 pub use error::{Error, Result};

@@ -1,9 +1,9 @@
 //! Refuses a request that would not fit in the device's memory or the host's.
 
-use std::fs;
 use std::hint::black_box;
 
 use driver::{Check, Kind};
+use sysinfo::System;
 use util_text::format;
 
 use crate::error::{Error, Result};
@@ -59,15 +59,17 @@ fn simulated_copies() -> usize {
 
 /// Linux grants more than it has and kills the process later, so it has to be asked.
 fn available_on_host() -> Option<usize> {
-    let meminfo = fs::read_to_string("/proc/meminfo").ok()?;
-    let line = meminfo
-        .lines()
-        .find_map(|line| line.strip_prefix("MemAvailable:"))?;
-    let kibibytes: usize = line.split_whitespace().next()?.parse().ok()?;
-    let container_limit = fs::read_to_string("/sys/fs/cgroup/memory.max")
-        .ok()
-        .and_then(|text| text.trim().parse().ok());
-    Some((kibibytes * 1024).min(container_limit.unwrap_or(usize::MAX)))
+    let mut system = System::new();
+    system.refresh_memory();
+    // It is 0 where the system does not say.
+    if system.total_memory() == 0 {
+        return None;
+    }
+    // A container's own free memory leaves out the file cache, which would be given up.
+    let container = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |limits| limits.total_memory);
+    system.available_memory().min(container).try_into().ok()
 }
 
 /// Reserving touches no page, so this is instant.

@@ -2,16 +2,14 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-const TICKS_PER_VARIANT: usize = 1000;
+use crate::bar::Bar;
 
 /// Clones share one bar, which is erased when the last is dropped.
 #[derive(Clone)]
 pub struct Progress {
-    bar: ProgressBar,
+    bar: Rc<Bar>,
+    variants: usize,
     current: Rc<RefCell<Current>>,
 }
 
@@ -24,19 +22,9 @@ struct Current {
 
 impl Progress {
     pub fn new(variants: usize, visible: bool) -> Self {
-        let ticks = (variants * TICKS_PER_VARIANT) as u64;
-        let bar = if visible {
-            ProgressBar::new(ticks)
-        } else {
-            ProgressBar::hidden()
-        };
-        let style = ProgressStyle::with_template("{spinner} {bar:30} {elapsed} {msg}");
-        let bar = bar
-            .with_style(style.expect("the template is valid"))
-            .with_finish(ProgressFinish::AndClear);
-        bar.enable_steady_tick(Duration::from_millis(100));
         Self {
-            bar,
+            bar: Rc::new(Bar::new(visible)),
+            variants,
             current: Rc::default(),
         }
     }
@@ -46,7 +34,7 @@ impl Progress {
     }
 
     pub fn begin_variant(&self, index: usize, name: String) {
-        self.bar.set_message(name.clone());
+        self.bar.set_message(&name);
         self.current.replace(Current {
             index,
             name,
@@ -56,14 +44,14 @@ impl Progress {
     }
 
     pub fn begin_step(&self, step: usize, steps: usize) {
-        let ticks =
-            self.current.borrow().index * TICKS_PER_VARIANT + step * TICKS_PER_VARIANT / steps;
-        self.bar.set_position(ticks as u64);
+        let variant = self.current.borrow().index as f64;
+        let share = |step| (variant + step as f64 / steps as f64) / self.variants as f64;
+        self.bar.begin_step(share(step)..share(step + 1));
     }
 
     /// Keeps the bar out of the way of whatever `work` prints.
     pub fn hide_during<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.bar.suspend(work)
+        self.bar.hide_during(work)
     }
 
     /// The name of the current variant.

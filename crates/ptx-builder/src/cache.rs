@@ -4,9 +4,9 @@
 //! can be read without a lock.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, io};
 
 use crate::{Error, Result};
 
@@ -14,20 +14,10 @@ use crate::{Error, Result};
 pub struct Cache(PathBuf);
 
 impl Cache {
-    /// Opens `$WARPLAB_CACHE`, `$XDG_CACHE_HOME/warplab` or `~/.cache/warplab`.
+    /// Opens the user's.
     pub fn open() -> Result<Self> {
-        let variable = |name| {
-            env::var_os(name)
-                .filter(|path| !path.is_empty())
-                .map(PathBuf::from)
-        };
-        let root = variable("WARPLAB_CACHE")
-            .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("warplab")))
-            .or_else(|| Some(env::home_dir()?.join(".cache/warplab")))
-            .ok_or_else(|| {
-                Error::Toolchain("set WARPLAB_CACHE to a directory to cache in".into())
-            })?;
-        Self::at(&root)
+        let root = ptx_toolchain::cache::directory();
+        Self::at(&root.map_err(|missing| Error::Toolchain(missing.to_string()))?)
     }
 
     /// Opens the cache in `root`, which is made if need be.

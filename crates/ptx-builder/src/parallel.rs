@@ -1,7 +1,7 @@
 //! Spreads the modules of a build over the cores.
 
-use std::sync::Mutex;
-use std::thread;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
 use crate::{Error, Result};
 
@@ -12,24 +12,8 @@ pub fn in_parallel<J: Sync, T: Send>(
 ) -> Result<Vec<T>> {
     // LLVM recurses deeply on long kernels.
     const STACK_BYTES: usize = 16 << 20;
-    let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
-    let queue = Mutex::new(jobs.iter().zip(&mut results));
-    let next = || queue.lock().ok()?.next();
-    let workers = thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(jobs.len());
-    thread::scope(|scope| {
-        (0..workers).try_for_each(|_| {
-            let worker = thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, || {
-                    while let Some((job, result)) = next() {
-                        *result = Some(work(job));
-                    }
-                });
-            worker.map(drop)
-        })
-    })
-    .map_err(|error| Error::Toolchain(format!("cannot start a thread: {error}")))?;
-    results.into_iter().flatten().collect()
+    let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|error| Error::Toolchain(format!("cannot start a thread: {error}")))?;
+    let results: Vec<_> = pool.install(|| jobs.par_iter().with_max_len(1).map(&work).collect());
+    results.into_iter().collect()
 }

@@ -12,6 +12,7 @@
 
 mod declaration;
 mod demangle;
+mod error;
 pub mod isa;
 mod lexer;
 mod module;
@@ -24,36 +25,13 @@ mod tokens;
 mod types;
 
 pub use demangle::{demangled, unmangled};
+pub use error::{Error, MAX_BYTES, MAX_NESTING};
 pub use outline::{Entry, Outline};
 pub use syntax::{
     Function, Guard, Initial, Instruction, Module, Operand, SourceLine, Space, Statement, Variable,
     Version,
 };
 pub use types::{Class, Type};
-
-/// The longest text that [`parse`] accepts, in bytes.
-pub const MAX_BYTES: usize = 16 << 20;
-
-/// How deep blocks, initialisers and constant expressions may nest.
-pub const MAX_NESTING: usize = 64;
-
-/// Why a text is not PTX, and where.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {cause}")]
-pub struct Error {
-    /// The line of the PTX text, counted from 1.
-    pub line: u32,
-    pub cause: String,
-}
-
-impl Error {
-    pub fn new(line: u32, cause: impl Into<String>) -> Self {
-        Self {
-            line,
-            cause: cause.into(),
-        }
-    }
-}
 
 /// Parses one PTX module.
 pub fn parse(text: &str) -> Result<Module, Error> {

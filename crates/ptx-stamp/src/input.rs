@@ -12,21 +12,14 @@ pub fn read_input(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn read_at_most(path: &Path, mib: u64) -> io::Result<Vec<u8>> {
-    let read = || {
-        let mut bytes = Vec::new();
-        if open(path)?.take((mib << 20) + 1).read_to_end(&mut bytes)? as u64 > mib << 20 {
-            return Err(io::Error::other(format!(
-                "it is larger than the limit of {mib} MiB"
-            )));
-        }
-        Ok(bytes)
-    };
-    read().map_err(|error| cannot_read(path, error))
+    let bytes =
+        require_ordinary(path).and_then(|()| util_read::at_most(path, (mib << 20) as usize));
+    bytes.map_err(|error| cannot_read(path, error))
 }
 
 /// The comments that a PTX file opens with. Empty if there is no such file.
 pub fn header(path: &Path) -> String {
-    let Ok(file) = open(path) else {
+    let Ok(file) = require_ordinary(path).and_then(|()| File::open(path)) else {
         return String::new();
     };
     let lines = BufReader::new(file.take(MOST_MIB << 20)).lines();
@@ -39,10 +32,10 @@ pub(crate) fn cannot_read(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), message)
 }
 
-/// Looks before it opens, since opening a named pipe waits for a writer.
-fn open(path: &Path) -> io::Result<File> {
+/// Opening a named pipe waits for a writer.
+fn require_ordinary(path: &Path) -> io::Result<()> {
     match path.metadata()? {
-        kind if kind.is_file() => File::open(path),
+        kind if kind.is_file() => Ok(()),
         kind if kind.is_dir() => Err(io::Error::other("it is a folder")),
         _ => Err(io::Error::other("it is a pipe or a device, not a file")),
     }

@@ -7,9 +7,10 @@
 )]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cuda_api::status;
+use simulator::{Gauge, LaunchProgress};
 
 use crate::error::{Error, Result};
 use crate::host_code;
@@ -20,16 +21,29 @@ use crate::settings::{Settings, SettingsError};
 use crate::state::Driver;
 
 /// One driver with its simulated devices, which any thread may call.
-pub struct SimDriver(Mutex<Driver>);
+pub struct SimDriver {
+    state: Mutex<Driver>,
+    /// Outside the lock, which a launch holds until it ends.
+    gauge: Arc<Gauge>,
+}
 
 impl SimDriver {
     /// With wrong settings `cuInit` fails, since a C program has no earlier call that could.
     pub fn new(settings: std::result::Result<Settings, SettingsError>) -> Self {
-        Self(Mutex::new(Driver::new(settings)))
+        let driver = Driver::new(settings);
+        Self {
+            gauge: Arc::clone(driver.simulator.gauge()),
+            state: Mutex::new(driver),
+        }
+    }
+
+    /// How far the running launch has come, if there is one. This never waits.
+    pub fn launch_progress(&self) -> Option<LaunchProgress> {
+        self.gauge.read()
     }
 
     fn lock(&self) -> MutexGuard<'_, Driver> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn wrong_settings(&self) -> Option<SettingsError> {
@@ -59,7 +73,7 @@ impl SimDriver {
     /// For when the program ends: the wait that it left out, if that lost anything.
     pub fn missing_wait(&self) -> Option<String> {
         // Another thread may be in the middle of a launch.
-        self.0.try_lock().ok()?.missing_wait()
+        self.state.try_lock().ok()?.missing_wait()
     }
 
     /// Has the checker count these bytes of a buffer as unwritten, whatever they hold.

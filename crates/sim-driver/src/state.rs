@@ -10,12 +10,14 @@ use sim_report::{Finding, LaunchReport};
 use simulator::Simulator;
 use simulator::memory::{Allocation, Pool};
 
-use crate::calls::{Array, Event, ExecutableGraph, Function, Graph, ImageObject, Link, Stream};
 use crate::capture::Captures;
 use crate::clashes::Clashes;
 use crate::error::{Error, Result};
+use crate::function::Function;
+use crate::link::Link;
 use crate::objects::Objects;
 use crate::reports::Courier;
+use crate::resources::{Array, Event, ExecutableGraph, Graph, ImageObject, Stream};
 use crate::settings::{Settings, SettingsError};
 use crate::stream_order::{Position, Route, StreamOrder};
 use crate::verdict::{Launcher, Verdicts};

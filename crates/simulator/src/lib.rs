@@ -9,6 +9,7 @@ pub mod card;
 mod decode;
 mod describe;
 mod execute;
+mod gauge;
 mod launch;
 mod legal;
 mod load_error;
@@ -27,6 +28,7 @@ pub mod texture;
 mod view;
 
 pub use card::Card;
+pub use gauge::{Gauge, LaunchProgress};
 pub use launch::{Launch, Limits, Refusal, Report, Settings};
 pub use load_error::LoadError;
 pub use module::{Kernel, Module};

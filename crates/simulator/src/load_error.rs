@@ -25,3 +25,5 @@ impl LoadError {
         Self::Malformed(ptx_parser::Error::new(line, cause))
     }
 }
+
+pub type Result<T> = std::result::Result<T, LoadError>;

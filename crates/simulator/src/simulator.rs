@@ -6,6 +6,7 @@ use sim_events::Observer;
 
 use crate::card::Card;
 use crate::execute;
+use crate::gauge::Gauge;
 use crate::launch::{Launch, Refusal, Report, Settings};
 use crate::load_error::LoadError;
 use crate::memory::{Memory, Pool};
@@ -17,6 +18,7 @@ pub struct Simulator {
     settings: Settings,
     memory: Arc<Memory>,
     observers: Vec<Box<dyn Observer>>,
+    gauge: Arc<Gauge>,
 }
 
 impl Simulator {
@@ -26,6 +28,7 @@ impl Simulator {
             settings,
             memory: Arc::default(),
             observers: Vec::new(),
+            gauge: Arc::default(),
         };
         simulator.set_observers(observers);
         simulator
@@ -33,6 +36,10 @@ impl Simulator {
 
     pub fn card(&self) -> &Card {
         &self.card
+    }
+
+    pub fn gauge(&self) -> &Arc<Gauge> {
+        &self.gauge
     }
 
     pub fn memory(&self) -> &Memory {
@@ -59,11 +66,13 @@ impl Simulator {
     /// Runs the whole grid before it returns.
     pub fn launch(&mut self, launch: &Launch<'_>) -> Result<Report, Refusal> {
         launch.check(&self.card)?;
-        let disorder = schedules::compare(launch, &self.card, self.settings);
+        self.gauge.expect(launch.shape.blocks());
+        let disorder = schedules::compare(launch, &self.card, self.settings, &self.gauge);
         let mut watches: Vec<_> = (self.observers.iter_mut())
             .map(|observer| observer.watch(launch))
             .collect();
-        let mut report = execute::run(launch, &self.card, self.settings, &mut watches);
+        let mut report = execute::run(launch, &self.card, self.settings, &self.gauge, &mut watches);
+        self.gauge.end_launch();
         for watch in watches {
             watch.finish(&mut report.observed);
         }

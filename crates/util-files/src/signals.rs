@@ -20,6 +20,15 @@ pub fn set_up() {
     }
 }
 
+/// For a command with files to write: a closed pipe no longer ends it, and leaves none stale.
+pub fn outlive_reader() {
+    // SAFETY: this installs no handler.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+    }
+}
+
 /// Runs `work` to its end. A request to stop that comes meanwhile takes effect afterwards.
 ///
 /// A signal mask would not do: it covers one thread, and the simulator has several.

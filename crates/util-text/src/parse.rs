@@ -2,8 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use kernels::julia::Complex;
-
 use crate::format;
 
 /// A whole number in `range`: `10000000`, `10_000_000`, `10,000,000`, `1e7` or `2^24`.
@@ -59,12 +57,15 @@ pub fn real(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, String> 
 }
 
 /// A complex number, `-0.8+0.156i` or `-0.8,0.156`, with neither part beyond `limit`.
-pub fn complex(limit: f32) -> impl Fn(&str) -> Result<Complex, String> + Clone {
+pub fn complex<C>(
+    limit: f32,
+    new: fn(f32, f32) -> C,
+) -> impl Fn(&str) -> Result<C, String> + Clone {
     move |text| {
         let (re, im) = complex_parts(&plain_signs(text))
             .ok_or("expected a complex number, such as -0.8+0.156i or -0.8,0.156")?;
         if re.abs() <= limit && im.abs() <= limit {
-            Ok(Complex { re, im })
+            Ok(new(re, im))
         } else {
             Err(format!(
                 "each part must be a number from -{limit} to {limit}"
@@ -109,7 +110,7 @@ fn plain_signs(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{Complex, complex, count};
+    use super::{complex, count};
 
     #[test]
     fn counts_are_read_in_every_usual_form() {
@@ -133,7 +134,7 @@ mod tests {
 
     #[test]
     fn complex_numbers_are_read_in_every_usual_form() {
-        let parse = complex(10.0);
+        let parse = complex(10.0, |re, im| (re, im));
         for (text, re, im) in [
             ("-0.8+0.156i", -0.8, 0.156),
             ("-0.8,0.156", -0.8, 0.156),
@@ -143,7 +144,7 @@ mod tests {
             ("-1", -1.0, 0.0),
             ("-i", 0.0, -1.0),
         ] {
-            assert_eq!(parse(text), Ok(Complex { re, im }), "{text}");
+            assert_eq!(parse(text), Ok((re, im)), "{text}");
         }
         for text in ["", "1+2", "nan,0", "0,inf", "11", "1,2,3", "é+i"] {
             assert!(parse(text).is_err(), "{text}");

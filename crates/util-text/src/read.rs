@@ -1,11 +1,7 @@
 //! Reads the user's files, up to a limit.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
-
-use crate::format;
 
 /// An endless pipe or device shows itself only by being read this far.
 const MOST_STREAMED_BYTES: usize = 64 << 20;
@@ -26,7 +22,7 @@ pub fn bytes(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
 
 /// Like [`bytes`], but the file may be empty, and a pipe has the same limit.
 pub fn bytes_if_any(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
-    read(path, limit).map_err(|error| refusal(path, error))
+    util_read::at_most(path, limit).map_err(|error| refusal(path, error))
 }
 
 pub fn refusal(path: &Path, cause: impl Display) -> String {
@@ -50,26 +46,4 @@ pub fn text(bytes: &[u8]) -> Option<String> {
 pub fn extension(path: &Path) -> String {
     let extension = path.extension().unwrap_or_default();
     extension.to_string_lossy().to_lowercase()
-}
-
-fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let too_long = || {
-        let limit = format::bytes(limit);
-        io::Error::other(format!("it is longer than the limit of {limit}"))
-    };
-    let metadata = path.metadata()?;
-    if metadata.is_dir() {
-        return Err(io::Error::other("it is a directory"));
-    }
-    if metadata.len() > limit as u64 {
-        return Err(too_long());
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    File::open(path)?
-        .take(limit as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() > limit {
-        return Err(too_long());
-    }
-    Ok(bytes)
 }

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 use sim_report::{Finding, Site};
 
-use crate::Source;
 use crate::cost::grouped;
+use crate::input::Source;
 
 pub fn card(finding: &Finding, source: Source) -> Markup {
     html! {

@@ -7,22 +7,16 @@ mod comparison;
 mod cost;
 mod drawing;
 mod findings;
+mod input;
 mod listing;
 
+pub use input::Run;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use sim_report::{LaunchReport, advice};
+use sim_report::advice;
 
 use crate::choice::Choice;
-
-/// One variant of a lesson, and the kernels that it launched.
-#[derive(Debug, Clone)]
-pub struct Run {
-    pub label: String,
-    pub kernels: Vec<LaunchReport>,
-}
-
-/// Gives the text of a file that a report names, if it can be found.
-type Source<'a> = &'a dyn Fn(&str) -> Option<String>;
+use crate::input::Source;
 
 /// The whole page. `source` gives the text of a file that a report names, if it can be found.
 ///

@@ -8,7 +8,8 @@ use sim_report::{LaunchReport, LineProfile};
 
 use crate::choice::{Choice, first_greatest};
 use crate::cost::{MEASURES, bar, grouped, interest, waste};
-use crate::{Source, drawing};
+use crate::drawing;
+use crate::input::Source;
 
 /// A stretch grows by at most this many lines each way, up to a blank line or a doc comment.
 const CONTEXT: usize = 12;

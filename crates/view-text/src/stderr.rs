@@ -3,9 +3,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
 
 use console::style;
 
@@ -25,18 +22,4 @@ pub fn complain(error: impl Display) {
         "{} {error}",
         style("error:").for_stderr().red().bold()
     ));
-}
-
-/// Runs `work`, and gives the `message` if that takes long enough to look like a hang.
-pub fn note_if_slow<T>(message: &str, work: impl FnOnce() -> T) -> T {
-    const PATIENCE: Duration = Duration::from_secs(10);
-    thread::scope(|scope| {
-        let (_working, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            if finished.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                note(message);
-            }
-        });
-        work()
-    })
 }

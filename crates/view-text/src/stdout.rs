@@ -8,7 +8,11 @@ use lab_verify::redirect;
 
 pub fn print(text: impl Display) -> Result<()> {
     redirect::flush();
-    writeln!(io::stdout(), "{text}").map_err(unwritable)
+    match writeln!(io::stdout(), "{text}") {
+        // The reader has had enough, and the command may still have files to write.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(unwritable),
+    }
 }
 
 pub fn unwritable(error: io::Error) -> Error {

@@ -19,13 +19,13 @@ const OPERATIONS_PER_STEP: usize = 7;
 #[derive(Args)]
 pub struct Julia {
     /// The constant in z ← z² + c, as -0.8+0.156i or -0.8,0.156
-    #[arg(long, default_value = "-0.6+0.121i", value_parser = parse::complex(100.0))]
+    #[arg(long, default_value = "-0.6+0.121i", value_parser = parse::complex(100.0, |re, im| Complex { re, im }))]
     c: Complex,
     /// How many steps a point must survive to count as staying
     #[arg(long, default_value = "200", value_parser = parse::count(1..=50_000))]
     steps: usize,
     /// The point in the middle of the picture
-    #[arg(long, alias = "center", default_value = "0,0", value_parser = parse::complex(100.0))]
+    #[arg(long, alias = "center", default_value = "0,0", value_parser = parse::complex(100.0, |re, im| Complex { re, im }))]
     centre: Complex,
     /// How much to magnify
     #[arg(long, default_value = "1", value_parser = parse::real(0.01..=1e6))]

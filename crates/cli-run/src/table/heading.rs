@@ -2,6 +2,7 @@
 
 use super::cells;
 use super::lines::{Line, Lines};
+use super::rows::Columns;
 use crate::number::Scalar;
 
 const MOST_HEADING_LINES: usize = 5;
@@ -9,14 +10,6 @@ const MOST_HEADING_LINES: usize = 5;
 const MISSING: [&str; 9] = [
     "na", "n/a", "<na>", "null", "none", "nil", "missing", "-", "?",
 ];
-
-/// A heading that names several columns.
-#[derive(Clone, Copy)]
-pub struct Columns {
-    pub count: u32,
-    /// Whether each name has quotes, as R writes them.
-    pub are_quoted: bool,
-}
 
 /// Moves `lines` past the headings, and gives the last of them.
 pub fn skip<'a>(lines: &mut impl Lines<'a>) -> Result<Option<Line<'a>>, String> {

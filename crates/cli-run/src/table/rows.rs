@@ -1,6 +1,5 @@
 //! Refuses a table with a cell missing. Lines of any lengths are still a fair way to type a list.
 
-use super::heading::Columns;
 use super::lines::{Line, Lines};
 
 #[derive(Clone, Copy)]
@@ -112,4 +111,12 @@ pub fn check_blank_lines<'a>(body: impl Lines<'a>) -> Result<(), String> {
         Some((blank, _)) if !is_double_spaced => Err(blank.refusal("column 1 is empty")),
         _ => Ok(()),
     }
+}
+
+/// A heading that names several columns.
+#[derive(Clone, Copy)]
+pub struct Columns {
+    pub count: u32,
+    /// Whether each name has quotes, as R writes them.
+    pub are_quoted: bool,
 }

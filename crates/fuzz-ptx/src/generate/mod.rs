@@ -9,44 +9,19 @@ mod builder;
 mod compute;
 mod control;
 mod edges;
+mod function;
 mod memory;
 mod warp;
 
-use ptx_parser::Type;
-
 use self::builder::Builder;
-pub use self::builder::{FRAME, HEADER};
-use crate::agreement::Agreement;
 
-/// A function runs as one block of two warps.
-pub const THREADS: usize = 64;
+pub use self::builder::{FRAME, HEADER};
+pub use self::function::{Function, Input, Output, THREADS};
 
 /// The global memory that a function may use as it likes: an area a thread, and one for the block.
 pub const SCRATCH_BYTES: usize = (THREADS + 1) * memory::AREA_BYTES;
 
 const STATEMENTS: usize = 24;
-
-pub struct Function {
-    pub ptx: String,
-    pub inputs: Vec<Input>,
-    pub outputs: Vec<Output>,
-}
-
-/// A register that is loaded from the host's data.
-pub struct Input {
-    pub register: String,
-    /// One for each thread.
-    pub values: Vec<u64>,
-}
-
-/// A register that is compared between the devices.
-pub struct Output {
-    pub register: String,
-    pub ty: Type,
-    pub agreement: Agreement,
-    /// The PTX that writes it.
-    pub instruction: String,
-}
 
 impl Function {
     pub fn new(seed: u64) -> Self {
@@ -57,17 +32,6 @@ impl Function {
             builder.call(true);
         }
         builder.finish()
-    }
-
-    /// The inputs as the kernel reads them: a row for each, and eight bytes a thread.
-    pub fn input_words(&self) -> Vec<u64> {
-        let rows = self.inputs.iter();
-        rows.flat_map(|input| &input.values).copied().collect()
-    }
-
-    /// Changes when the generator does, so that an old recording is noticed.
-    pub fn fingerprint(&self) -> u32 {
-        crc32fast::hash(self.ptx.as_bytes()) ^ crate::recording::digest(&self.input_words())
     }
 }
 

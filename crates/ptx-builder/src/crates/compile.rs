@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{self, BufRead, BufReader, IsTerminal};
+use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 use std::{env, fs};
 
+use cargo_metadata::{Artifact, CompilerMessage, Message};
 use ptx_stamp::Record;
-use serde_json::Value;
 
 use super::request::Request;
 use super::wrapper::{self, Files};
@@ -198,23 +198,24 @@ fn run_cargo(request: &Request, recipe: &Recipe, library: &Library) -> Result<Ve
     let mut child = cargo.stdout(Stdio::piped()).spawn().map_err(&cannot_run)?;
 
     let (mut units, mut needs_std) = (Vec::new(), None);
-    let lines = child
-        .stdout
-        .take()
-        .into_iter()
-        .flat_map(|output| BufReader::new(output).lines());
-    for message in lines
+    let output = child.stdout.take().into_iter().map(BufReader::new);
+    for message in output
+        .flat_map(Message::parse_stream)
         .map_while(io::Result::ok)
-        .filter_map(|line| line.parse::<Value>().ok())
     {
-        units.extend(unit(&message));
-        let (name, diagnostic) = (message["target"]["name"].as_str(), &message["message"]);
-        if diagnostic["message"] == "can't find crate for `std`" {
-            needs_std = needs_std.or(name.map(str::to_owned));
-        }
-        // What follows from a missing `std` is hundreds of errors that say nothing.
-        if needs_std.is_none() {
-            eprint!("{}", diagnostic["rendered"].as_str().unwrap_or_default());
+        match message {
+            Message::CompilerArtifact(built) => units.extend(unit(built)),
+            // What follows from a missing `std` is hundreds of errors that say nothing.
+            Message::CompilerMessage(CompilerMessage {
+                target, message, ..
+            }) if needs_std.is_none() => {
+                if message.message == "can't find crate for `std`" {
+                    needs_std = Some(target.name);
+                } else {
+                    eprint!("{}", message.rendered.unwrap_or_default());
+                }
+            }
+            _ => {}
         }
     }
     match (child.wait().map_err(&cannot_run)?.success(), needs_std) {
@@ -227,26 +228,17 @@ fn run_cargo(request: &Request, recipe: &Recipe, library: &Library) -> Result<Ve
     }
 }
 
-fn unit(message: &Value) -> Option<Unit> {
-    let files = message["filenames"]
-        .as_array()?
-        .iter()
-        .filter_map(Value::as_str);
-    let is_for_gpu = |file: &&Path| {
-        file.ancestors()
-            .nth(3)
-            .is_some_and(|folder| folder.ends_with(rustc::TARGET))
-    };
-    let metadata = files
-        .filter(|file| file.ends_with(".rmeta"))
-        .map(Path::new)
-        .find(is_for_gpu)?;
+fn unit(built: Artifact) -> Option<Unit> {
+    let metadata = built.filenames.into_iter().find(|file| {
+        let folder = file.ancestors().nth(3);
+        file.extension() == Some("rmeta") && folder.is_some_and(|it| it.ends_with(rustc::TARGET))
+    })?;
     Some(Unit {
-        name: message["target"]["name"].as_str()?.to_owned(),
-        manifest: message["manifest_path"].as_str()?.into(),
-        root: message["target"]["src_path"].as_str()?.into(),
+        name: built.target.name,
+        manifest: built.manifest_path.into(),
+        root: built.target.src_path.into(),
         files: Files {
-            metadata: metadata.to_owned(),
+            metadata: metadata.into(),
         },
     })
 }

@@ -8,9 +8,8 @@ use std::{env, fs};
 use ptx_parser::signature::FORMAT_COMMENT;
 use ptx_stamp::{INDEX, Record};
 
-use super::Built;
 use super::compile::Compiled;
-use super::request::Request;
+use super::request::{Built, Request};
 use crate::output::{self, Paths};
 use crate::parallel::in_parallel;
 use crate::recipe::{Code, Job, Library, Options, Ptx, Recipe};

@@ -15,23 +15,13 @@ mod request;
 mod stand_in;
 mod wrapper;
 
-use std::path::PathBuf;
-
-use compile::Compiled;
-use request::{Output, Request};
-pub use stand_in::{cuda_builder_status, lint_crate, serve_cuda_builder};
-
+use self::compile::Compiled;
+use self::request::{Built, Output, Request};
 use crate::Result;
 use crate::output::{self, Paths};
 use crate::recipe::{Crates, Job, Library, Options, Recipe};
 
-/// What a build leaves.
-struct Built {
-    /// A PTX file that it made.
-    ptx: PathBuf,
-    /// Every file of the user's that went into it.
-    sources: Vec<PathBuf>,
-}
+pub use stand_in::{cuda_builder_status, lint_crate, serve_cuda_builder};
 
 fn build(request: &Request) -> Result<Built> {
     let recipe = Recipe::new(request.options)?;

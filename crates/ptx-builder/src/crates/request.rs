@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::output;
 use crate::recipe::Options;
-use crate::{Error, Result, output};
+use crate::{Error, Result};
 
 /// By this flag of rustc's, a command is known to be `CudaBuilder`'s.
 pub const BACK_END_FLAG: &str = "-Zcodegen-backend=";
@@ -106,4 +107,12 @@ impl Request {
 
 fn unsupported(option: &str, reason: &str) -> Error {
     Error::Input(format!("`{option}` is not supported: {reason}"))
+}
+
+/// What a build leaves.
+pub struct Built {
+    /// A PTX file that it made.
+    pub ptx: PathBuf,
+    /// Every file of the user's that went into it.
+    pub sources: Vec<PathBuf>,
 }

@@ -9,7 +9,8 @@ use std::{env, fs, io};
 use ptx_stamp::Record;
 
 use super::old_header::Mirror;
-use crate::recipe::{LIBRARY_PATH, Library, rustc};
+use crate::recipe::Library;
+use crate::recipe::rustc::{self, LIBRARY_PATH};
 use crate::{Error, Result};
 
 /// The name under which the program acts as the wrapper.

@@ -1,10 +1,11 @@
 //! Instructions that read or write memory, and the atomic ones among them.
 
 use super::instruction::{Callee, Instruction};
+use super::module::Module;
 use super::opcode::{ATOMIC_RMW, CMPXCHG, FENCE, LOAD, STORE};
 use super::origin::{Origin, origins};
-use super::value::{Value, call};
-use super::{Module, c_string, copy_bytes, non_null, take_message};
+use super::raw::{c_string, copy_bytes, non_null, take_message};
+use super::value::Value;
 
 /// What an atomic access promises about the accesses around it, as in Rust.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,30 +74,33 @@ impl<'m> Instruction<'m> {
     pub fn as_atomic(self) -> Option<Atomic> {
         const SYSTEM: u32 = 1;
         let Self(this) = self;
-        let own_ordering = || ordering(call!(this, GetOrdering(this.raw)));
-        let (operation, ordering, value) = match this.opcode()? {
-            LOAD => (Operation::Load, own_ordering()?, this),
-            STORE => (Operation::Store, own_ordering()?, this.operand(0)),
-            ATOMIC_RMW => {
-                let name = MODIFICATIONS.get(call!(this, GetAtomicRMWBinOp(this.raw)) as usize)?;
-                (Operation::Modify(name), own_ordering()?, this)
-            }
-            CMPXCHG => {
-                let on_success = ordering(call!(this, GetCmpXchgSuccessOrdering(this.raw)))?;
-                let on_failure = ordering(call!(this, GetCmpXchgFailureOrdering(this.raw)))?;
-                let operation = Operation::CompareExchange { on_failure };
-                (operation, on_success, this.operand(1))
-            }
-            _ => return None,
-        };
-        let ty = call!(this, PrintTypeToString(call!(this, TypeOf(value.raw))));
-        Some(Atomic {
-            operation,
-            // SAFETY: LLVM hands the string over.
-            ty: unsafe { take_message(this.module.context.api, ty) },
-            ordering,
-            is_system_wide: call!(this, GetAtomicSyncScopeID(this.raw)) == SYSTEM,
-        })
+        // SAFETY: the opcode says which questions apply, and LLVM hands the type's text over.
+        unsafe {
+            let own_ordering = || ordering((this.api().GetOrdering)(this.raw));
+            let (operation, ordering, value) = match this.opcode()? {
+                LOAD => (Operation::Load, own_ordering()?, this),
+                STORE => (Operation::Store, own_ordering()?, this.operand(0)),
+                ATOMIC_RMW => {
+                    let name =
+                        MODIFICATIONS.get((this.api().GetAtomicRMWBinOp)(this.raw) as usize)?;
+                    (Operation::Modify(name), own_ordering()?, this)
+                }
+                CMPXCHG => {
+                    let on_success = ordering((this.api().GetCmpXchgSuccessOrdering)(this.raw))?;
+                    let on_failure = ordering((this.api().GetCmpXchgFailureOrdering)(this.raw))?;
+                    let operation = Operation::CompareExchange { on_failure };
+                    (operation, on_success, this.operand(1))
+                }
+                _ => return None,
+            };
+            let ty = (this.api().PrintTypeToString)((this.api().TypeOf)(value.raw));
+            Some(Atomic {
+                operation,
+                ty: take_message(this.module.context.api, ty),
+                ordering,
+                is_system_wide: (this.api().GetAtomicSyncScopeID)(this.raw) == SYSTEM,
+            })
+        }
     }
 
     /// Whether it is a fence between threads.
@@ -107,12 +111,15 @@ impl<'m> Instruction<'m> {
     fn is_compiler_fence(self) -> bool {
         const SINGLE_THREAD: u32 = 0;
         let Self(this) = self;
-        this.opcode() == Some(FENCE) && call!(this, GetAtomicSyncScopeID(this.raw)) == SINGLE_THREAD
+        // SAFETY: only a fence is asked its scope.
+        this.opcode() == Some(FENCE)
+            && unsafe { (this.api().GetAtomicSyncScopeID)(this.raw) } == SINGLE_THREAD
     }
 
     pub fn is_volatile_load(self) -> bool {
         let Self(this) = self;
-        this.opcode() == Some(LOAD) && call!(this, GetVolatile(this.raw)) != 0
+        // SAFETY: only a load is asked.
+        this.opcode() == Some(LOAD) && unsafe { (this.api().GetVolatile)(this.raw) } != 0
     }
 
     /// Whether it is a store, an atomic operation other than a load, a copy or a fill.
@@ -128,15 +135,17 @@ impl<'m> Instruction<'m> {
     /// For a call: the name of the function, or the text of the inline PTX.
     pub fn callee_text(self) -> Option<String> {
         let Self(this) = self;
-        match self.as_call()?.callee() {
-            Callee::Function(function) => Some(function.name()),
-            Callee::Assembly { .. } => {
-                let (assembly, mut len) = (call!(this, GetCalledValue(this.raw)), 0);
-                let start = call!(this, GetInlineAsmAsmString(assembly, &raw mut len));
-                // SAFETY: LLVM gave that length.
-                Some(String::from_utf8_lossy(&unsafe { copy_bytes(start, len) }).into_owned())
+        // SAFETY: only inline assembly is asked for its text, whose length LLVM gives.
+        unsafe {
+            match self.as_call()?.callee() {
+                Callee::Function(function) => Some(function.name()),
+                Callee::Assembly { .. } => {
+                    let (assembly, mut len) = ((this.api().GetCalledValue)(this.raw), 0);
+                    let start = (this.api().GetInlineAsmAsmString)(assembly, &raw mut len);
+                    Some(String::from_utf8_lossy(&copy_bytes(start, len)).into_owned())
+                }
+                Callee::Pointer => None,
             }
-            Callee::Pointer => None,
         }
     }
 
@@ -161,7 +170,8 @@ impl Module<'_> {
     pub fn delete_compiler_fences(&mut self) {
         let instructions = self.instructions().into_iter();
         for Instruction(fence) in instructions.filter(|each| each.is_compiler_fence()) {
-            call!(fence, InstructionEraseFromParent(fence.raw));
+            // SAFETY: a fence has no users, and `&mut self` shows that no caller holds it.
+            unsafe { (fence.api().InstructionEraseFromParent)(fence.raw) };
         }
     }
 
@@ -172,39 +182,48 @@ impl Module<'_> {
             if let Some(address) = access.address()
                 && let Some(name) = function(access)
             {
-                replace_by_call(access, address, &name);
+                // SAFETY: the list has each access once, and `function` cannot keep it.
+                unsafe { replace_by_call(access, address, &name) };
             }
         }
     }
 }
 
 /// Deletes the access.
-fn replace_by_call(Instruction(this): Instruction, address: Value, name: &str) {
+///
+/// # Safety
+///
+/// No copy of the access may be used afterwards.
+unsafe fn replace_by_call(Instruction(this): Instruction, address: Value, name: &str) {
     let (context, name, unnamed) = (this.module.context.raw, c_string(name), c"".as_ptr());
-    let builder = call!(this, CreateBuilderInContext(context));
-    call!(this, PositionBuilderBefore(builder, this.raw));
-    let generic = call!(this, PointerTypeInContext(context, 0));
-    let argument = |operand: Value| match operand.raw {
-        raw if raw == address.raw => call!(this, BuildPointerCast(builder, raw, generic, unnamed)),
-        raw => raw,
-    };
-    let arguments: Vec<_> = this.operands().into_iter().map(argument).collect();
-    let types: Vec<_> = arguments
-        .iter()
-        .map(|&each| call!(this, TypeOf(each)))
-        .collect();
-    let (result, count) = (call!(this, TypeOf(this.raw)), types.len() as u32);
-    let ty = call!(this, FunctionType(result, types.as_ptr(), count, 0));
-    let function = non_null(call!(
-        this,
-        GetNamedFunction(this.module.raw, name.as_ptr())
-    ))
-    .unwrap_or_else(|| call!(this, AddFunction(this.module.raw, name.as_ptr(), ty)));
-    let new = call!(
-        this,
-        BuildCall2(builder, ty, function, arguments.as_ptr(), count, unnamed)
-    );
-    call!(this, DisposeBuilder(builder));
-    call!(this, ReplaceAllUsesWith(this.raw, new));
-    call!(this, InstructionEraseFromParent(this.raw));
+    // SAFETY: both arrays hold `count` elements, the builder is freed after its last use, and the
+    // access has lost its users by the time that it is erased.
+    unsafe {
+        let builder = (this.api().CreateBuilderInContext)(context);
+        (this.api().PositionBuilderBefore)(builder, this.raw);
+        let generic = (this.api().PointerTypeInContext)(context, 0);
+        let argument = |operand: Value| match operand.raw {
+            raw if raw == address.raw => {
+                (this.api().BuildPointerCast)(builder, raw, generic, unnamed)
+            }
+            raw => raw,
+        };
+        let arguments: Vec<_> = this.operands().into_iter().map(argument).collect();
+        let types: Vec<_> = arguments
+            .iter()
+            .map(|&each| (this.api().TypeOf)(each))
+            .collect();
+        let (result, count) = ((this.api().TypeOf)(this.raw), types.len() as u32);
+        let ty = (this.api().FunctionType)(result, types.as_ptr(), count, 0);
+        let function = non_null((this.api().GetNamedFunction)(
+            this.module.raw,
+            name.as_ptr(),
+        ))
+        .unwrap_or_else(|| (this.api().AddFunction)(this.module.raw, name.as_ptr(), ty));
+        let new =
+            (this.api().BuildCall2)(builder, ty, function, arguments.as_ptr(), count, unnamed);
+        (this.api().DisposeBuilder)(builder);
+        (this.api().ReplaceAllUsesWith)(this.raw, new);
+        (this.api().InstructionEraseFromParent)(this.raw);
+    }
 }

@@ -101,6 +101,7 @@ api! {
     GetNumOperands(Ref) -> c_int;
     GetOperand(Ref, c_uint) -> Ref;
     SetOperand(Ref, c_uint, Ref);
+    IsAGlobalValue(Ref) -> Ref;
     IsAGlobalVariable(Ref) -> Ref;
     IsAConstantDataArray(Ref) -> Ref;
     IsAConstantStruct(Ref) -> Ref;

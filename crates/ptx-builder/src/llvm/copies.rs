@@ -1,9 +1,8 @@
 //! Rewrites calls of `memcpy` and `memmove` as loads and stores.
 
-use super::Module;
 use super::instruction::{Call, Callee};
-use super::non_null;
-use super::value::call;
+use super::module::Module;
+use super::raw::non_null;
 
 // The positions of their arguments.
 const TO: u32 = 0;
@@ -20,7 +19,8 @@ impl Module<'_> {
             if let Some(bytes) = copied_bytes(copy)
                 && let Some(width) = width(bytes, alignment(copy, TO).min(alignment(copy, FROM)))
             {
-                split(copy, bytes / width, width as u32);
+                // SAFETY: the list has each call once, and `&mut self` shows that no caller holds it.
+                unsafe { split(copy, bytes / width, width as u32) };
             }
         }
     }
@@ -28,59 +28,58 @@ impl Module<'_> {
 
 /// How many bytes a call copies, if it is an ordinary copy of a constant length.
 fn copied_bytes(copy: Call) -> Option<u64> {
-    let Call(this) = copy;
     let Callee::Function(callee) = copy.callee() else {
         return None;
     };
     let name = callee.name();
     let is_copy = name.starts_with("llvm.memcpy.p") || name.starts_with("llvm.memmove.p");
-    let constant = |index| {
-        let number = non_null(call!(this, IsAConstantInt(copy.argument(index))))?;
-        Some(call!(this, ConstIntGetZExtValue(number)))
-    };
+    let constant = |index| copy.integer_argument(index);
     (is_copy && constant(IS_VOLATILE)? == 0).then(|| constant(BYTES))?
 }
 
 fn alignment(Call(this): Call, argument: u32) -> u64 {
     // Attribute 0 is the result's.
     let (index, kind) = (argument + 1, this.attribute_kind("align"));
-    non_null(call!(this, GetCallSiteEnumAttribute(this.raw, index, kind)))
-        .map_or(1, |attribute| call!(this, GetEnumAttributeValue(attribute)))
+    // SAFETY: it is a call, and the attribute is read only if it is there.
+    unsafe {
+        non_null((this.api().GetCallSiteEnumAttribute)(this.raw, index, kind))
+            .map_or(1, |attribute| (this.api().GetEnumAttributeValue)(attribute))
+    }
 }
 
 /// Deletes the call. Every load comes before any store, so the two places may overlap.
-fn split(copy: Call, pieces: u64, width: u32) {
+///
+/// # Safety
+///
+/// No copy of `copy` may be used afterwards.
+unsafe fn split(copy: Call, pieces: u64, width: u32) {
     let Call(this) = copy;
     let (context, unnamed) = (this.module.context.raw, c"".as_ptr());
-    let word = call!(this, Int32TypeInContext(context));
-    let piece = match width / 4 {
-        1 => word,
-        words => call!(this, VectorType(word, words)),
-    };
-    let builder = call!(this, CreateBuilderInContext(context));
-    call!(this, PositionBuilderBefore(builder, this.raw));
-    let address = |argument, index| {
-        let (start, index) = (
-            copy.argument(argument),
-            call!(this, ConstInt(word, index, 0)),
-        );
-        call!(
-            this,
-            BuildInBoundsGEP2(builder, piece, start, &raw const index, 1, unnamed)
-        )
-    };
-    let load = |index| {
-        call!(
-            this,
-            BuildLoad2(builder, piece, address(FROM, index), unnamed)
-        )
-    };
-    let loads: Vec<_> = (0..pieces).map(load).collect();
-    for (index, load) in (0..).zip(loads) {
-        let store = call!(this, BuildStore(builder, load, address(TO, index)));
-        call!(this, SetAlignment(load, width));
-        call!(this, SetAlignment(store, width));
+    // SAFETY: the builder is freed after its last use, each address has the one index that is
+    // counted, and a copy has no result that could still be in use.
+    unsafe {
+        let word = (this.api().Int32TypeInContext)(context);
+        let piece = match width / 4 {
+            1 => word,
+            words => (this.api().VectorType)(word, words),
+        };
+        let builder = (this.api().CreateBuilderInContext)(context);
+        (this.api().PositionBuilderBefore)(builder, this.raw);
+        let address = |argument, index| {
+            let (start, index) = (
+                copy.argument(argument),
+                (this.api().ConstInt)(word, index, 0),
+            );
+            (this.api().BuildInBoundsGEP2)(builder, piece, start, &raw const index, 1, unnamed)
+        };
+        let load = |index| (this.api().BuildLoad2)(builder, piece, address(FROM, index), unnamed);
+        let loads: Vec<_> = (0..pieces).map(load).collect();
+        for (index, load) in (0..).zip(loads) {
+            let store = (this.api().BuildStore)(builder, load, address(TO, index));
+            (this.api().SetAlignment)(load, width);
+            (this.api().SetAlignment)(store, width);
+        }
+        (this.api().DisposeBuilder)(builder);
+        (this.api().InstructionEraseFromParent)(this.raw);
     }
-    call!(this, DisposeBuilder(builder));
-    call!(this, InstructionEraseFromParent(this.raw));
 }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::instruction::Instruction;
 use super::opcode::{BRANCH, SWITCH};
-use super::value::call;
 
 impl Instruction<'_> {
     pub fn is_branch(self) -> bool {
@@ -30,16 +29,20 @@ impl Instruction<'_> {
     /// Whether some path leads from it back to it.
     pub fn is_in_loop(self) -> bool {
         let Self(this) = self;
-        let successors = |block| {
-            let branch = call!(this, GetBasicBlockTerminator(block));
-            let count = call!(this, GetNumSuccessors(branch));
-            (0..count).map(move |index| call!(this, GetSuccessor(branch, index)))
-        };
-        let start = call!(this, GetInstructionParent(this.raw));
-        let (mut pending, mut reached) = (vec![start], HashSet::new());
-        while let Some(block) = pending.pop() {
-            pending.extend(successors(block).filter(|&next| reached.insert(next)));
+        // SAFETY: in a well-formed function every block has a terminator, and each index is below
+        // its count of successors.
+        unsafe {
+            let successors = |block| {
+                let branch = (this.api().GetBasicBlockTerminator)(block);
+                let count = (this.api().GetNumSuccessors)(branch);
+                (0..count).map(move |index| (this.api().GetSuccessor)(branch, index))
+            };
+            let start = (this.api().GetInstructionParent)(this.raw);
+            let (mut pending, mut reached) = (vec![start], HashSet::new());
+            while let Some(block) = pending.pop() {
+                pending.extend(successors(block).filter(|&next| reached.insert(next)));
+            }
+            reached.contains(&start)
         }
-        reached.contains(&start)
     }
 }

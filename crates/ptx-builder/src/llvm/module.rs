@@ -4,9 +4,8 @@ use std::ffi::CStr;
 use std::ptr::null_mut;
 
 use super::api::Ref;
-use super::instruction::Instruction;
-use super::value::{Function, Global, Linkage, Value};
-use super::{Context, Result, c_string, copy_bytes, list, non_null, take_message};
+use super::context::{Context, Result};
+use super::raw::{c_string, copy_bytes, non_null, take_message};
 
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
@@ -99,13 +98,6 @@ impl<'c> Module<'c> {
         self.absorb(Self::open(self.context, bitcode)?)
     }
 
-    /// Links in only what is used of `bitcode`.
-    pub fn link_on_demand(&mut self, bitcode: &[u8]) -> Result<()> {
-        let other = Self::open(self.context, bitcode)?;
-        other.offer_on_demand();
-        self.absorb(other)
-    }
-
     /// Reads bitcode but for the bodies of its functions, which linking reads as it needs them.
     pub fn open(context: &'c Context, bitcode: &[u8]) -> Result<Self> {
         let mut raw = null_mut();
@@ -114,15 +106,6 @@ impl<'c> Module<'c> {
         let status =
             unsafe { (context.api.GetBitcodeModuleInContext2)(context.raw, buffer, &mut raw) };
         context.check(status).map(|()| Self { context, raw })
-    }
-
-    /// Has a module that links this one take only what it uses.
-    pub fn offer_on_demand(&self) {
-        for symbol in self.symbols() {
-            if symbol.is_defined() && symbol.is_exported() && !symbol.name().starts_with("llvm.") {
-                symbol.set_linkage(Linkage::OnDemand);
-            }
-        }
     }
 
     /// Adopts the machine's target and pointer sizes.
@@ -213,54 +196,6 @@ impl<'c> Module<'c> {
         let api = self.context.api;
         // SAFETY: the string is ours.
         unsafe { take_message(api, (api.PrintModuleToString)(self.raw)) }
-    }
-
-    pub fn functions(&self) -> Vec<Function<'_>> {
-        let api = self.context.api;
-        // SAFETY: the list is one of functions.
-        let all = unsafe { list((api.GetFirstFunction)(self.raw), api.GetNextFunction) };
-        all.into_iter()
-            .map(|raw| Function(Value { module: self, raw }))
-            .collect()
-    }
-
-    /// Its functions and its globals.
-    pub fn symbols(&self) -> Vec<Value<'_>> {
-        let functions = self.functions().into_iter().map(|function| *function);
-        functions
-            .chain(self.globals().into_iter().map(|global| *global))
-            .collect()
-    }
-
-    /// The instructions of all functions.
-    pub fn instructions(&self) -> Vec<Instruction<'_>> {
-        let functions = self.functions().into_iter();
-        functions.flat_map(Function::instructions).collect()
-    }
-
-    pub fn globals(&self) -> Vec<Global<'_>> {
-        let api = self.context.api;
-        // SAFETY: the list is one of globals.
-        let all = unsafe { list((api.GetFirstGlobal)(self.raw), api.GetNextGlobal) };
-        all.into_iter()
-            .map(|raw| Global(Value { module: self, raw }))
-            .collect()
-    }
-
-    /// Deletes the chosen globals, except any that is still used.
-    pub fn delete_globals(&mut self, is_chosen: impl Fn(Global) -> bool) {
-        let chosen = self
-            .globals()
-            .into_iter()
-            .filter(|&global| is_chosen(global));
-        let unused: Vec<_> = chosen
-            .filter(|global| !global.is_used())
-            .map(|global| global.raw)
-            .collect();
-        // SAFETY: nothing refers to them, in the module or outside it.
-        unused
-            .into_iter()
-            .for_each(|raw| unsafe { (self.context.api.DeleteGlobal)(raw) });
     }
 }
 

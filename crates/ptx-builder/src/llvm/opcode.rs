@@ -1,6 +1,6 @@
 //! The numbers that LLVM's C interface gives to kinds of instruction.
 
-use super::value::{Value, call};
+use super::value::Value;
 
 pub const BRANCH: i32 = 2;
 pub const SWITCH: i32 = 3;
@@ -27,12 +27,15 @@ pub const FREEZE: i32 = 68;
 impl Value<'_> {
     /// Which operation gives it, if it is an instruction or a constant expression.
     pub(super) fn opcode(self) -> Option<i32> {
-        if !call!(self, IsAInstruction(self.raw)).is_null() {
-            Some(call!(self, GetInstructionOpcode(self.raw)))
-        } else if !call!(self, IsAConstantExpr(self.raw)).is_null() {
-            Some(call!(self, GetConstOpcode(self.raw)))
-        } else {
-            None
+        // SAFETY: each kind of value is asked only its own question.
+        unsafe {
+            if !(self.api().IsAInstruction)(self.raw).is_null() {
+                Some((self.api().GetInstructionOpcode)(self.raw))
+            } else if !(self.api().IsAConstantExpr)(self.raw).is_null() {
+                Some((self.api().GetConstOpcode)(self.raw))
+            } else {
+                None
+            }
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::instruction::Instruction;
-use super::value::{Function, Global, Value, call};
-use super::{non_null, opcode};
+use super::opcode;
+use super::raw::non_null;
+use super::value::{Function, Global, Value};
 
 /// Where a pointer comes from.
 #[derive(Clone, Copy)]
@@ -37,26 +38,24 @@ impl<'m> Function<'m> {
 impl<'m> Parameter<'m> {
     pub fn has_attribute(self, name: &str) -> bool {
         let (this, kind) = (self.function.0, self.function.attribute_kind(name));
-        !call!(this, GetEnumAttributeAtIndex(this.raw, self.slot(), kind)).is_null()
+        // SAFETY: it is a function, and the slot is one of its parameters'.
+        !unsafe { (this.api().GetEnumAttributeAtIndex)(this.raw, self.slot(), kind) }.is_null()
     }
 
     /// Removes it from the function and from every call of it.
     pub fn remove_attribute(self, name: &str) {
         let (this, kind) = (self.function.0, self.function.attribute_kind(name));
-        call!(
-            this,
-            RemoveEnumAttributeAtIndex(this.raw, self.slot(), kind)
-        );
-        for site in self
-            .function
-            .users()
-            .into_iter()
-            .filter(|&user| self.is_called_by(user))
-        {
-            call!(
-                this,
-                RemoveCallSiteEnumAttribute(site.raw, self.slot(), kind)
-            );
+        // SAFETY: the first is a function, and the others are calls of it.
+        unsafe {
+            (this.api().RemoveEnumAttributeAtIndex)(this.raw, self.slot(), kind);
+            for site in self
+                .function
+                .users()
+                .into_iter()
+                .filter(|&user| self.is_called_by(user))
+            {
+                (this.api().RemoveCallSiteEnumAttribute)(site.raw, self.slot(), kind);
+            }
         }
     }
 
@@ -66,11 +65,14 @@ impl<'m> Parameter<'m> {
     }
 
     fn of(argument: Value<'m>) -> Option<Self> {
-        let raw = non_null(call!(argument, IsAArgument(argument.raw)))?;
-        let function = Function(argument.sibling(call!(argument, GetParamParent(raw))));
-        function
-            .parameters()
-            .find(|each| call!(argument, GetParam(function.raw, each.index as u32)) == raw)
+        // SAFETY: only an argument is asked for its function, and each index is below the count.
+        unsafe {
+            let raw = non_null((argument.api().IsAArgument)(argument.raw))?;
+            let function = Function(argument.sibling((argument.api().GetParamParent)(raw)));
+            function
+                .parameters()
+                .find(|each| (argument.api().GetParam)(function.raw, each.index as u32) == raw)
+        }
     }
 
     /// What is passed for it, unless the function can be called through a pointer too.
@@ -80,8 +82,9 @@ impl<'m> Parameter<'m> {
     }
 
     fn is_called_by(self, user: Value) -> bool {
+        // SAFETY: only a call is asked for its callee.
         Instruction(user).as_call().is_some()
-            && call!(user, GetCalledValue(user.raw)) == self.function.raw
+            && unsafe { (user.api().GetCalledValue)(user.raw) } == self.function.raw
             && self.index + 1 < user.operands().len()
     }
 }
@@ -103,7 +106,8 @@ pub(super) fn origins(pointer: Value) -> Vec<Origin> {
 /// The values that `value` is one step from, or else its origin.
 fn sources(value: Value) -> Result<Vec<Value>, Origin> {
     use opcode::*;
-    if !call!(value, IsAGlobalVariable(value.raw)).is_null() {
+    // SAFETY: any value can be asked its kind.
+    if !unsafe { (value.api().IsAGlobalVariable)(value.raw) }.is_null() {
         return Err(Origin::Static(Global(value)));
     }
     if let Some(parameter) = Parameter::of(value) {

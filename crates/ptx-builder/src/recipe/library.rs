@@ -11,12 +11,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+use cargo_metadata::{Message, MetadataCommand};
 use ptx_stamp::Source;
-use serde_json::Value;
+use ptx_toolchain::programs::run;
 
-use super::rustc::{FLAGS, TARGET};
-use super::{LIBRARY_PATH, Recipe, cuda_std, link};
-use crate::toolchain::{Toolchain, run};
+use super::rustc::{FLAGS, LIBRARY_PATH, TARGET};
+use super::{Recipe, cuda_std, link};
+use crate::toolchain::Toolchain;
 use crate::{Error, Result};
 
 const ENTRY_PREFIX: &str = "library-";
@@ -233,20 +234,17 @@ fn compile_crates(
         Some("rlib") => file.starts_with(&for_gpu),
         extension => extension == Some("so"),
     };
-    let messages = messages
-        .lines()
-        .filter_map(|line| line.parse::<Value>().ok());
-    let artifact = |message: Value| {
-        let mut files = message["filenames"]
-            .as_array()?
-            .iter()
-            .filter_map(Value::as_str);
+    let artifact = |message| {
+        let Message::CompilerArtifact(built) = message else {
+            return None;
+        };
         Some(Artifact {
-            name: message["target"]["name"].as_str()?.to_owned(),
-            package: message["package_id"].as_str()?.to_owned(),
-            file: files.find_map(|file| Some(PathBuf::from(file)).filter(is_needed))?,
+            name: built.target.name,
+            package: built.package_id.repr,
+            file: (built.filenames.into_iter().map(PathBuf::from)).find(is_needed)?,
         })
     };
+    let messages = Message::parse_stream(messages.as_bytes()).map_while(io::Result::ok);
     let mut artifacts: Vec<_> = messages.filter_map(artifact).collect();
     artifacts.sort();
     Ok(artifacts)
@@ -260,20 +258,11 @@ fn download_cuda_std(toolchain: &Toolchain, package: &Path) -> Result<PathBuf> {
     ];
     write_sources(package, &files).map_err(Error::at(package))?;
     let metadata = run(cargo(toolchain, "metadata", package).arg("--format-version=1"));
-    let metadata = metadata
-        .map_err(cargo_failed)?
-        .parse::<Value>()
-        .unwrap_or_default();
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    packages
-        .find(|package| package["name"] == "cuda_std")
-        .and_then(|package| {
-            Some(
-                Path::new(package["manifest_path"].as_str()?)
-                    .parent()?
-                    .to_owned(),
-            )
-        })
+    let metadata = MetadataCommand::parse(metadata.map_err(cargo_failed)?);
+    let metadata = metadata.map_err(|error| cargo_failed(error.to_string()))?;
+    (metadata.packages.iter())
+        .find(|package| *package.name == "cuda_std")
+        .and_then(|package| Some(package.manifest_path.parent()?.into()))
         .ok_or_else(|| cargo_failed("cargo did not find cuda_std".into()))
 }
 

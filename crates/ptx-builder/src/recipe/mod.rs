@@ -12,23 +12,20 @@ mod prologue;
 pub mod rustc;
 mod signatures;
 mod tidy;
+mod tools;
 
 use std::fs;
 
 use ptx_stamp::Record;
+
+use crate::{Error, Result};
 
 pub use arch::Arch;
 pub use layouts::DebugInfo;
 pub use library::{Crates, Library};
 pub use link::{Code, Job};
 pub use options::Options;
-
-use crate::llvm::Llvm;
-use crate::toolchain::Toolchain;
-use crate::{Error, Result};
-
-/// What the paths of all source files but the user's start with, in place of this machine's paths.
-pub const LIBRARY_PATH: &str = "<library>";
+pub use tools::Recipe;
 
 /// A module as the GPU's driver takes it, and the facts for the comments that it opens with.
 pub struct Ptx {
@@ -54,24 +51,7 @@ impl Ptx {
     }
 }
 
-/// The tools, ready to link any number of jobs, from any number of threads.
-pub struct Recipe {
-    pub toolchain: Toolchain,
-    pub options: Options,
-    llvm: &'static Llvm,
-}
-
 impl Recipe {
-    pub fn new(options: Options) -> Result<Self> {
-        let toolchain = Toolchain::find()?;
-        let llvm = Llvm::load(&toolchain.llvm()?, &options.for_llvm()).map_err(Error::Toolchain)?;
-        Ok(Self {
-            toolchain,
-            options,
-            llvm,
-        })
-    }
-
     /// Makes PTX of `job`, for the chosen architecture or for a newer one if it needs that.
     pub fn link(&self, job: &Job, library: &Library) -> Result<Code> {
         let libdevice = || {

@@ -101,3 +101,6 @@ pub fn record(paths: &[PathBuf], started: SystemTime) -> io::Result<Option<Vec<R
         .filter_map(|path| path.metadata().ok()?.modified().ok());
     Ok((!saved.any(|time| meanwhile.contains(&time))).then_some(records))
 }
+
+/// What the paths of all source files but the user's start with, in place of this machine's paths.
+pub const LIBRARY_PATH: &str = "<library>";

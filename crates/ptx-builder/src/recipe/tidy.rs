@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::LIBRARY_PATH;
+use super::rustc::LIBRARY_PATH;
 
 /// Opens the one kind of comment that is kept in code. It gives the simulator a panic's values.
 pub const PANIC_COMMENT: &str = "// warplab panic: ";

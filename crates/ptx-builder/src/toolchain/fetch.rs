@@ -6,14 +6,14 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::why_not_started;
+use ptx_toolchain::programs::{MICROMAMBA, PYTHON, why_not_started};
 
 /// The arguments of `python3` that unpack a wheel, all but its name and `--target`.
 pub const PIP_INSTALL: &str =
     "-m pip install --no-deps --only-binary=:all: --platform manylinux2010_x86_64";
 
 pub fn with_pip(wheel: &str, folder: &Path) -> Result<(), String> {
-    let mut pip = Command::new("python3");
+    let mut pip = Command::new(PYTHON);
     pip.args(PIP_INSTALL.split(' ')).arg(wheel);
     // `--user`, which a lab may have configured, cannot be combined with `--target`.
     pip.args(["--no-user", "--disable-pip-version-check"]);
@@ -21,7 +21,7 @@ pub fn with_pip(wheel: &str, folder: &Path) -> Result<(), String> {
 }
 
 pub fn with_micromamba(package: &str, folder: &Path) -> Result<(), String> {
-    let mut micromamba = Command::new("micromamba");
+    let mut micromamba = Command::new(MICROMAMBA);
     micromamba.args("create --yes --no-deps --platform linux-64 --channel conda-forge".split(' '));
     run_in_view(micromamba.arg(package).arg("--prefix").arg(folder))
 }

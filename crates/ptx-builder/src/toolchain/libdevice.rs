@@ -3,31 +3,27 @@
 //! Its routines are copied into the PTX, and the file differs between CUDA releases. So that a kernel
 //! gives the same PTX on every machine, only one release's file is used, wherever it comes from.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
+use ptx_toolchain::libdevice::{
+    CACHE_ENTRY, FILE, INSTALL_PIP, OFFLINE_VARIABLE, file_at, given, toolkits,
+};
 use sha2::{Digest, Sha256};
 
 use super::fetch;
 use crate::cache::Cache;
 use crate::{Error, Result};
 
-const FILE: &str = "libdevice.10.bc";
 const RELEASE: &str = "13.0.88";
 const SHA256: &str = "91334d6e12748f6cb5bbf0a1cd965a56bcd93dc4f496d2e5c5f8c6e523094356";
-
-/// Names the file, or a folder that has it, on a machine that cannot download.
-const OFFLINE_VARIABLE: &str = "WARPLAB_LIBDEVICE";
-
-/// Where the file is in a plain folder, in a toolkit or conda environment, and in the wheel.
-const SUBFOLDERS: [&str; 3] = ["", "nvvm/libdevice", "nvidia/cu13/nvvm/libdevice"];
 
 /// A tool's name, how it unpacks a package into a folder, and the package.
 type Source<'a> = (&'a str, Fetch, &'a str);
 type Fetch = fn(&str, &Path) -> std::result::Result<(), String>;
 
 pub fn find(cache: &Cache) -> Result<PathBuf> {
-    if let Some(given) = env::var_os(OFFLINE_VARIABLE).filter(|given| !given.is_empty()) {
+    if let Some(given) = given() {
         return pinned_file(given.as_ref()).map_err(|cause| {
             Error::Toolchain(format!(
                 "{OFFLINE_VARIABLE} does not name libdevice {RELEASE}: {cause}\n{}",
@@ -48,24 +44,13 @@ pub fn find(cache: &Cache) -> Result<PathBuf> {
 
 fn cached(cache: &Cache, sources: &[Source]) -> Result<PathBuf> {
     let is_sound = |entry: &Path| pinned_file(&entry.join(FILE)).is_ok();
-    let entry = cache.checked_entry("libdevice", is_sound, |entry| download(entry, sources))?;
+    let entry = cache.checked_entry(CACHE_ENTRY, is_sound, |entry| download(entry, sources))?;
     Ok(entry.join(FILE))
-}
-
-fn toolkits() -> impl Iterator<Item = PathBuf> {
-    let named = ["CUDA_PATH", "CUDA_HOME"]
-        .into_iter()
-        .filter_map(env::var_os);
-    let usual = ["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from);
-    named.map(PathBuf::from).chain(usual)
 }
 
 /// The file at or under `place`, if it has the right checksum.
 fn pinned_file(place: &Path) -> std::result::Result<PathBuf, String> {
-    let inside = SUBFOLDERS.map(|subfolder| place.join(subfolder).join(FILE));
-    let mut candidates = [place.to_owned()].into_iter().chain(inside);
-    let file = (candidates.find(|file| file.is_file()))
-        .ok_or_else(|| format!("there is no {FILE} at {}", place.display()))?;
+    let file = file_at(place)?;
     let bytes =
         fs::read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
     match format!("{:x}", Sha256::digest(bytes)) {
@@ -93,7 +78,7 @@ fn download(entry: &Path, sources: &[Source]) -> Result<()> {
     }
     Err(Error::Toolchain(format!(
         "this kernel needs NVIDIA's libdevice {RELEASE}, and fetching it failed\n{failures}\
-         Install pip (Debian and Ubuntu: sudo apt install python3-pip) and try again online.\n{}",
+         To fix it: {INSTALL_PIP} and try again online.\n{}",
         offline_advice()
     )))
 }

@@ -1,11 +1,11 @@
 //! Reads and writes the lines of a signature's comment.
 
-use super::{Parameter, Role, notation, split_outside_brackets};
+use super::parameter::{VERSION, split_outside_brackets};
+use super::{Parameter, Role, notation};
 use crate::Error;
 
 /// Says which version the comments of a PTX file are in. Version 1 does not say.
 pub const FORMAT_COMMENT: &str = "// warplab format: 3";
-pub const VERSION: u32 = 3;
 const FORMAT: &str = "// warplab format: ";
 const SIGNATURE: &str = "// signature: ";
 const FACTS: &str = "//   ";

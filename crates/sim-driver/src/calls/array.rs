@@ -1,25 +1,18 @@
 //! CUDA arrays: the opaque storage behind textures. Here they are plain rows.
 
-use std::sync::Arc;
-
 use cuda_api::{Array3dDescriptor, ArrayDescriptor, Handle, status};
 use ptx_parser::Type;
-use simulator::memory::{Allocation, Kind};
+use simulator::memory::Kind;
 use simulator::texture::Layout;
 
 use crate::error::{Error, Result, require, require_flags};
 use crate::pointer::Pointer;
+use crate::resources::Array;
 use crate::state::Driver;
 
 const LAYERED: u32 = 1;
 pub const SURFACE: u32 = 2;
 const CUBEMAP: u32 = 4;
-
-pub struct Array {
-    pub descriptor: Array3dDescriptor,
-    pub layout: Layout,
-    pub storage: Arc<Allocation>,
-}
 
 /// Rows with no gaps, of texels in a `CUarray_format`.
 pub fn dense_layout(format: u32, channels: u32, extent: [usize; 3]) -> Result<Layout> {

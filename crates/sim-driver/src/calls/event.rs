@@ -1,32 +1,19 @@
 //! Events. One holds the host's time at which the work before it had run.
 
-use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::sync::Arc;
 
 use cuda_api::{Handle, status};
 
 use crate::capture::{Capture, Nodes};
 use crate::error::{Error, Result, require_flags};
 use crate::pointer::Pointer;
+use crate::resources::{Event, Mark};
 use crate::state::Driver;
 use crate::stream_order::{Clock, Route};
 use crate::work::Work;
 
 const DISABLE_TIMING: u32 = 2;
 const NOT_YET_RUN: &str = "the event was recorded in a capture, where it only orders the graph's nodes; to wait for a graph or to time it, record an event after its launch";
-
-pub struct Event {
-    flags: u32,
-    mark: Mark,
-}
-
-/// Where an event was last recorded.
-#[derive(Clone)]
-enum Mark {
-    Nowhere,
-    InStream(Clock, Arc<OnceLock<Instant>>),
-    InCapture(Handle, Nodes),
-}
 
 impl Driver {
     pub fn cuEventCreate(&mut self, event: Pointer<Handle>, flags: u32) -> Result {

@@ -4,68 +4,15 @@ use std::ffi::c_char;
 use std::sync::Arc;
 
 use cuda_api::{Handle, SharedBytesFn, status};
-use simulator::{Card, Kernel, Module, card};
 
 use crate::error::{Error, Result, require, require_among, require_flags};
+use crate::function::Function;
 use crate::pointer::Pointer;
 use crate::state::Driver;
 
 /// The two settable values of `CUfunction_attribute`.
 const MAX_DYNAMIC_SHARED: u32 = 8;
 const SHARED_CARVEOUT: u32 = 9;
-
-#[derive(Clone)]
-pub struct Function {
-    pub module: Arc<Module>,
-    pub(super) index: usize,
-    pub(super) opted_dynamic_shared: Option<u32>,
-    carveout: i32,
-}
-
-impl Function {
-    pub(super) fn kernel(&self) -> &Kernel {
-        &self.module.kernels()[self.index]
-    }
-
-    fn max_dynamic_shared(&self) -> u32 {
-        self.opted_dynamic_shared
-            .unwrap_or(card::SHARED_BYTES_PER_BLOCK - self.kernel().static_shared_bytes)
-    }
-
-    pub(super) fn resident_blocks(&self, card: &Card, threads: u32, dynamic_shared: usize) -> u32 {
-        if threads > self.kernel().max_threads
-            || dynamic_shared > self.max_dynamic_shared() as usize
-        {
-            return 0;
-        }
-        card.resident_blocks(
-            threads,
-            u64::from(self.kernel().static_shared_bytes) + dynamic_shared as u64,
-        )
-    }
-
-    /// The size of block that keeps most threads resident, and how many such blocks that takes.
-    fn fullest_block(
-        &self,
-        card: &Card,
-        limit: u32,
-        shared_for: impl Fn(u32) -> usize,
-    ) -> (u32, u32) {
-        let largest = (self.kernel().max_threads).min(if limit == 0 { u32::MAX } else { limit });
-        (32..largest)
-            .step_by(32)
-            .chain([largest])
-            .map(|threads| {
-                (
-                    threads,
-                    self.resident_blocks(card, threads, shared_for(threads)),
-                )
-            })
-            .filter(|&(_, blocks)| blocks > 0)
-            .max_by_key(|(threads, blocks)| threads * blocks)
-            .unwrap_or_default()
-    }
-}
 
 impl Driver {
     pub fn cuModuleGetFunction(

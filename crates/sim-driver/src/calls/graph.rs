@@ -4,25 +4,14 @@ use std::ffi::c_char;
 
 use cuda_api::{Handle, status};
 
-use crate::capture::{Node, RELAXED};
+use crate::capture::RELAXED;
 use crate::error::{Error, Result, require, require_among};
 use crate::objects::new_handle;
 use crate::pointer::Pointer;
+use crate::resources::{ExecutableGraph, Graph};
 use crate::state::{Driver, Queued};
 use crate::stream_order::Clock;
 use crate::work::Work;
-
-pub struct Graph {
-    nodes: Vec<Node>,
-    /// One for each node.
-    handles: Vec<Handle>,
-}
-
-pub struct ExecutableGraph {
-    nodes: Vec<Node>,
-    /// The end of its latest launch, which the next one waits for.
-    finished: Clock,
-}
 
 impl Driver {
     pub fn cuStreamBeginCapture_v2(&mut self, stream: Handle, mode: u32) -> Result {

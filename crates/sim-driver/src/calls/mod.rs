@@ -20,11 +20,3 @@ mod module;
 mod stream;
 mod texture;
 mod unsupported;
-
-pub use self::array::Array;
-pub use self::event::Event;
-pub use self::function::Function;
-pub use self::graph::{ExecutableGraph, Graph};
-pub use self::module::Link;
-pub use self::stream::Stream;
-pub use self::texture::ImageObject;

@@ -1,13 +1,14 @@
 //! Streams, waiting for them, and the host's functions in them.
 
 use std::ffi::c_void;
-use std::thread::{self, ThreadId};
+use std::thread;
 
 use cuda_api::{Handle, HostFn, StreamCallback, status};
 
 use crate::error::{Error, Result, require_flags};
 use crate::host_code::{self, HostCall};
 use crate::pointer::Pointer;
+use crate::resources::Stream;
 use crate::state::{Driver, Health};
 use crate::stream_order::{Clock, Route};
 use crate::work::Work;
@@ -17,14 +18,6 @@ const PRIORITIES: (i32, i32) = (0, -5);
 /// `CU_STREAM_LEGACY`, which is the null stream, and `CU_STREAM_PER_THREAD`.
 const LEGACY: Handle = Handle(1);
 const PER_THREAD: Handle = Handle(2);
-
-#[derive(Clone, Copy, Default)]
-pub struct Stream {
-    flags: u32,
-    priority: i32,
-    /// The thread whose own default stream this is.
-    thread: Option<ThreadId>,
-}
 
 impl Driver {
     /// The stream behind a handle, unless a kernel is known to have failed in its context.

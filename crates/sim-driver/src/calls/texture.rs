@@ -10,18 +10,13 @@ use simulator::texture::{AddressMode, Layout, Sampler, Texture};
 use super::array::{SURFACE, dense_layout};
 use crate::error::{Error, Result, require, require_among};
 use crate::pointer::Pointer;
+use crate::resources::ImageObject;
 use crate::state::Driver;
 
 /// `CUresourcetype`
 const ARRAY: u32 = 0;
 const LINEAR: u32 = 2;
 const PITCHED: u32 = 3;
-
-pub struct ImageObject {
-    resource: ResourceDescriptor,
-    /// `None` for a surface.
-    pub texture: Option<Arc<Texture>>,
-}
 
 fn sampler(descriptor: &TextureDescriptor) -> Result<Sampler> {
     const MODES: [AddressMode; 4] = [

@@ -3,7 +3,8 @@
 
 use ptx_parser::Type::{self, B32, S32, U32};
 
-use super::{Definition, Opcode, number};
+use super::numbers::number;
+use super::{Definition, Opcode};
 
 pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
     let ty = opcode.ty()?;

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use ptx_parser::Type::{self, F32, Pred, S32};
 
-use super::{Definition, Flag, Format, Opcode, number};
+use super::numbers::number;
+use super::{Definition, Flag, Format, Opcode};
 
 pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
     let first = opcode.ty()?;

@@ -6,7 +6,8 @@ use ptx_parser::Type::{self, Pred, U64};
 
 use super::float::Finish;
 use super::format::{Format, NEAREST, ROUNDINGS};
-use super::{Definition, Opcode, number, saturate};
+use super::numbers::{number, saturate};
+use super::{Definition, Opcode};
 use crate::memory::address;
 
 pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {

@@ -3,7 +3,8 @@
 
 use ptx_parser::Type::{self, S16, S32, S64, U16, U32, U64};
 
-use super::{Definition, Flag, Opcode, extend, number, saturate};
+use super::numbers::{number, saturate};
+use super::{Definition, Flag, Opcode, extend};
 
 pub fn define(opcode: &mut Opcode<'_>) -> Option<Definition> {
     let ty = opcode.ty_among(&[U16, U32, U64, S16, S32, S64])?;

@@ -3,8 +3,9 @@
 use ptx_parser::{Operand, Type};
 use sim_events::{Register, RowId};
 
-use super::{Decoder, Result};
+use super::Decoder;
 use crate::alu::{self, Definition, Flag, extend, vectorised};
+use crate::load_error::Result;
 use crate::program::{Computation, Op};
 
 const CARRY: Register = Register::narrow(RowId::CARRY);

@@ -2,10 +2,11 @@
 
 use ptx_parser::{Operand, Statement, Type};
 
+use super::Decoder;
 use super::scope::Label;
 use super::symbols::Symbol;
-use super::{Decoder, Result};
 use crate::alu::Opcode;
+use crate::load_error::Result;
 use crate::program::{Call, Callee, Guard, Op, Place, Slot, SystemCall};
 
 /// Each function that the driver supplies, with its numbers of arguments and of results.

@@ -5,8 +5,9 @@ use ptx_parser::{Operand, Space, Type, Version};
 use sim_events::{Address, Register, Route, Scope, Semantics};
 
 use super::symbols::Symbol;
-use super::{Decoder, Result, kernel_parameters};
+use super::{Decoder, kernel_parameters};
 use crate::alu::{Extension, Opcode, atomic_update};
+use crate::load_error::Result;
 use crate::memory::address::space_named;
 use crate::program::{AsyncCopy, Atomic, Op, TextureFetch, Transfer};
 

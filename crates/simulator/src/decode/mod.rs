@@ -6,8 +6,10 @@
 mod compute;
 mod control;
 mod layout;
+mod literal;
 mod memory;
 mod operands;
+mod pointers;
 mod provenance;
 mod scope;
 mod special;
@@ -23,17 +25,16 @@ use sim_events::{Origin, Pc, Register};
 use self::provenance::Provenance;
 use self::scope::{Label, Rows, Scopes};
 use self::symbols::Symbol;
-pub use self::symbols::{Symbols, definitions};
-pub use self::variables::{SharedVariable, Variables};
 use crate::alu::Opcode;
 use crate::card::{self, Card};
 use crate::legal::Dialect;
-use crate::load_error::LoadError;
+use crate::load_error::{LoadError, Result};
 use crate::memory::address;
 use crate::panic_message::PanicMessage;
 use crate::program::{Guard, Instruction, Op, Parameter, Place, Routine, Slot};
 
-type Result<T> = std::result::Result<T, LoadError>;
+pub use self::symbols::{Symbols, definitions};
+pub use self::variables::{SharedVariable, Variables};
 
 /// The most 32-bit registers and literals that one function may use.
 const MAX_ROWS: u32 = 1 << 16;

@@ -6,12 +6,8 @@
 //! that has been through memory or a call belongs to no known variable.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
 
 use ptx_parser::{Instruction, Operand, Space, Statement};
-
-use super::Decoder;
-use super::symbols::Symbol;
 
 /// The registers that hold the generic and the local address of that array.
 const STACK_POINTERS: [&str; 2] = ["%SP", "%SPL"];
@@ -21,7 +17,7 @@ const NEW_ARRAY: &str = "%new_array";
 const MOST_ROUNDS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Source<'a> {
+pub enum Source<'a> {
     /// It owes nothing to the address of a local variable.
     Number,
     /// A `.local` declaration, and the variable's offset if that holds several.
@@ -33,10 +29,10 @@ enum Source<'a> {
 
 #[derive(Default)]
 pub struct Provenance<'a> {
-    sources: HashMap<&'a str, Source<'a>>,
+    pub sources: HashMap<&'a str, Source<'a>>,
     /// The array that the stack pointers lead to, and where its variables begin.
     depot: Option<&'a str>,
-    starts: BTreeSet<i64>,
+    pub starts: BTreeSet<i64>,
 }
 
 impl<'a> Provenance<'a> {
@@ -139,38 +135,5 @@ impl<'a> Provenance<'a> {
             _ => source,
         };
         self.sources.insert(name, merged) != Some(merged)
-    }
-}
-
-impl<'a> Decoder<'a> {
-    /// Which of the arrays in dynamic shared memory an access through `address` is meant for.
-    pub(super) fn dynamic_array(&self, address: &Operand) -> Option<u32> {
-        let Operand::Address { base, .. } = address else {
-            return None;
-        };
-        match self.provenance.sources.get(base.as_deref()?)? {
-            &Source::Dynamic(array) => Some(array),
-            _ => None,
-        }
-    }
-
-    /// The part of the function's stack that an access through `address` must stay in, if known.
-    pub(super) fn local_variable(&mut self, address: &Operand) -> Option<Range<u32>> {
-        let Operand::Address { base, .. } = address else {
-            return None;
-        };
-        let &Source::Variable(name, start) = self.provenance.sources.get(base.as_deref()?)? else {
-            return None;
-        };
-        let Symbol::Stack { offset, bytes } = self.find(name)? else {
-            return None;
-        };
-        let Some(start) = start else {
-            return Some(offset..offset + bytes);
-        };
-        let start = u32::try_from(start).ok().filter(|&start| start < bytes)?;
-        let next = self.provenance.starts.range(i64::from(start) + 1..).next();
-        let end = next.map_or(bytes, |&next| next.min(bytes.into()) as u32);
-        Some(offset + start..offset + end)
     }
 }

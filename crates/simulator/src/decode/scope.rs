@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use ptx_parser::{Statement, Type};
 use sim_events::{Register, RowId};
 
-use super::Result;
 use super::symbols::Symbol;
-use crate::load_error::LoadError;
+use crate::load_error::{LoadError, Result};
 
 /// The rows of a function's register file.
 pub struct Rows {

@@ -3,8 +3,9 @@
 use ptx_parser::Type;
 use sim_events::Register;
 
-use super::{Decoder, Result};
+use super::Decoder;
 use crate::legal::operands::special_register_fits;
+use crate::load_error::Result;
 use crate::program::Special;
 
 impl<'a> Decoder<'a> {

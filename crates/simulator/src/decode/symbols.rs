@@ -6,9 +6,9 @@ use std::sync::Arc;
 use ptx_parser::{Function, Initial, Module, Space, Type, Variable};
 use sim_events::{Register, RoutineId};
 
-use super::operands::literal_bits;
-use super::{Result, Variables};
-use crate::load_error::LoadError;
+use super::Variables;
+use super::literal::literal_bits;
+use crate::load_error::{LoadError, Result};
 use crate::memory::{Allocation, Cells, Pool, address};
 
 #[derive(Debug, Clone, Copy)]

@@ -4,9 +4,10 @@ use ptx_parser::Operand;
 use ptx_parser::Type::{B32, B64, Pred, S32, U32};
 use sim_events::{Register, Scope, Semantics};
 
+use super::Decoder;
 use super::memory::{take_scope, take_semantics};
-use super::{Decoder, Result};
 use crate::alu::Opcode;
+use crate::load_error::Result;
 use crate::program::{
     Barrier, BarrierReduction, Collective, CollectiveKind, Op, Reduce, Shuffle, Special, Tally,
     Vote,

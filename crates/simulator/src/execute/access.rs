@@ -4,9 +4,9 @@ use ptx_parser::Space;
 use sim_events::{Access, Intent, Mask, PerLane, Route, Scope, Semantics, Values};
 use sim_report::Kind;
 
-use super::Turn;
 use super::fault::{Fault, Result};
 use super::locate::addresses;
+use super::turn::Turn;
 use super::warp::Path;
 use super::window::Request;
 use crate::alu::extend;

@@ -4,7 +4,7 @@ use sim_events::{
     Access, At, Class, Event, Instruction, Intent, Mask, Origin, PerLane, Register, Values,
 };
 
-use super::Turn;
+use super::turn::Turn;
 use super::warp::Path;
 use crate::memory::address;
 use crate::program::Transfer;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use sim_events::{Intent, RowId, Space};
 use sim_report::Kind;
 
-use super::Turn;
 use super::fault::{Fault, NULL_POINTER, Result};
+use super::turn::Turn;
 use super::warp::Path;
 use super::window::{Request, Window};
 use crate::memory::address;

@@ -8,24 +8,15 @@ use sim_report::{Finding, Kind};
 
 use super::fault::Fault;
 use super::grid::{Bytes, Grid};
-use super::resources::Attention;
+use super::resources::{Attention, Resources};
 use super::sample::WORK_OF_A_STEP;
+use super::turn::{BlockState, Turn};
 use super::warp::{Arrival, Stop, Warp};
-use super::{Resources, Turn};
 use crate::card::BARRIERS_PER_BLOCK;
-use crate::registers::Row;
 
 /// Shared memory starts as this byte, so that a kernel which counts on zeros fails here as it
 /// sooner or later would on a GPU.
 const STALE: u8 = 0xcd;
-
-/// What the warps of a block can all reach.
-pub struct BlockState {
-    pub number: u64,
-    /// `%ctaid`, by axis.
-    pub indices: [Row; 3],
-    pub shared: Bytes,
-}
 
 /// In these masks, a "lane" is a warp of the block.
 pub struct Block {

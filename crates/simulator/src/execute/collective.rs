@@ -6,7 +6,7 @@
 
 use sim_events::{Cooperation, Event, Mask, PerLane, WARP_SIZE};
 
-use super::Turn;
+use super::turn::Turn;
 use super::warp::{Path, State, Warp};
 use crate::alu::extend;
 use crate::program::{Collective, CollectiveKind, Op, Program, Reduce, Shuffle, Vote};

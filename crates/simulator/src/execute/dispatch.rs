@@ -16,6 +16,7 @@ use super::sample::Sampler;
 use super::shuffle::block_at;
 use super::worker::{Outcome, work};
 use crate::card::Card;
+use crate::gauge::Gauge;
 use crate::launch::{Launch, Report, Settings};
 use crate::module::Contact;
 
@@ -24,10 +25,11 @@ pub fn run(
     launch: &Launch<'_>,
     card: &Card,
     settings: Settings,
+    gauge: &Gauge,
     watches: &mut [Box<dyn Watch + '_>],
 ) -> Report {
     let needs = watches.iter().map(|watch| watch.needs()).reduce(Needs::and);
-    let grid = &Grid::new(launch, card, settings, needs);
+    let grid = &Grid::new(launch, card, settings, gauge, needs);
     let mut audiences: Vec<_> = (0..grid.cores).map(|_| Audience::default()).collect();
     for watch in watches {
         let needs = watch.needs();
@@ -54,7 +56,7 @@ pub fn run(
     let first_fault = grid.first_fault.load(Relaxed);
     let has_gaps = (chosen.last()).is_some_and(|&last| last >= chosen.len() as u64);
     if has_gaps && !keeps_order {
-        let rest = &Grid::new(launch, card, settings, None);
+        let rest = &Grid::new(launch, card, settings, gauge, None);
         rest.printed_bytes
             .store(grid.printed_bytes.load(Relaxed), Relaxed);
         if first_fault != u64::MAX {

@@ -3,7 +3,7 @@
 use sim_events::Origin;
 use sim_report::{Finding, Kind, Location, Site};
 
-use super::Turn;
+use super::turn::Turn;
 
 pub type Result<T> = std::result::Result<T, Box<Fault>>;
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use sim_events::{Mask, Needs, WARP_SIZE, coordinates};
 
 use crate::card::Card;
+use crate::gauge::Gauge;
 use crate::launch::{Launch, Settings};
 use crate::module::Contact;
 use crate::program::Program;
@@ -56,7 +57,7 @@ pub struct Grid<'a> {
     pub next_block: AtomicU64,
     /// How many blocks have started and not ended.
     pub seats_taken: AtomicUsize,
-    pub finished_blocks: AtomicU64,
+    pub gauge: &'a Gauge,
     /// The lowest block that has faulted, so that the report does not depend on timing.
     pub first_fault: AtomicU64,
     pub printed_bytes: AtomicUsize,
@@ -77,6 +78,7 @@ impl<'a> Grid<'a> {
         launch: &'a Launch<'a>,
         card: &'a Card,
         settings: Settings,
+        gauge: &'a Gauge,
         needs: Option<Needs>,
     ) -> Self {
         let (shape, kernel) = (launch.shape, launch.kernel);
@@ -134,7 +136,7 @@ impl<'a> Grid<'a> {
                 as usize,
             next_block: 0.into(),
             seats_taken: 0.into(),
-            finished_blocks: 0.into(),
+            gauge,
             first_fault: u64::MAX.into(),
             printed_bytes: 0.into(),
         }

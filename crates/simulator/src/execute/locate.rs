@@ -2,8 +2,8 @@
 
 use sim_events::{Address, Mask, PerLane, Space, WARP_SIZE};
 
-use super::Turn;
 use super::fault::Result;
+use super::turn::Turn;
 use super::window::Request;
 use crate::memory::{Cells, address};
 use crate::registers::{Registers, Row};

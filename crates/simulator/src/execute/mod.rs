@@ -20,33 +20,22 @@ mod dispatch;
 mod fault;
 mod grid;
 mod locate;
+mod paths;
+mod pending_copies;
 mod printf;
 mod resources;
 mod sample;
 mod shuffle;
 mod special;
 mod stack_limit;
+mod stacks;
 mod step;
 mod system;
 mod transfer;
+mod turn;
 mod unheard;
 mod warp;
 mod window;
 mod worker;
 
-use self::block::BlockState;
 pub use self::dispatch::run;
-use self::grid::Grid;
-use self::resources::Resources;
-use self::warp::Warp;
-
-/// One warp's turn on a core, with everything that it can reach.
-struct Turn<'a, 'launch> {
-    grid: &'a Grid<'a>,
-    resources: &'a mut Resources<'launch>,
-    block: &'a mut BlockState,
-    warp: &'a mut Warp,
-    /// The steps taken, and the trips round polling loops, since lanes last gave way to others.
-    steps: u64,
-    polls: u32,
-}

@@ -6,7 +6,7 @@ use ptx_parser::Type;
 use sim_events::{Mask, Register};
 use sim_report::ThreadId;
 
-use super::Turn;
+use super::turn::Turn;
 use crate::alu::extend;
 use crate::program::Special;
 use crate::registers::{Registers, Row};

@@ -6,8 +6,8 @@
 use sim_events::RoutineId;
 use sim_report::Kind;
 
-use super::Turn;
 use super::fault::{Fault, Result};
+use super::turn::Turn;
 use super::warp::{Frame, Path};
 use crate::card;
 use crate::program::Routine;

@@ -5,8 +5,8 @@ use std::sync::atomic::{Ordering, fence};
 use sim_events::{Event, Mask, Pc};
 use sim_report::{Finding, Kind};
 
-use super::Turn;
 use super::fault::{Fault, Result};
+use super::turn::Turn;
 use super::warp::{Path, State};
 use crate::card::BARRIERS_PER_BLOCK;
 use crate::program::{Instruction, Op};

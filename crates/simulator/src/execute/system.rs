@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use sim_events::{Event, Mask, Route};
 use sim_report::{Kind, Location, ThreadId};
 
-use super::Turn;
 use super::fault::{Fault, Result};
 use super::printf::{self, Arguments};
+use super::turn::Turn;
 use super::warp::Path;
 use crate::memory;
 use crate::panic_advice::panic_advice;

@@ -4,9 +4,9 @@ use std::sync::atomic::{Ordering, fence};
 
 use sim_events::{Address, Intent, Mask, PerLane, Register, Semantics, Space, WARP_SIZE};
 
-use super::Turn;
 use super::fault::Result;
 use super::locate::addresses;
+use super::turn::Turn;
 use super::warp::Path;
 use super::window::Request;
 use crate::memory::Cells;

@@ -2,8 +2,8 @@
 
 use sim_events::{Address, Mask, Space};
 
-use super::Turn;
 use super::locate::addresses;
+use super::turn::Turn;
 use crate::memory::address::space_of;
 use crate::registers::Registers;
 

@@ -8,11 +8,9 @@
 use std::cmp::Reverse;
 
 use sim_events::{Mask, Pc, RoutineId};
-use sim_report::Finding;
 
-use super::Turn;
-use super::async_copy::PendingCopies;
-use super::call::Stacks;
+use super::pending_copies::PendingCopies;
+use super::stacks::Stacks;
 use crate::card::BARRIERS_PER_BLOCK;
 use crate::program::{Barrier, Instruction, Op, Program, Tally};
 use crate::registers::Registers;
@@ -112,7 +110,7 @@ impl Warp {
     }
 
     /// Takes the path to run, and gives the pc at which it would catch up with another.
-    fn next_path(&mut self) -> Option<(Path, Pc)> {
+    pub fn next_path(&mut self) -> Option<(Path, Pc)> {
         let ready = self
             .paths
             .iter()
@@ -130,7 +128,7 @@ impl Warp {
     }
 
     /// Makes ready the paths that `wakes`, moving each on by `advance` instructions.
-    fn wake(&mut self, wakes: impl Fn(State) -> bool, advance: Pc) {
+    pub fn wake(&mut self, wakes: impl Fn(State) -> bool, advance: Pc) {
         while let Some(index) = self.paths.iter().position(|path| wakes(path.state)) {
             let path = self.paths.swap_remove(index);
             self.park(Path {
@@ -149,7 +147,7 @@ impl Warp {
     }
 
     /// `None` unless all live lanes are at barriers with one id.
-    fn arrival(&self, program: &Program) -> Option<Arrival> {
+    pub fn arrival(&self, program: &Program) -> Option<Arrival> {
         let mut total: Option<Arrival> = None;
         for path in &self.paths {
             let barrier = self.barrier_of(program, path)?;
@@ -175,7 +173,7 @@ impl Warp {
     }
 
     /// Gives a reducing barrier's result, when `votes` of `threads` threads said yes.
-    fn write_tallies(&mut self, program: &Program, votes: u32, threads: u32) {
+    pub fn write_tallies(&mut self, program: &Program, votes: u32, threads: u32) {
         for path in &self.paths {
             if let Some(Barrier {
                 reduction: Some(reduction),
@@ -203,43 +201,5 @@ impl Warp {
             .iter()
             .find(|path| path.state == State::AtCollective);
         (*in_warp.unwrap_or(&self.paths[0]), in_warp.is_some())
-    }
-}
-
-impl Turn<'_, '_> {
-    /// Lets the warp through a barrier at which `votes` of `threads` threads said yes.
-    pub(super) fn leave_barrier(&mut self, votes: u32, threads: u32) {
-        self.warp.write_tallies(self.grid.program, votes, threads);
-        for index in 0..self.warp.paths.len() {
-            self.announce_late_results(self.warp.paths[index]);
-        }
-        self.warp.wake(|state| state == State::AtBarrier, 1);
-    }
-
-    /// Runs the warp until none of its lanes is ready.
-    pub(super) fn run(&mut self) -> Result<Stop, Box<Finding>> {
-        if self.warp.live.is_empty() {
-            self.enter_kernel();
-        }
-        while let Some((path, meeting)) = self.warp.next_path() {
-            self.run_path(path, meeting)?;
-        }
-
-        let warp = &mut *self.warp;
-        let gave_way = |state: State| matches!(state, State::GaveWay { .. });
-        if warp.live.is_empty() {
-            Ok(Stop::Finished)
-        } else if warp.paths.iter().any(|path| gave_way(path.state)) {
-            let polling = warp
-                .paths
-                .iter()
-                .any(|path| path.state == State::GaveWay { polling: true });
-            warp.wake(gave_way, 0);
-            Ok(Stop::GaveWay { polling })
-        } else {
-            warp.arrival(self.grid.program)
-                .map(Stop::Arrived)
-                .ok_or_else(|| self.deadlock())
-        }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use sim_events::{Intent, Mask, Space};
 
-use super::Turn;
 use super::fault::Result;
+use super::turn::Turn;
 use super::warp::FrameId;
 use crate::memory::{Allocation, address};
 

@@ -48,7 +48,7 @@ fn run_blocks(
     let usual = grid.seed.map_or(1, |_| BLOCKS_AT_ONCE);
     // How many turns in a row have ended in a polling loop.
     let mut polls = 0;
-    let mut finished_seen = 0;
+    let mut finished_seen = grid.gauge.finished();
     let mut has_waited = false;
     loop {
         // Doubling keeps the polling that precedes a barrier across the grid in step with the grid.
@@ -78,7 +78,7 @@ fn run_blocks(
         let first_fault = grid.first_fault.load(Relaxed);
         match progress {
             Progress::Finished => {
-                grid.finished_blocks.fetch_add(1, Relaxed);
+                grid.gauge.finish(grid.blocks_per_pack);
                 grid.leave_seat();
                 (resources.steps, polls, has_waited, spare) = (0, 0, false, Some(block));
             }
@@ -87,7 +87,7 @@ fn run_blocks(
             // What it waits for may never come now.
             Progress::Polling if first_fault != u64::MAX => {}
             Progress::Polling => {
-                let finished = grid.finished_blocks.load(Relaxed);
+                let finished = grid.gauge.finished();
                 if std::mem::replace(&mut finished_seen, finished) != finished {
                     resources.steps = 0;
                 }

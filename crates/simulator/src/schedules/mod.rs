@@ -15,17 +15,29 @@ use self::snapshot::{Difference, Snapshot};
 use self::writers::{Writers, Writing};
 use crate::card::Card;
 use crate::execute;
+use crate::gauge::Gauge;
 use crate::launch::{Launch, Settings};
 
 /// How far apart two results may be, beside the largest, and still be put down to rounding.
 const ROUNDING: f64 = 1e-3;
 
 /// A finding for each buffer that some seed leaves different, and for the first seed that faults.
-pub fn compare(launch: &Launch<'_>, card: &Card, settings: Settings) -> Vec<Finding> {
+pub fn compare(
+    launch: &Launch<'_>,
+    card: &Card,
+    settings: Settings,
+    gauge: &Gauge,
+) -> Vec<Finding> {
     // What a kernel has freed cannot be put back, and `malloc` gives new addresses each time.
     if settings.schedules == 0 || launch.kernel.uses_heap {
         return Vec::new();
     }
+    gauge.expect(
+        launch
+            .shape
+            .blocks()
+            .saturating_mul(u64::from(settings.schedules) + 1),
+    );
     let memory = &launch.module.variables.memory;
     let fault_of = |seed, watches: &mut [Box<dyn Watch + '_>]| {
         let settings = Settings {
@@ -33,7 +45,7 @@ pub fn compare(launch: &Launch<'_>, card: &Card, settings: Settings) -> Vec<Find
             cores: NonZero::<usize>::MIN,
             ..settings
         };
-        execute::run(launch, card, settings, watches).fault
+        execute::run(launch, card, settings, gauge, watches).fault
     };
     let before = Snapshot::of(memory.live());
     let usual = fault_of(None, &mut []).is_none().then(|| before.again());

@@ -5,6 +5,7 @@
 mod addresses;
 mod atomics;
 mod copies;
+mod job;
 mod libraries;
 mod loops;
 mod memory;
@@ -23,12 +24,14 @@ use std::cell::Cell;
 use std::path::Path;
 use std::{env, fs};
 
-pub use notes::Kernel;
-use notes::Notes;
-
-use super::{Arch, LIBRARY_PATH, Options};
+use self::notes::Notes;
+use super::rustc::LIBRARY_PATH;
+use super::{Arch, Options};
 use crate::Error;
 use crate::llvm::{Callee, Context, Llvm, Machine, Module, Result};
+
+pub use self::job::{Code, Job};
+pub use notes::Kernel;
 
 /// The functions that the driver supplies when it loads a module.
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -36,24 +39,6 @@ const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"
 /// All that an unoptimised build gets: what the later stages count on.
 const LEAST_PASSES: &str =
     "nvvm-reflect,always-inline,function(sroa,early-cse,simplifycfg),globaldce";
-
-/// What one PTX module is made of.
-pub struct Job<'a> {
-    /// The path to call it by in messages.
-    pub label: &'a str,
-    /// The Rust module whose kernels are wanted, as `module_path!` gives it. Empty for all kernels.
-    pub scope: &'a str,
-    pub bitcode: &'a [u8],
-    /// The bitcode of the crates that it uses, each before those that it uses in turn.
-    pub dependencies: &'a [Vec<u8>],
-}
-
-/// The outcome of linking.
-pub struct Code {
-    pub text: String,
-    /// Whether it holds routines of NVIDIA's.
-    pub has_libdevice: bool,
-}
 
 pub fn kernels(llvm: &'static Llvm, job: &Job) -> crate::Result<Vec<Kernel>> {
     let context = llvm.context();

@@ -9,7 +9,7 @@ mod values;
 
 use self::template::Piece;
 use crate::llvm::{Call, Callee, Function, Global, Line, Linkage, Machine, Module, Result};
-use crate::recipe::LIBRARY_PATH;
+use crate::recipe::rustc::LIBRARY_PATH;
 
 /// The extension crate's function that every panic ends in, and the positions of its arguments.
 pub const REPORT: &str = "__cuda_ext_panic";

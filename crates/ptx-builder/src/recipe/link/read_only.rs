@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::names;
 use super::notes::Notes;
 use crate::llvm::{Instruction, Linkage, Machine, Module, Origin, Result, space};
-use crate::recipe::LIBRARY_PATH;
+use crate::recipe::rustc::LIBRARY_PATH;
 
 /// Enough to see where most pointers come from, in a fraction of the optimiser's time.
 const FIRST_LOOK: &str = "globaldce,cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce";

@@ -1,0 +1,13 @@
+//! Where the tools that compile kernels are, and how to get those that are missing.
+//!
+//! The builder takes its tools from here, and `warplab doctor` shows the same answers. This crate
+//! only looks: it downloads, installs and creates nothing.
+
+pub mod cache;
+pub mod libdevice;
+mod missing;
+pub mod programs;
+mod rust;
+
+pub use missing::Missing;
+pub use rust::{RUST_VERSION, Rust};
