@@ -3,11 +3,6 @@
 use kernels::coalescing::Particle;
 use lab_verify::input;
 
-/// Room for an answer. Its pages are touched here, so that the first timed loop does not pay.
-pub fn unwritten(n: usize) -> Vec<f32> {
-    vec![f32::NAN; n]
-}
-
 /// Every index below `n` once, shuffled.
 pub fn shuffled(n: usize) -> Vec<u32> {
     let mut places: Vec<u32> = (0..n as u32).collect();

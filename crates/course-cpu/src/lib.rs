@@ -25,3 +25,8 @@ pub mod square;
 pub mod transfers;
 pub mod transpose;
 pub mod vector_add;
+
+/// Room for an answer. Its pages are touched here, so that the first timed loop does not pay.
+pub fn unwritten(n: usize) -> Vec<f32> {
+    vec![f32::NAN; n]
+}

@@ -64,7 +64,7 @@ impl Lesson for Coalescing {
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
-        let mut expected = cpu::unwritten(n);
+        let mut expected = course_cpu::unwritten(n);
 
         for variant in lab.variants() {
             // A gap is a stride or an offset. `words` is how many a thread needs to read and write.

@@ -35,7 +35,7 @@ impl Lesson for Transpose {
         lab.require_memory(bytes)?;
 
         let input = input::floats(shape.area(), 1);
-        let mut expected = course_cpu::coalescing::unwritten(shape.area());
+        let mut expected = course_cpu::unwritten(shape.area());
         lab.reference(|| course_cpu::transpose::transpose(&input, &mut expected, width, height));
 
         let module = Module::from_ptx(PTX, &[])?;
