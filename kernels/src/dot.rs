@@ -8,7 +8,7 @@
 //! each way of sharing out the terms gives a slightly different sum. Change the number of blocks,
 //! and the last digits change. The host judges them all against a sum made in `f64`.
 
-use cuda_ext::{launch_bounds, shared, Float4};
+use cuda_ext::{checked_shared, launch_bounds, shared, Float4, Out};
 use cuda_std::{kernel, thread};
 
 use crate::batches::batched_sum;
@@ -28,8 +28,8 @@ pub const BLOCK: usize = 256;
 /// Launch blocks of [`BLOCK`] threads. `partials` must hold a value for each, and overlap neither
 /// input.
 #[kernel]
-pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: *mut f32) {
-    let cache = shared![f32; BLOCK];
+pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: Out<f32>) {
+    let cache = checked_shared![f32; BLOCK];
     let (block, t) = (
         thread::block_idx_x() as usize,
         thread::thread_idx_x() as usize,
@@ -40,8 +40,7 @@ pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: *mut f32) {
         sum += a[i] * b[i];
         i += thread::grid_dim_x() as usize * BLOCK;
     }
-    // SAFETY: each thread has an element of its own.
-    unsafe { cache.write(t, sum) };
+    cache.write(t, sum);
 
     let mut stride = BLOCK / 2;
     while stride > 0 {
@@ -50,14 +49,13 @@ pub unsafe fn dot_cache(a: &[f32], b: &[f32], partials: *mut f32) {
         // add as well.
         thread::sync_threads();
         if t < stride {
-            // SAFETY: both are in range, and thread `t + stride` sits this round out.
-            unsafe { cache.write(t, cache.read(t) + cache.read(t + stride)) };
+            // Thread `t + stride` sits this round out, so nobody is writing its element.
+            cache.write(t, cache.read(t) + cache.read(t + stride));
         }
         stride /= 2;
     }
     if t == 0 {
-        // SAFETY: this thread wrote element 0 itself, and each block has a sum of its own.
-        unsafe { *partials.add(block) = cache.read(0) };
+        partials.write(block, cache.read(0));
     }
 }
 

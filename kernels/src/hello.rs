@@ -3,7 +3,7 @@
 //! A kernel is one function, run once by every thread of a grid. The grid is made of blocks, and
 //! each block of threads. All that tells one thread from another is its place in the two.
 
-use cuda_ext::println;
+use cuda_ext::{println, Out};
 use cuda_std::{kernel, thread};
 
 /// The smallest kernel. Its time is what any launch costs.
@@ -21,12 +21,11 @@ pub unsafe fn hello_empty() {}
 ///
 /// The launch must be one-dimensional, and `register` must have room for `threads` values.
 #[kernel]
-pub unsafe fn hello_print(threads: u32, register: *mut u32) {
+pub unsafe fn hello_print(threads: u32, register: Out<u32>) {
     let (block, thread) = (thread::block_idx_x(), thread::thread_idx_x());
     let number = block * thread::block_dim_x() + thread;
     if number < threads {
         println!("Hello from thread {thread} of block {block}");
-        // SAFETY: `number` is in range, and no other thread has the same one.
-        unsafe { *register.add(number as usize) = number };
+        register.write(number as usize, number);
     }
 }

@@ -8,7 +8,7 @@
 //! can want the same bin at the same moment.
 
 use cuda_ext::warp::{lane_id, WARP_SIZE};
-use cuda_ext::{atomic, launch_bounds, shared};
+use cuda_ext::{atomic, checked_shared, launch_bounds, shared, Atomics, Out};
 use cuda_std::{kernel, thread};
 
 use crate::words::Word4;
@@ -25,18 +25,18 @@ fn grid_stride() -> (usize, usize) {
 
 /// Wrong on purpose: the CPU's loop, shared out as if the threads were independent.
 ///
-/// `+= 1` is a load, an addition and a store. When two threads both load 7, both store 8, and a
+/// Adding 1 is a load, an addition and a store. When two threads both load 7, both store 8, and a
 /// count is lost.
 ///
 /// # Safety
 ///
 /// As for [`histogram_global`]; and even then it has a data race, unless only one thread runs.
 #[kernel]
-pub unsafe fn histogram_racy(bytes: &[u8], bins: *mut u64) {
+pub unsafe fn histogram_racy(bytes: &[u8], bins: Out<u64>) {
     let (mut i, stride) = grid_stride();
     while i < bytes.len() {
-        // SAFETY: none. The bin is in range, but other threads are using it too.
-        unsafe { *bins.add(bytes[i] as usize) += 1 };
+        let bin = bytes[i] as usize;
+        bins.write(bin, bins.read(bin) + 1);
         i += stride;
     }
 }
@@ -49,11 +49,10 @@ pub unsafe fn histogram_racy(bytes: &[u8], bins: *mut u64) {
 ///
 /// The launch must be one-dimensional. `bins` must hold [`BINS`] zeros, and not overlap `bytes`.
 #[kernel]
-pub unsafe fn histogram_global(bytes: &[u8], bins: *mut u64) {
+pub unsafe fn histogram_global(bytes: &[u8], bins: Atomics<u64>) {
     let (mut i, stride) = grid_stride();
     while i < bytes.len() {
-        // SAFETY: every byte has a bin, and the bins are only used atomically.
-        unsafe { atomic::add(bins.add(bytes[i] as usize), 1) };
+        bins.add(bytes[i] as usize, 1);
         i += stride;
     }
 }
@@ -68,28 +67,25 @@ pub unsafe fn histogram_global(bytes: &[u8], bins: *mut u64) {
 /// As for [`histogram_global`], with blocks of at least [`BINS`] threads. Each block must count
 /// fewer than 2³² bytes.
 #[kernel]
-pub unsafe fn histogram_shared(bytes: &[u8], bins: *mut u64) {
-    let counts = shared![u32; BINS];
+pub unsafe fn histogram_shared(bytes: &[u8], bins: Atomics<u64>) {
+    let counts = checked_shared![u32; BINS];
     let t = thread::thread_idx_x() as usize;
     if t < BINS {
-        // SAFETY: it is in range, and this thread's alone until the barrier.
-        unsafe { counts.write(t, 0) };
+        counts.write(t, 0);
     }
     // Without this, a thread could count into a bin that has not been cleared yet.
     thread::sync_threads();
 
     let (mut i, stride) = grid_stride();
     while i < bytes.len() {
-        // SAFETY: every byte has a bin, and between the barriers they are only used atomically.
-        unsafe { atomic::add(counts.ptr(bytes[i] as usize), 1) };
+        Atomics::new(counts).add(bytes[i] as usize, 1);
         i += stride;
     }
     // Without this, a thread could hand in a bin that others are still counting into.
     thread::sync_threads();
 
     if t < BINS {
-        // SAFETY: the counting is over, and the grid's bins are only used atomically.
-        unsafe { atomic::add(bins.add(t), u64::from(counts.read(t))) };
+        bins.add(t, u64::from(counts.read(t)));
     }
 }
 

@@ -14,6 +14,7 @@
 //! device memory, and nothing to do with the hardware's registers.
 
 use cuda_ext::warp::{lane_id, warp_shuffle_idx, FULL_MASK, WARP_SIZE};
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 // All lanes reach each shuffle together, so cards older than Volta can run these too.
@@ -29,7 +30,7 @@ pub type Line = [u32; 8];
 ///
 /// The launch must be one-dimensional, in blocks of whole warps. `register` must hold `n` lines.
 #[kernel]
-pub unsafe fn indexing_1d(register: *mut Line, n: u32) {
+pub unsafe fn indexing_1d(register: Out<Line>, n: u32) {
     let thread_id = thread::thread_idx_x();
     let block_id = thread::block_idx_x();
     let block_size = thread::block_dim_x();
@@ -43,7 +44,7 @@ pub unsafe fn indexing_1d(register: *mut Line, n: u32) {
 ///
 /// The launch must not use z, and blocks must be whole warps. `register` must hold `n` lines.
 #[kernel]
-pub unsafe fn indexing_2d(register: *mut Line, n: u32) {
+pub unsafe fn indexing_2d(register: Out<Line>, n: u32) {
     let thread_id = thread::thread_idx_x() + thread::thread_idx_y() * thread::block_dim_x();
     let block_id = thread::block_idx_x() + thread::block_idx_y() * thread::grid_dim_x();
     let block_size = thread::block_dim_x() * thread::block_dim_y();
@@ -59,7 +60,7 @@ pub unsafe fn indexing_2d(register: *mut Line, n: u32) {
 ///
 /// Blocks must be whole warps, and `register` must hold `n` lines.
 #[kernel]
-pub unsafe fn indexing_3d(register: *mut Line, n: u32) {
+pub unsafe fn indexing_3d(register: Out<Line>, n: u32) {
     let (t, block) = (thread::thread_idx(), thread::block_dim());
     let (b, grid) = (thread::block_idx(), thread::grid_dim());
     let thread_id = t.x + t.y * block.x + t.z * block.x * block.y;
@@ -75,14 +76,13 @@ pub unsafe fn indexing_3d(register: *mut Line, n: u32) {
 ///
 /// All 32 lanes of a warp must call this, no two threads with the same `number`. `register` must
 /// hold `n` lines.
-unsafe fn sign(register: *mut Line, n: u32, number: u32) {
+unsafe fn sign(register: Out<Line>, n: u32, number: u32) {
     // A shuffle reads another lane's variable, so this shows who really shares the warp.
     // SAFETY: it comes before the guard, so all 32 lanes take part.
     let (first, _) = unsafe { warp_shuffle_idx(FULL_MASK, number, 0, WARP_SIZE) };
     if number < n {
         let (b, t) = (thread::block_idx(), thread::thread_idx());
         let line = [b.x, b.y, b.z, t.x, t.y, t.z, lane_id(), first];
-        // SAFETY: the line is in range, and this thread's alone.
-        unsafe { *register.add(number as usize) = line };
+        register.write(number as usize, line);
     }
 }

@@ -11,7 +11,7 @@
 //! The kernels all do this same arithmetic. They differ in what has to travel between the host and
 //! the device: 16 bytes a strip, then 8, then 8 in all.
 
-use cuda_ext::{atomic, shared};
+use cuda_ext::{checked_shared, Atomics, Out};
 use cuda_std::{kernel, thread};
 
 /// Threads in a block: six warps. It need not be a power of two.
@@ -32,11 +32,10 @@ pub fn midpoint(i: u32, width: f64) -> f64 {
 ///
 /// The launch must be one-dimensional. `heights` must be as long as `xs`, and not overlap it.
 #[kernel]
-pub unsafe fn integral_upload(xs: &[f64], heights: *mut f64) {
+pub unsafe fn integral_upload(xs: &[f64], heights: Out<f64>) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     if i < xs.len() {
-        // SAFETY: `i` is in range, and no other thread has the same one.
-        unsafe { *heights.add(i) = height(xs[i]) };
+        heights.write(i, height(xs[i]));
     }
 }
 
@@ -46,11 +45,10 @@ pub unsafe fn integral_upload(xs: &[f64], heights: *mut f64) {
 ///
 /// The launch must be one-dimensional, and `heights` must hold `steps` values.
 #[kernel]
-pub unsafe fn integral_generate(steps: u32, width: f64, heights: *mut f64) {
+pub unsafe fn integral_generate(steps: u32, width: f64, heights: Out<f64>) {
     let i = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     if i < steps {
-        // SAFETY: `i` is in range, and no other thread has the same one.
-        unsafe { *heights.add(i as usize) = height(midpoint(i, width)) };
+        heights.write(i as usize, height(midpoint(i, width)));
     }
 }
 
@@ -61,10 +59,10 @@ pub unsafe fn integral_generate(steps: u32, width: f64, heights: *mut f64) {
 ///
 /// # Safety
 ///
-/// The launch must be one-dimensional, in blocks of [`BLOCK`]. `total` must point to a zero.
+/// The launch must be one-dimensional, in blocks of [`BLOCK`]. `total` must hold one zero.
 #[kernel]
-pub unsafe fn integral_reduce(steps: u32, width: f64, total: *mut f64) {
-    let sums = shared![f64; BLOCK as usize];
+pub unsafe fn integral_reduce(steps: u32, width: f64, total: Atomics<f64>) {
+    let sums = checked_shared![f64; BLOCK as usize];
     let t = thread::thread_idx_x();
 
     let mut sum = 0.0;
@@ -73,16 +71,13 @@ pub unsafe fn integral_reduce(steps: u32, width: f64, total: *mut f64) {
         sum += height(midpoint(i, width));
         i += thread::grid_dim_x() * BLOCK;
     }
-    // SAFETY: there is one element for each thread of the block.
-    unsafe { sums.write(t as usize, sum) };
+    sums.write(t as usize, sum);
 
     // Without this, thread 0 could read a sum that its owner has not yet written.
     thread::sync_threads();
 
     if t == 0 {
-        // SAFETY: every element was written before the barrier.
-        let block_sum = (0..sums.len()).map(|t| unsafe { sums.read(t) }).sum();
-        // SAFETY: `total` is initialised, and every block changes it atomically.
-        unsafe { atomic::add::<f64>(total, block_sum) };
+        let block_sum: f64 = (0..sums.len()).map(|t| sums.read(t)).sum();
+        total.add(0, block_sum);
     }
 }

@@ -4,6 +4,7 @@
 //! close for ever. The points that stay make up the Julia set of c. A pixel's *escape time* is the
 //! number of steps that it survived, and depends on no other pixel, so each can have a thread.
 
+use cuda_ext::{Out, Out2D};
 use cuda_std::{kernel, thread, GpuFloat};
 
 /// A point has escaped once |z|² exceeds this.
@@ -82,17 +83,18 @@ fn escape_time(mut z: Complex, c: Complex, steps: u32) -> u32 {
 ///
 /// Launch `width` × `height` blocks of one thread. `times` must hold that many values.
 #[kernel]
-pub unsafe fn julia_blocks(view: View, times: *mut u32) {
+pub unsafe fn julia_blocks(view: View, times: Out<u32>) {
     let (x, y) = (thread::block_idx_x(), thread::block_idx_y());
     let time = escape_time(view.start(x, y), view.c, view.steps);
-    // SAFETY: there is one block for each pixel.
-    unsafe { *times.add((y * view.width + x) as usize) = time };
+    Out2D::new(times, view.width).write(y, x, time);
 }
 
 /// Blocks of 16×16 threads: each block draws a tile, and each thread one pixel of it.
 ///
 /// Warps are full now. A warp runs until its slowest pixel is done, but neighbours mostly escape
 /// together. Tiles can overhang the right and bottom edges, so both need a guard.
+///
+/// The benchmark sets this against the same lines in CUDA C, so it too writes with no check.
 ///
 /// # Safety
 ///

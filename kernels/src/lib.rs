@@ -4,6 +4,7 @@
 //! The crate also compiles for the host, so that editors, `cargo doc` and CPU code can see it.
 
 #![no_std]
+#![deny(unsafe_op_in_unsafe_fn)]
 // `#[kernel]` makes a function `extern "C"`, and a slice is no C type: it travels as pointer and
 // length. The macro also tests for a 32-bit target that Rust no longer has.
 #![allow(improper_ctypes_definitions, unexpected_cfgs)]

@@ -11,7 +11,10 @@
 //! A two-dimensional launch replaces both. Memory still has one dimension: the matrix is stored row
 //! after row, so a step down is a step of `width`. Confusing `width` with `height` goes unnoticed
 //! on a square matrix, so test on one that is not.
+//!
+//! [`View2D`] and [`Out2D`] work out `row * width + column`, and check the row and the column.
 
+use cuda_ext::{Out, Out2D, View2D};
 use cuda_std::{kernel, thread};
 
 /// Each block covers a tile, with x along the rows: thread (x, y) adds column x of row y.
@@ -23,13 +26,12 @@ use cuda_std::{kernel, thread};
 ///
 /// The launch must not use z. `c` must hold `width` × `height` values, and overlap neither input.
 #[kernel]
-pub unsafe fn matrix_add_tiles(a: &[f32], b: &[f32], c: *mut f32, width: u32, height: u32) {
+pub unsafe fn matrix_add_tiles(a: &[f32], b: &[f32], c: Out<f32>, width: u32, height: u32) {
     let column = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let row = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     if column < width && row < height {
-        let i = (row * width + column) as usize;
-        // SAFETY: the element is in the matrix, and no other thread has it.
-        unsafe { *c.add(i) = a[i] + b[i] };
+        let (a, b) = (View2D::new(a, width), View2D::new(b, width));
+        Out2D::new(c, width).write(row, column, a.read(row, column) + b.read(row, column));
     }
 }
 
@@ -42,13 +44,12 @@ pub unsafe fn matrix_add_tiles(a: &[f32], b: &[f32], c: *mut f32, width: u32, he
 ///
 /// The launch must not use z. `c` must hold `width` × `height` values, and overlap neither input.
 #[kernel]
-pub unsafe fn matrix_add_swapped(a: &[f32], b: &[f32], c: *mut f32, width: u32, height: u32) {
+pub unsafe fn matrix_add_swapped(a: &[f32], b: &[f32], c: Out<f32>, width: u32, height: u32) {
     let row = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     let column = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
     if column < width && row < height {
-        let i = (row * width + column) as usize;
-        // SAFETY: the element is in the matrix, and no other thread has it.
-        unsafe { *c.add(i) = a[i] + b[i] };
+        let (a, b) = (View2D::new(a, width), View2D::new(b, width));
+        Out2D::new(c, width).write(row, column, a.read(row, column) + b.read(row, column));
     }
 }
 
@@ -62,10 +63,9 @@ pub unsafe fn matrix_add_swapped(a: &[f32], b: &[f32], c: *mut f32, width: u32, 
 /// The launch must be one-dimensional. `c` must hold `width` × `height` values, and overlap neither
 /// input.
 #[kernel]
-pub unsafe fn matrix_add_flat(a: &[f32], b: &[f32], c: *mut f32, width: u32, height: u32) {
+pub unsafe fn matrix_add_flat(a: &[f32], b: &[f32], c: Out<f32>, width: u32, height: u32) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     if i < (width * height) as usize {
-        // SAFETY: the element is in the matrix, and no other thread has it.
-        unsafe { *c.add(i) = a[i] + b[i] };
+        c.write(i, a[i] + b[i]);
     }
 }

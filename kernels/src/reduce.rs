@@ -11,7 +11,7 @@
 //! one sum for each block, and the host launches them again on those until one is left. Until the
 //! last kernel, the values are `u32`s and the sums wrap, so every order gives the same answer.
 
-use cuda_ext::{launch_bounds, shared, Float4, SharedArray};
+use cuda_ext::{checked_shared, launch_bounds, shared, Float4, Out};
 use cuda_std::{kernel, thread};
 
 use crate::batches::batched_sum;
@@ -41,11 +41,10 @@ fn own_value(values: &[u32]) -> u32 {
 ///
 /// Launch blocks of [`BLOCK`] threads. `sums` must hold a value for each, and not overlap `values`.
 #[kernel]
-pub unsafe fn reduce_divergent(values: &[u32], sums: *mut u32) {
-    let cache = shared![u32; BLOCK];
+pub unsafe fn reduce_divergent(values: &[u32], sums: Out<u32>) {
+    let cache = checked_shared![u32; BLOCK];
     let t = thread::thread_idx_x() as usize;
-    // SAFETY: each thread has an element of its own.
-    unsafe { cache.write(t, own_value(values)) };
+    cache.write(t, own_value(values));
 
     let mut stride = 1;
     while stride < BLOCK {
@@ -53,14 +52,13 @@ pub unsafe fn reduce_divergent(values: &[u32], sums: *mut u32) {
         // it.
         thread::sync_threads();
         if t.is_multiple_of(2 * stride) {
-            // SAFETY: both are in range, and thread `t + stride` sits this round out.
-            unsafe { cache.write(t, cache.read(t).wrapping_add(cache.read(t + stride))) };
+            // Thread `t + stride` sits this round out, so nobody is writing its element.
+            cache.write(t, cache.read(t).wrapping_add(cache.read(t + stride)));
         }
         stride *= 2;
     }
     if t == 0 {
-        // SAFETY: this thread wrote element 0 itself, and each block has a sum of its own.
-        unsafe { *sums.add(thread::block_idx_x() as usize) = cache.read(0) };
+        sums.write(thread::block_idx_x() as usize, cache.read(0));
     }
 }
 
@@ -73,11 +71,10 @@ pub unsafe fn reduce_divergent(values: &[u32], sums: *mut u32) {
 ///
 /// As for [`reduce_divergent`].
 #[kernel]
-pub unsafe fn reduce_sequential(values: &[u32], sums: *mut u32) {
-    let cache = shared![u32; BLOCK];
+pub unsafe fn reduce_sequential(values: &[u32], sums: Out<u32>) {
+    let cache = checked_shared![u32; BLOCK];
     let t = thread::thread_idx_x() as usize;
-    // SAFETY: each thread has an element of its own.
-    unsafe { cache.write(t, own_value(values)) };
+    cache.write(t, own_value(values));
 
     let mut stride = BLOCK / 2;
     while stride > 0 {
@@ -85,14 +82,13 @@ pub unsafe fn reduce_sequential(values: &[u32], sums: *mut u32) {
         // it. The last rounds need this too: the lanes of a warp do not have to run in step.
         thread::sync_threads();
         if t < stride {
-            // SAFETY: both are in range, and thread `t + stride` sits this round out.
-            unsafe { cache.write(t, cache.read(t).wrapping_add(cache.read(t + stride))) };
+            // Thread `t + stride` sits this round out, so nobody is writing its element.
+            cache.write(t, cache.read(t).wrapping_add(cache.read(t + stride)));
         }
         stride /= 2;
     }
     if t == 0 {
-        // SAFETY: this thread wrote element 0 itself, and each block has a sum of its own.
-        unsafe { *sums.add(thread::block_idx_x() as usize) = cache.read(0) };
+        sums.write(thread::block_idx_x() as usize, cache.read(0));
     }
 }
 
@@ -106,11 +102,10 @@ pub unsafe fn reduce_sequential(values: &[u32], sums: *mut u32) {
 /// The block size must be a power of two, with 4 bytes of shared memory for each thread. `sums`
 /// must hold a value for each block, and not overlap `values`.
 #[kernel]
-pub unsafe fn reduce_dynamic(values: &[u32], sums: *mut u32) {
-    let cache = SharedArray::<u32>::dynamic();
+pub unsafe fn reduce_dynamic(values: &[u32], sums: Out<u32>) {
+    let cache = checked_shared![u32; dynamic];
     let t = thread::thread_idx_x() as usize;
-    // SAFETY: each thread has an element of its own.
-    unsafe { cache.write(t, own_value(values)) };
+    cache.write(t, own_value(values));
 
     let mut stride = thread::block_dim_x() as usize / 2;
     while stride > 0 {
@@ -118,14 +113,13 @@ pub unsafe fn reduce_dynamic(values: &[u32], sums: *mut u32) {
         // it.
         thread::sync_threads();
         if t < stride {
-            // SAFETY: both are in range, and thread `t + stride` sits this round out.
-            unsafe { cache.write(t, cache.read(t).wrapping_add(cache.read(t + stride))) };
+            // Thread `t + stride` sits this round out, so nobody is writing its element.
+            cache.write(t, cache.read(t).wrapping_add(cache.read(t + stride)));
         }
         stride /= 2;
     }
     if t == 0 {
-        // SAFETY: this thread wrote element 0 itself, and each block has a sum of its own.
-        unsafe { *sums.add(thread::block_idx_x() as usize) = cache.read(0) };
+        sums.write(thread::block_idx_x() as usize, cache.read(0));
     }
 }
 
@@ -137,12 +131,11 @@ pub unsafe fn reduce_dynamic(values: &[u32], sums: *mut u32) {
 ///
 /// Launch blocks of whole warps. `sums` must hold a value for each block, and not overlap `values`.
 #[kernel]
-pub unsafe fn reduce_shuffle(values: &[u32], sums: *mut u32) {
+pub unsafe fn reduce_shuffle(values: &[u32], sums: Out<u32>) {
     // SAFETY: every thread is here, and the scratch is new.
     let sum = unsafe { block_sum(own_value(values), shared![u32; MOST_WARPS]) };
     if thread::thread_idx_x() == 0 {
-        // SAFETY: each block has a sum of its own.
-        unsafe { *sums.add(thread::block_idx_x() as usize) = sum };
+        sums.write(thread::block_idx_x() as usize, sum);
     }
 }
 
@@ -167,12 +160,11 @@ fn strided_sum(values: &[u32]) -> u32 {
 ///
 /// As for [`reduce_shuffle`].
 #[kernel]
-pub unsafe fn reduce_grid_stride(values: &[u32], sums: *mut u32) {
+pub unsafe fn reduce_grid_stride(values: &[u32], sums: Out<u32>) {
     // SAFETY: every thread is here, and the scratch is new.
     let sum = unsafe { block_sum(strided_sum(values), shared![u32; MOST_WARPS]) };
     if thread::thread_idx_x() == 0 {
-        // SAFETY: each block has a sum of its own.
-        unsafe { *sums.add(thread::block_idx_x() as usize) = sum };
+        sums.write(thread::block_idx_x() as usize, sum);
     }
 }
 

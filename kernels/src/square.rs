@@ -6,6 +6,7 @@
 //! Both kernels square an array in place. That is safe because each element has one thread, which
 //! reads it and writes it, and no other thread looks at it.
 
+use cuda_ext::Out;
 use cuda_std::{kernel, thread};
 
 /// Thread `i` replaces element `i` with its square.
@@ -16,12 +17,11 @@ use cuda_std::{kernel, thread};
 ///
 /// The launch must be one-dimensional, and `values` must hold `n` initialised values.
 #[kernel]
-pub unsafe fn square_in_place(values: *mut f32, n: u32) {
+pub unsafe fn square_in_place(values: Out<f32>, n: u32) {
     let i = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     if i < n {
-        // SAFETY: `i` is in range, and no other thread has the same one.
-        let value = unsafe { &mut *values.add(i as usize) };
-        *value *= *value;
+        let value = values.read(i as usize);
+        values.write(i as usize, value * value);
     }
 }
 
@@ -38,11 +38,10 @@ pub fn square(x: f32) -> f32 {
 ///
 /// The launch must be one-dimensional, and `values` must hold `n` initialised values.
 #[kernel]
-pub unsafe fn square_by_function(values: *mut f32, n: u32) {
+pub unsafe fn square_by_function(values: Out<f32>, n: u32) {
     let i = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
     if i < n {
-        // SAFETY: `i` is in range, and no other thread has the same one.
-        let value = unsafe { &mut *values.add(i as usize) };
-        *value = square(*value);
+        let value = values.read(i as usize);
+        values.write(i as usize, square(value));
     }
 }

@@ -9,10 +9,11 @@
 //! On a GPU the launch replaces the loop, and each thread works out its own `i`. The kernels here
 //! differ only in how they do that.
 //!
-//! The inputs are slices, so reading past their end is a panic that names the thread. The output
-//! is a raw pointer because every thread holds it at once, which a `&mut [f32]` would forbid.
+//! The inputs are slices, and the output is an [`Out`]: every thread holds it at once, which a
+//! `&mut [f32]` would forbid. An index past the end of either is a panic that names the thread.
+//! Nothing stops two threads from writing one element, and that is why a kernel is `unsafe`.
 
-use cuda_ext::Float4;
+use cuda_ext::{Float4, Out};
 use cuda_std::{kernel, thread};
 
 /// N blocks of one thread: block `i` adds element `i`.
@@ -23,10 +24,9 @@ use cuda_std::{kernel, thread};
 ///
 /// Launch `a.len()` blocks of one thread. `c` must be as long as `a`, and overlap neither input.
 #[kernel]
-pub unsafe fn vector_add_blocks(a: &[f32], b: &[f32], c: *mut f32) {
+pub unsafe fn vector_add_blocks(a: &[f32], b: &[f32], c: Out<f32>) {
     let i = thread::block_idx_x() as usize;
-    // SAFETY: there is one block for each element of `c`.
-    unsafe { *c.add(i) = a[i] + b[i] };
+    c.write(i, a[i] + b[i]);
 }
 
 /// One block of N threads: thread `i` adds element `i`.
@@ -37,10 +37,9 @@ pub unsafe fn vector_add_blocks(a: &[f32], b: &[f32], c: *mut f32) {
 ///
 /// Launch one block of `a.len()` threads. `c` must be as long as `a`, and overlap neither input.
 #[kernel]
-pub unsafe fn vector_add_threads(a: &[f32], b: &[f32], c: *mut f32) {
+pub unsafe fn vector_add_threads(a: &[f32], b: &[f32], c: Out<f32>) {
     let i = thread::thread_idx_x() as usize;
-    // SAFETY: there is one thread for each element of `c`.
-    unsafe { *c.add(i) = a[i] + b[i] };
+    c.write(i, a[i] + b[i]);
 }
 
 /// Many blocks of many threads: a thread's element is its block's first, plus its own place.
@@ -52,11 +51,10 @@ pub unsafe fn vector_add_threads(a: &[f32], b: &[f32], c: *mut f32) {
 ///
 /// The launch must be one-dimensional. `c` must be as long as `a`, and overlap neither input.
 #[kernel]
-pub unsafe fn vector_add_guarded(a: &[f32], b: &[f32], c: *mut f32) {
+pub unsafe fn vector_add_guarded(a: &[f32], b: &[f32], c: Out<f32>) {
     let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     if i < a.len() {
-        // SAFETY: `i` is in range, and no other thread has the same one.
-        unsafe { *c.add(i) = a[i] + b[i] };
+        c.write(i, a[i] + b[i]);
     }
 }
 
@@ -69,12 +67,11 @@ pub unsafe fn vector_add_guarded(a: &[f32], b: &[f32], c: *mut f32) {
 ///
 /// The launch must be one-dimensional. `c` must be as long as `a`, and overlap neither input.
 #[kernel]
-pub unsafe fn vector_add_grid_stride(a: &[f32], b: &[f32], c: *mut f32) {
+pub unsafe fn vector_add_grid_stride(a: &[f32], b: &[f32], c: Out<f32>) {
     let mut i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
     let stride = (thread::grid_dim_x() * thread::block_dim_x()) as usize;
     while i < a.len() {
-        // SAFETY: `i` is in range. Threads start less than a stride apart, so they never meet.
-        unsafe { *c.add(i) = a[i] + b[i] };
+        c.write(i, a[i] + b[i]);
         i += stride;
     }
 }
@@ -82,7 +79,8 @@ pub unsafe fn vector_add_grid_stride(a: &[f32], b: &[f32], c: *mut f32) {
 /// 16-byte loads: thread `t` adds elements `4t` to `4t + 3`.
 ///
 /// Adding is nearly free, and waiting for memory is the whole cost. With four times the bytes in
-/// flight for each thread, the memory system stays busy.
+/// flight for each thread, the memory system stays busy. A wide access needs raw pointers, whose
+/// indices nothing checks.
 ///
 /// # Safety
 ///

@@ -165,10 +165,23 @@ fn a_fault_quotes_the_source_and_saves_nothing() {
         let outcome = run(&format!("{line} {flags}"))
             .with_file("c.txt", b"precious")
             .exits(1);
-        let outcome = outcome.complains(&["out-of-bounds", "matrix_add.rs:", "^^^", "(`c`)"]);
+        let outcome = outcome.complains(&[
+            "the len is 3 but the index is 3",
+            "matrix_add.rs:",
+            "^^^",
+            "c.write(",
+        ]);
         assert_eq!(fs::read(outcome.file("c.txt")).unwrap(), b"precious");
         assert_eq!(outcome.file("page.html").exists(), !flags.is_empty());
     }
+}
+
+#[test]
+fn a_finding_names_an_output_slice() {
+    // The kernel does not look at y, so the two rows of threads write the same elements.
+    let line = "add.ptx --kernel matrix_add_flat --grid 1 --block 4,2 --device sim \
+                --arg ramp:4 --arg ramp:4 --arg out:4 --arg 4 --arg 1";
+    run(line).exits(1).complains(&["race", "`c`"]);
 }
 
 #[test]
@@ -206,7 +219,7 @@ fn wrong_arguments_are_answered_with_the_parameters() {
     ] {
         echo(argument, "")
             .exits(2)
-            .complains(&[cause, "a: &[f32], b: &[f32], c: *mut f32"]);
+            .complains(&[cause, "a: &[f32], b: &[f32], c: Out<f32>"]);
     }
 }
 

@@ -1,6 +1,6 @@
 //! A scan that needs no messages between blocks, because there is only one.
 
-use cuda_ext::shared;
+use cuda_ext::{checked_shared, Out};
 use cuda_std::{kernel, thread};
 
 use super::BLOCK;
@@ -14,39 +14,34 @@ use super::BLOCK;
 ///
 /// Launch one block of [`BLOCK`] threads. `sums` must be as long as `values`, and not overlap it.
 #[kernel]
-pub unsafe fn scan_one_block(values: &[u32], sums: *mut u32) {
-    let cache = shared![u32; BLOCK];
+pub unsafe fn scan_one_block(values: &[u32], sums: Out<u32>) {
+    let cache = checked_shared![u32; BLOCK];
     let t = thread::thread_idx_x() as usize;
     let (mut start, mut carry) = (0, 0_u32);
     while start < values.len() {
         let i = start + t;
         let mut sum = values.get(i).copied().unwrap_or(0);
-        // SAFETY: each thread has an element of its own, and nobody is reading.
-        unsafe { cache.write(t, sum) };
+        cache.write(t, sum);
 
         let mut distance = 1;
         while distance < BLOCK {
             // Without this, a thread could read its neighbour's element before it is written.
             thread::sync_threads();
             if t >= distance {
-                // SAFETY: it is in range, and nobody writes between these two barriers.
-                sum = sum.wrapping_add(unsafe { cache.read(t - distance) });
+                sum = sum.wrapping_add(cache.read(t - distance));
             }
             // Without this, a thread could overwrite its element before its neighbour has read it.
             thread::sync_threads();
-            // SAFETY: each thread has an element of its own, and nobody is reading.
-            unsafe { cache.write(t, sum) };
+            cache.write(t, sum);
             distance *= 2;
         }
         if i < values.len() {
-            // SAFETY: `i` is in range, and no other thread has the same one.
-            unsafe { *sums.add(i) = carry.wrapping_add(sum) };
+            sums.write(i, carry.wrapping_add(sum));
         }
 
         // Without this, a thread could read the stretch's total before it is written.
         thread::sync_threads();
-        // SAFETY: nobody writes between these two barriers.
-        carry = carry.wrapping_add(unsafe { cache.read(BLOCK - 1) });
+        carry = carry.wrapping_add(cache.read(BLOCK - 1));
         // Without this, the next stretch could overwrite the total before everyone has read it.
         thread::sync_threads();
         start += BLOCK;
