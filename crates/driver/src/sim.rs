@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 
 use cuda_api::process::{at_exit, tell};
 use cuda_api::{Status, for_each_function, status};
+use ptx_parser::signature::Layout;
 use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 
 use crate::table::Table;
 
-pub use sim_driver::{Check, LaunchProgress, NEW_BYTE, Observation, Reports, allowable};
+pub use sim_driver::{Check, Focus, LaunchProgress, NEW_BYTE, Observation, Recording, Reports, Target, allowable};
 
 /// The C functions have no argument that could carry it.
 static DRIVER: LazyLock<SimDriver> =
@@ -93,4 +94,9 @@ pub fn observation() -> Observation {
 /// filled them, as it does to poison an output. It means nothing to a GPU.
 pub fn mark_unwritten(address: u64, bytes: usize) {
     DRIVER.mark_unwritten(address, bytes);
+}
+
+/// Has the simulator call the buffer at `address` by this name, and read it as `element`s.
+pub fn label(address: u64, name: &str, element: Layout) {
+    DRIVER.label(address, name, element);
 }

@@ -11,6 +11,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cuda_api::status;
 use simulator::{Gauge, LaunchProgress};
+use ptx_parser::signature::Layout;
+use simulator::HostWork;
+use simulator::memory::Label;
 
 use crate::error::{Error, Result};
 use crate::host_code;
@@ -61,9 +64,9 @@ impl SimDriver {
         let mut driver = self.lock();
         // Earlier launches are observed as was asked then. Only writing their reports can fail.
         let _ = driver.run_backlog();
-        observation.apply(&mut driver.simulator);
+        let recorder = observation.apply(&mut driver.simulator);
         driver.settings.observation = observation;
-        driver.courier.asked.insert(Reports::default()).clone()
+        driver.courier.asked.insert(Reports::new(recorder)).clone()
     }
 
     pub fn observation(&self) -> Observation {
@@ -84,6 +87,16 @@ impl SimDriver {
             && let Some(allocation) = driver.simulator.memory().find(address)
         {
             allocation.mark_unwritten(address - allocation.start, bytes as u64);
+        }
+        let (at, bytes) = (address, bytes as u64);
+        driver.simulator.note(HostWork::Forget { at, bytes });
+    }
+
+    /// Has stories and findings call the buffer at `address` by this name, and read it as `element`s.
+    pub fn label(&self, address: u64, name: &str, element: Layout) {
+        if let Some(allocation) = self.lock().simulator.memory().find(address) {
+            let (name, element) = (name.to_owned(), element.into());
+            allocation.label.get_or_init(|| Label { name, element });
         }
     }
 

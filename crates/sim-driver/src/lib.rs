@@ -35,3 +35,4 @@ pub use observation::{Check, Observation, allowable};
 pub use reports::Reports;
 pub use settings::{DEVICES_VARIABLE, Settings, SettingsError};
 pub use simulator::LaunchProgress;
+pub use sim_trace::{Focus, Recording, Target};

@@ -1,6 +1,7 @@
 //! What the simulator watches launches for.
 
 use sim_report::Kind;
+use sim_trace::{Focus, Recorder};
 use simulator::{Observer, observers};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub struct Observation {
     pub seed: Option<u64>,
     /// The kinds of finding that are only warnings.
     pub allowed: Vec<Kind>,
+    /// Records launches and copies, so that [a story can be told](crate::Reports::take_recording).
+    pub recording: Option<Focus>,
 }
 
 impl Observation {
@@ -41,16 +44,19 @@ impl Observation {
         kind == Kind::FloatOrder || self.allowed.contains(&kind)
     }
 
-    pub(crate) fn apply(&self, simulator: &mut simulator::Simulator) {
+    pub(crate) fn apply(&self, simulator: &mut simulator::Simulator) -> Recorder {
         let checker: Option<Box<dyn Observer>> = match self.check {
             Check::Off => None,
             Check::Sampled => Some(observers::sampling_checker()),
             Check::Full => Some(observers::checker()),
         };
         let profiler = self.profile.then(observers::profiler);
-        simulator.set_observers(profiler.into_iter().chain(checker).collect());
+        let recorder = self.recording.clone().map(Recorder::new);
+        let boxed = recorder.clone().map(|it| Box::new(it) as Box<dyn Observer>);
+        simulator.set_observers([profiler, checker, boxed].into_iter().flatten().collect());
         let settings = simulator.settings_mut();
         (settings.schedules, settings.seed) = (self.schedules, self.seed);
+        recorder.unwrap_or_default()
     }
 }
 

@@ -101,8 +101,8 @@ impl Driver {
                 Vec::new()
             }
             Work::Kernel(_) | Work::Host(_) => Vec::new(),
-            Work::Copy(transfer) => transfer.run()?,
-            Work::Fill(fill) => fill.run()?,
+            Work::Copy(transfer) => transfer.run(&mut self.simulator)?,
+            Work::Fill(fill) => fill.run(&mut self.simulator)?,
             Work::Record(time) => {
                 time.get_or_init(Instant::now);
                 Vec::new()

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use cuda_api::status;
 use sim_report::{LaunchReport, Sample};
+use sim_trace::{Recorder, Recording};
 
 use crate::error::{Error, Result};
 use crate::settings::Settings;
@@ -21,9 +22,21 @@ pub struct Reports(Arc<Mutex<Collected>>);
 struct Collected {
     reports: Vec<LaunchReport>,
     time: Duration,
+    recorder: Recorder,
 }
 
 impl Reports {
+    pub(crate) fn new(recorder: Recorder) -> Self {
+        let reports = Self::default();
+        reports.lock().recorder = recorder;
+        reports
+    }
+
+    /// What has been recorded since the last call, if recording was asked for.
+    pub fn take_recording(&self) -> Recording {
+        self.lock().recorder.take()
+    }
+
     fn lock(&self) -> MutexGuard<'_, Collected> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use simulator::memory::{Allocation, Kind};
-use simulator::{Intent, Region};
+use simulator::{HostWork, Intent, Region, Simulator};
 
 use crate::clashes::{Use, User};
 use crate::error::{Result, require};
@@ -83,7 +83,7 @@ pub struct Transfer {
 
 impl Transfer {
     /// Copies the bytes, and which of them have been written.
-    pub fn run(&self) -> Result<Vec<Use>> {
+    pub fn run(&self, simulator: &mut Simulator) -> Result<Vec<Use>> {
         self.to.require_live()?;
         self.from.require_live()?;
         let [width, height, depth] = self.extent;
@@ -95,6 +95,17 @@ impl Transfer {
             match (to, from) {
                 (Some((to, at)), Some((from, source))) => to.copy_written(at, from, source, width),
                 (Some((to, at)), None) => to.mark_written(at, width),
+                (None, _) => {}
+            }
+            let [to, from] =
+                [to, from].map(|side| side.map(|(memory, offset)| memory.start + offset));
+            let bytes = width;
+            if let Some(from) = from.filter(|_| self.to.is_on_host()) {
+                simulator.note(HostWork::Download { from, bytes });
+            }
+            match (to, from.filter(|_| !self.from.is_on_host())) {
+                (Some(to), Some(from)) => simulator.note(HostWork::Copy { to, from, bytes }),
+                (Some(to), None) => simulator.note(HostWork::Write { to, bytes }),
                 (None, _) => {}
             }
         }
@@ -112,7 +123,7 @@ pub struct Fill {
 }
 
 impl Fill {
-    pub fn run(&self) -> Result<Vec<Use>> {
+    pub fn run(&self, simulator: &mut Simulator) -> Result<Vec<Use>> {
         self.to.require_live()?;
         let (target, place) = self.to.row(0, 0);
         // SAFETY: the row is inside its allocation, and no kernel runs while the driver is held.
@@ -126,6 +137,8 @@ impl Fill {
         }
         if let Some((memory, offset)) = place {
             memory.mark_written(offset, self.bytes);
+            let (to, bytes) = (self.to.start, self.bytes);
+            simulator.note(HostWork::Write { to, bytes });
         }
         Ok(Vec::from_iter(self.to.used(
             [self.bytes, 1, 1],

@@ -96,6 +96,8 @@ impl Event<'_> {
 
 pub trait RegisterFile {
     fn get(&self, register: Register, lane: usize) -> u64;
+
+    fn read(&self, register: Register) -> PerLane<u64>;
 }
 
 /// Values pass from the event's frame to another.

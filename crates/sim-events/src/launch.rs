@@ -1,14 +1,15 @@
 //! What an observer can ask about the launch that it watches.
 
-use std::sync::Arc;
-
 use sim_report::Location;
 
+use crate::buffer::Buffer;
 use crate::instruction::{Instruction, Origin, RoutineId};
-use crate::written::Written;
 
 pub trait LaunchView: Sync {
     fn shape(&self) -> Shape;
+
+    /// As a person would write it.
+    fn kernel_name(&self) -> String;
 
     /// The kernel's own code, without the functions that it calls.
     fn code(&self) -> &[Instruction];
@@ -21,6 +22,9 @@ pub trait LaunchView: Sync {
     /// The global allocation, or shared or constant variable, that holds a generic address. It is slow, so keep
     /// the answer.
     fn buffer_at(&self, address: u64) -> Option<Buffer>;
+
+    /// Those that the arguments point into.
+    fn argument_buffers(&self) -> Vec<Buffer>;
 
     /// Whether the kernel can reach an atomic, volatile or other strong access that may be to
     /// global memory, or the device heap. If not, one block affects another only by a data race.
@@ -57,31 +61,4 @@ pub fn coordinates(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
         number / width / height,
     ]
     .map(|coordinate| coordinate as u32)
-}
-
-/// A global allocation, or a shared or constant variable.
-pub struct Buffer {
-    /// Its generic address, which is the same in every block.
-    pub start: u64,
-    pub bytes: u64,
-    /// What findings call it.
-    pub name: String,
-    pub is_shared: bool,
-    /// It came from `malloc` in a kernel.
-    pub is_heap: bool,
-    /// For global and constant memory, if [writes were tracked](crate::Observer::tracks_writes) when it was
-    /// allocated. The driver marks what the host writes, and the observer what kernels do.
-    pub written: Option<Arc<Written>>,
-}
-
-impl Buffer {
-    #[inline]
-    pub fn offset_of(&self, address: u64) -> u64 {
-        address.wrapping_sub(self.start)
-    }
-
-    #[inline]
-    pub fn contains(&self, address: u64) -> bool {
-        self.offset_of(address) < self.bytes
-    }
 }

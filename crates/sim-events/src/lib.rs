@@ -5,6 +5,7 @@
 //! that optimises only the `simulator` package.
 
 mod access;
+mod buffer;
 mod event;
 mod instruction;
 mod lanes;
@@ -14,13 +15,14 @@ mod region;
 mod written;
 
 pub use access::{Access, Intent, Route, Scope, Semantics, Values};
+pub use buffer::{Buffer, Part, show_number};
 pub use event::{At, Cooperation, Event, Opening, Passage, Passed, Place, RegisterFile};
 pub use instruction::{
     Address, Class, Instruction, Operation, Origin, Pc, Register, RoutineId, RowId,
 };
 pub use lanes::{Mask, PerLane, WARP_SIZE};
-pub use launch::{Buffer, LaunchView, Shape, coordinates};
-pub use observer::{Footprint, Listener, Needs, Observed, Observer, Watch};
+pub use launch::{LaunchView, Shape, coordinates};
+pub use observer::{Footprint, HostWork, Listener, Needs, Observed, Observer, Watch};
 pub use ptx_parser::{Space, Type};
 pub use region::Region;
 pub use written::Written;

@@ -15,6 +15,32 @@ pub trait Observer: Send {
     fn tracks_writes(&self) -> bool {
         false
     }
+
+    fn note(&mut self, _work: HostWork) {}
+}
+
+/// What the host does to global memory between launches.
+#[derive(Debug, Clone, Copy)]
+pub enum HostWork {
+    /// An upload or a fill.
+    Write {
+        to: u64,
+        bytes: u64,
+    },
+    Copy {
+        to: u64,
+        from: u64,
+        bytes: u64,
+    },
+    Download {
+        from: u64,
+        bytes: u64,
+    },
+    /// From now on these bytes count as unwritten.
+    Forget {
+        at: u64,
+        bytes: u64,
+    },
 }
 
 /// An observer's work on one launch.

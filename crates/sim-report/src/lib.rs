@@ -4,6 +4,7 @@ mod advice;
 mod finding;
 mod launch;
 mod render;
+pub mod story;
 
 pub use advice::advice;
 pub use finding::{Finding, Kind, Location, Site, ThreadId};

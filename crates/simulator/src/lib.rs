@@ -33,5 +33,5 @@ pub use launch::{Launch, Limits, Refusal, Report, Settings};
 pub use load_error::LoadError;
 pub use module::{Kernel, Module};
 pub use program::Parameter;
-pub use sim_events::{Footprint, Intent, Observed, Observer, Region, Shape};
+pub use sim_events::{Footprint, HostWork, Intent, Observed, Observer, Region, Shape};
 pub use simulator::Simulator;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ptx_parser::Function;
-use ptx_parser::signature::Signature;
+use ptx_parser::signature::{Layout, Role, Signature};
 use sim_events::{RoutineId, Shape};
 
 use crate::card::{self, Card};
@@ -37,6 +37,8 @@ pub struct Kernel {
     pub(crate) routine: RoutineId,
     /// One for each of `parameters`, if the PTX records the Rust signature.
     pub(crate) rust_names: Option<Vec<String>>,
+    /// For each parameter that points to a buffer, what that holds.
+    pub(crate) elements: Vec<Option<Arc<Layout>>>,
     /// The slots of the shared variables that it can reach.
     pub(crate) shared_slots: BTreeSet<usize>,
     /// Whether a thread could tell which other threads share its warp or its block.
@@ -158,6 +160,7 @@ impl Module {
                 required_block: function.required_block,
                 routine: RoutineId(index),
                 rust_names: rust_names(texts[unit], function),
+                elements: elements(texts[unit], function).unwrap_or_default(),
                 cooperates: reached.cooperates || !reached.shared_slots.is_empty(),
                 communicates: reached.communicates,
                 syncs_grid: reached.syncs_grid,
@@ -282,4 +285,16 @@ fn rust_names(ptx: &str, kernel: &Function) -> Option<Vec<String>> {
     let parameters = signature.parameters?.into_iter();
     let names = parameters.flat_map(|each| each.slots.map(move |_| each.name.clone()));
     Some(names.collect())
+}
+
+fn elements(ptx: &str, kernel: &Function) -> Option<Vec<Option<Arc<Layout>>>> {
+    let signature = Signature::read(ptx, &kernel.name, &kernel.parameters).ok()?;
+    let elements = signature.parameters?.into_iter().flat_map(|each| {
+        let element = each
+            .layout
+            .filter(|_| each.role != Role::Value)
+            .map(Arc::new);
+        each.slots.map(move |_| element.clone())
+    });
+    Some(elements.collect())
 }

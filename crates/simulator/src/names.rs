@@ -1,24 +1,69 @@
 //! What findings call a piece of memory: in the words of the Rust source where the PTX records a
 //! signature, and otherwise in those of the PTX.
 
+use std::sync::Arc;
+
+use sim_events::Buffer;
+
 use crate::decode::SharedVariable;
 use crate::launch::Launch;
-use crate::memory::Kind;
+use crate::memory::{Allocation, Kind};
 use crate::program::Parameter;
 
 impl Launch<'_> {
+    /// What may be addresses in one of the kernel's parameters.
+    pub(crate) fn words_of(&self, parameter: usize) -> impl Iterator<Item = u64> {
+        let Parameter { offset, bytes } = self.kernel.parameters[parameter];
+        let (words, _) = self.arguments[offset..][..bytes].as_chunks();
+        words.iter().map(|&word| u64::from_le_bytes(word))
+    }
+
+    /// The parameters that point into an allocation, and where.
+    fn pointers_into(&self, start: u64, bytes: u64) -> impl Iterator<Item = (usize, u64)> {
+        (0..self.kernel.parameters.len()).filter_map(move |index| {
+            let address = self
+                .words_of(index)
+                .find(|word| word.wrapping_sub(start) < bytes)?;
+            Some((index, address))
+        })
+    }
+
+    /// Gives an allocation the name and the type that the host has given it, or else its parameter's.
+    pub(crate) fn label_global(&self, allocation: &Allocation, buffer: &mut Buffer) {
+        if let Some(label) = allocation.label.get() {
+            (buffer.label, buffer.element) = (label.name.clone(), Some(Arc::clone(&label.element)));
+            return;
+        }
+        let pointers = Vec::from_iter(self.pointers_into(buffer.start, buffer.bytes));
+        let Some(&(index, origin)) = pointers.iter().min_by_key(|(_, address)| address) else {
+            return;
+        };
+        let name = |index: usize| match &self.kernel.rust_names {
+            Some(names) => names[index].clone(),
+            None => format!("arg{}", index + 1),
+        };
+        let twins = pointers.iter().filter(|it| it.0 != index && it.1 == origin);
+        (buffer.label, buffer.aliases) = (name(index), twins.map(|it| name(it.0)).collect());
+        buffer.origin = origin;
+        buffer.element = self.kernel.elements.get(index).cloned().flatten();
+    }
+
+    pub(crate) fn label_shared(&self, slot: usize) -> String {
+        let name = &self.module.variables.shared[slot].name;
+        let mut slots = self.kernel.shared_slots.iter();
+        match (is_from_macro(name), slots.len()) {
+            (false, _) => name.clone(),
+            (true, 1) => "shared".to_owned(),
+            (true, _) => format!(
+                "shared{}",
+                slots.position(|&it| it == slot).unwrap_or(0) + 1
+            ),
+        }
+    }
+
     /// Names an allocation by the argument that points into it, if one does.
     pub(crate) fn name_global(&self, kind: &Kind, start: u64, bytes: u64) -> String {
-        let points_into = |parameter: &Parameter| {
-            let (words, _) = self.arguments[parameter.offset..][..parameter.bytes].as_chunks();
-            words
-                .iter()
-                .any(|&word| u64::from_le_bytes(word).wrapping_sub(start) < bytes)
-        };
-        let parameters = &self.kernel.parameters;
-        let pointing: Vec<_> = (0..parameters.len())
-            .filter(|&index| points_into(&parameters[index]))
-            .collect();
+        let pointing = Vec::from_iter(self.pointers_into(start, bytes).map(|(index, _)| index));
         match (pointing.first(), &self.kernel.rust_names) {
             (None, _) => kind.to_string(),
             (Some(first), None) => format!("{kind} (argument {})", first + 1),

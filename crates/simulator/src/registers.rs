@@ -16,6 +16,10 @@ struct AlignedRow(Row);
 pub struct Registers(Box<[AlignedRow]>);
 
 impl RegisterFile for Registers {
+    fn read(&self, register: Register) -> PerLane<u64> {
+        self.read(register)
+    }
+
     fn get(&self, register: Register, lane: usize) -> u64 {
         Self::get(self, register, lane)
     }

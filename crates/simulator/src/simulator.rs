@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sim_events::Observer;
+use sim_events::{HostWork, Observer};
 
 use crate::card::Card;
 use crate::execute;
@@ -52,6 +52,11 @@ impl Simulator {
         self.memory
             .track_writes(observers.iter().any(|observer| observer.tracks_writes()));
         self.observers = observers;
+    }
+
+    /// Tells the observers what the host has done to global memory.
+    pub fn note(&mut self, work: HostWork) {
+        self.observers.iter_mut().for_each(|it| it.note(work));
     }
 
     pub fn settings_mut(&mut self) -> &mut Settings {

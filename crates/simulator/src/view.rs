@@ -1,5 +1,7 @@
 //! A launch, as its observers see it.
 
+use std::sync::Arc;
+
 use sim_events::{Buffer, Instruction, LaunchView, Origin, RoutineId, Shape, Space};
 use sim_report::Location;
 
@@ -9,6 +11,10 @@ use crate::memory::{Kind, address};
 impl LaunchView for Launch<'_> {
     fn shape(&self) -> Shape {
         self.shape
+    }
+
+    fn kernel_name(&self) -> String {
+        ptx_parser::demangled(&self.kernel.name).to_string()
     }
 
     fn code(&self) -> &[Instruction] {
@@ -25,45 +31,77 @@ impl LaunchView for Launch<'_> {
 
     fn buffer_at(&self, address: u64) -> Option<Buffer> {
         let variables = &self.module.variables;
+        let slot = address::slot_at(address as u32);
+        let plain = |start, bytes, name, label: &str| Buffer {
+            start,
+            bytes,
+            name,
+            label: label.to_owned(),
+            aliases: Vec::new(),
+            origin: start,
+            element: None,
+            is_shared: false,
+            is_heap: false,
+            is_preset: false,
+            written: None,
+        };
         match address::space_of(address) {
             Space::Shared => {
-                let slot = address::slot_at(address as u32)?;
-                let declared = variables.shared.get(slot)?.bytes;
+                let (slot, declared) = (slot?, variables.shared.get(slot?)?.bytes);
+                let start = address::window(Space::Shared) + address::of_slot(slot);
+                let bytes = declared.unwrap_or(self.shape.dynamic_shared_bytes.into());
                 Some(Buffer {
-                    start: address::window(Space::Shared) + address::of_slot(slot),
-                    bytes: declared.unwrap_or(self.shape.dynamic_shared_bytes.into()),
-                    name: self.name_shared(slot),
                     is_shared: true,
-                    is_heap: false,
-                    written: None,
+                    ..plain(
+                        start,
+                        bytes,
+                        self.name_shared(slot),
+                        &self.label_shared(slot),
+                    )
                 })
             }
             Space::Global => {
                 let allocation = variables.memory.find(address)?;
-                let (start, bytes) = (allocation.start, allocation.bytes);
-                Some(Buffer {
-                    start,
-                    bytes,
-                    name: self.name_global(&allocation.kind, start, bytes),
-                    is_shared: false,
-                    is_heap: allocation.kind == Kind::Heap,
+                let (start, bytes, kind) = (allocation.start, allocation.bytes, &allocation.kind);
+                let mut buffer = Buffer {
+                    is_heap: *kind == Kind::Heap,
+                    is_preset: kind.is_host_visible() || matches!(kind, Kind::Variable(_)),
                     written: allocation.written.clone(),
-                })
+                    ..plain(
+                        start,
+                        bytes,
+                        self.name_global(kind, start, bytes),
+                        kind.label(),
+                    )
+                };
+                self.label_global(&allocation, &mut buffer);
+                Some(buffer)
             }
             Space::Constant => {
-                let slot = address::slot_at(address as u32)?;
-                let constant = variables.constants.get(slot)?;
+                let (slot, constant) = (slot?, variables.constants.get(slot?)?);
+                let start = address::window(Space::Constant) + address::of_slot(slot);
+                let name = format!("the constant {}", constant.kind);
                 Some(Buffer {
-                    start: address::window(Space::Constant) + address::of_slot(slot),
-                    bytes: constant.bytes,
-                    name: format!("the constant {}", constant.kind),
-                    is_shared: false,
-                    is_heap: false,
+                    is_preset: true,
+                    element: constant.label.get().map(|label| Arc::clone(&label.element)),
                     written: constant.written.clone(),
+                    ..plain(start, constant.bytes, name, constant.kind.label())
                 })
             }
             _ => None,
         }
+    }
+
+    fn argument_buffers(&self) -> Vec<Buffer> {
+        let mut buffers: Vec<Buffer> = Vec::new();
+        for address in (0..self.kernel.parameters.len()).flat_map(|it| self.words_of(it)) {
+            if address::space_of(address) == Space::Global
+                && !buffers.iter().any(|it| it.contains(address))
+            {
+                buffers.extend(self.buffer_at(address));
+            }
+        }
+        buffers
     }
 
     fn blocks_may_communicate(&self) -> bool {

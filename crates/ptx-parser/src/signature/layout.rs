@@ -1,5 +1,7 @@
 //! Where a Rust type keeps each of its numbers.
 
+use std::fmt::Arguments;
+
 use crate::MAX_NESTING;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -123,6 +125,31 @@ impl Layout {
             Shape::Number(number) | Shape::Enum(number, _) => Some(number),
             _ => None,
         }
+    }
+
+    /// The offset and the layout of the leaf that holds a byte, unless that is padding. `path` is
+    /// given each step on the way there.
+    pub fn leaf_at(
+        &self,
+        offset: u64,
+        path: &mut dyn FnMut(Arguments<'_>),
+    ) -> Option<(u64, &Self)> {
+        let (start, inner) = match &self.shape {
+            Shape::Array(element, _) => {
+                let index = offset.checked_div(element.size)?;
+                path(format_args!("[{index}]"));
+                (index * element.size, &**element)
+            }
+            Shape::Struct(fields) => {
+                let holds = |it: &&Field| offset.wrapping_sub(it.offset) < it.layout.size;
+                let field = fields.iter().find(holds)?;
+                path(format_args!(".{}", field.name));
+                (field.offset, &field.layout)
+            }
+            _ => return Some((0, self)),
+        };
+        let (within, leaf) = inner.leaf_at(offset - start, path)?;
+        Some((start + within, leaf))
     }
 
     /// Its numbers and pointers, in the order of the source, unless there are too many.

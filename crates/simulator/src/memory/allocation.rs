@@ -2,10 +2,11 @@
 
 use std::alloc::{self, Layout};
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
 
+use ptx_parser::signature;
 use sim_events::Written;
 
 use super::cell::WORD_BYTES;
@@ -25,7 +26,23 @@ pub enum Kind {
     Registered,
 }
 
+/// What the host calls an allocation, and what it holds.
+pub struct Label {
+    pub name: String,
+    pub element: Arc<signature::Layout>,
+}
+
 impl Kind {
+    /// What stands before an index into it, for want of a better name.
+    pub fn label(&self) -> &str {
+        match self {
+            Self::Variable(name) => name,
+            Self::Array => "array",
+            Self::Heap => "heap",
+            _ => "buffer",
+        }
+    }
+
     /// Whether the host reaches this memory by the same address as the device.
     pub fn is_host_visible(&self) -> bool {
         matches!(self, Self::Managed | Self::Pinned | Self::Registered)
@@ -121,6 +138,7 @@ pub struct Allocation {
     pub start: u64,
     pub bytes: u64,
     pub kind: Kind,
+    pub label: OnceLock<Label>,
     pub(super) host: *mut u8,
     pub(super) freed: AtomicBool,
     /// `None` where writes are not tracked, and all of it counts as written.

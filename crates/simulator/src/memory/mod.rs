@@ -6,11 +6,11 @@ mod cell;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use sim_events::Written;
 
-pub use self::allocation::{Allocation, Kind, Pool};
+pub use self::allocation::{Allocation, Kind, Label, Pool};
 use self::allocation::{Backing, Charge};
 pub(crate) use self::cell::Cells;
 
@@ -107,6 +107,7 @@ impl Memory {
             kind,
             host,
             written: is_tracked.then(|| Arc::new(Written::nothing(bytes))),
+            label: OnceLock::new(),
             freed: false.into(),
             _backing: Some(backing),
         });
@@ -132,6 +133,7 @@ impl Memory {
             bytes,
             kind: Kind::Registered,
             host,
+            label: OnceLock::new(),
             freed: false.into(),
             written: None,
             _backing: None,
