@@ -64,6 +64,8 @@ impl Contest {
                 times_host: false,
                 is_benchmark: true,
                 reports: driver::Reports::default(),
+                question: None,
+                recorded_row: None,
                 measure: None,
             };
             (lesson.run)(&options, setup)

@@ -22,6 +22,8 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         is_benchmark: true,
         // Checking would be timed too.
         reports: driver::observe(driver::Observation::default()),
+        question: None,
+        recorded_row: None,
         measure: Some(measure),
     };
     (lesson.run)(&defaults, setup)?.conclude()

@@ -2,12 +2,14 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use console::style;
 use driver::{Check, Choice, Kind, Observation, Reports};
 use lab::report::Report;
 use lab::{Error, Output, Result};
+use lab_verify::why::Question;
 use sim_report::{Kind as FindingKind, Sample};
 use util_files::Plan;
 use util_text::typed::quoted;
@@ -18,12 +20,13 @@ pub struct Inspection {
     /// What the environment asks for, with the options on top.
     pub observation: Observation,
     pub page: Option<PathBuf>,
+    pub question: Option<Question>,
     /// Whether an option asks for what only the simulator can do.
     is_wanted: bool,
 }
 
 /// The options, which every subcommand accepts.
-pub fn options() -> [Arg; 7] {
+pub fn options() -> [Arg; 8] {
     let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
     let option = |name: &'static str, value: &'static str| {
         let option = Arg::new(name).long(name).value_name(value);
@@ -45,6 +48,9 @@ pub fn options() -> [Arg; 7] {
         option("schedule-seed", "SEED")
             .value_parser(parse::count(0..=u32::MAX as usize))
             .help("Run in the order that has this seed, on the simulator"),
+        option("why", "ELEMENT")
+            .value_parser(Question::from_str)
+            .help("Tell where an element such as 'out[37]' came from, on the simulator"),
         flag("profile").help("Count what each line of each kernel costs, on the simulator"),
         option("report", "FILE.html")
             .value_parser(value_parser!(PathBuf))
@@ -69,10 +75,16 @@ impl Inspection {
         observation.schedules = schedules.map_or(observation.schedules, |&count| count as u32);
         observation.seed = seed.map(|&seed| seed as u64).or(observation.seed);
         (observation.allowed).extend(options.get_many::<FindingKind>("allow").unwrap_or_default());
+        let question = options.get_one::<Question>("why").cloned();
         Self {
             observation,
             page,
-            is_wanted: check || profile || schedules.is_some() || seed.is_some(),
+            is_wanted: check
+                || profile
+                || schedules.is_some()
+                || seed.is_some()
+                || question.is_some(),
+            question,
         }
     }
 
@@ -113,6 +125,14 @@ impl Inspection {
         if self.observation.profile {
             stdout::print(format!("\n{}", profile::tables(report, sources)))?;
         }
+        for run in &report.runs {
+            if let Some(story) = &run.story {
+                let title =
+                    (report.runs.len() > 1).then(|| format!("{}\n", style(run.label()).bold()));
+                let story = sim_report::story::render(story, &|name| sources.lookup(name));
+                stdout::print(format!("\n{}{story}", title.unwrap_or_default()))?;
+            }
+        }
         let is_clean = report.findings().is_empty() && report.warnings().is_empty();
         let mut sentences = Vec::new();
         if is_clean && self.observation.checks() {
@@ -150,10 +170,10 @@ impl Inspection {
             // Lessons repeat their launches, and this picks the first of each kernel.
             tools.push("ncu --set full --kernel-id :::1");
         }
-        let command = command_without_flags();
+        let command = command_without(&[]);
         let lines = tools.iter().map(|tool| format!("\n  {tool} {command}"));
         format!(
-            "--check, --schedules, --profile and --report watch the simulator: use them with --device sim.\n\
+            "--check, --schedules, --why, --profile and --report watch the simulator: use them with --device sim.\n\
              On a GPU, NVIDIA's tools from the CUDA toolkit do this job:{}",
             lines.collect::<String>()
         )
@@ -183,15 +203,36 @@ pub fn conclude(
     report.conclude()
 }
 
-/// This process's command line, as a shell would take it, less the simulator's options.
-fn command_without_flags() -> String {
+/// Says how to get the story of a wrong `element`, which this run did not tell. `options` are added to
+/// the command unless it has them.
+pub fn offer_story(element: &str, options: &[(&str, String)]) {
+    let mut command = command_without(&["--device"]);
+    for (option, value) in options {
+        if !command.contains(option) {
+            command += &format!(" {option} {value}");
+        }
+    }
+    let element = quoted(element.to_owned());
+    stderr::note(format!(
+        "\nThe simulator can tell where that value came from, the sooner the smaller the launch is:\n  {command} --device sim --why {element}"
+    ));
+}
+
+/// This process's command line, as a shell would take it, less the simulator's options and `others`.
+fn command_without(others: &[&str]) -> String {
     let mut arguments = env::args_os().map(|word| word.to_string_lossy().into_owned());
     let mut words = Vec::new();
     while let Some(word) = arguments.next() {
         match word.as_str() {
             "--check" | "--profile" => {}
-            "--report" | "--schedules" | "--schedule-seed" => drop(arguments.next()),
-            _ if word.starts_with("--report=") || word.starts_with("--schedule") => {}
+            "--report" | "--why" | "--schedules" | "--schedule-seed" => drop(arguments.next()),
+            _ if others.contains(&word.as_str()) => drop(arguments.next()),
+            _ if others
+                .iter()
+                .any(|other| word.starts_with(&format!("{other}="))) => {}
+            _ if word.starts_with("--report=")
+                || word.starts_with("--why=")
+                || word.starts_with("--schedule") => {}
             _ => words.push(quoted(word)),
         }
     }

@@ -27,6 +27,7 @@ use crate::show;
 use crate::sources::Sources;
 use crate::unwritten::find_unwritten;
 use crate::usage::{HELP, refusal};
+use crate::why;
 
 pub fn command() -> Command {
     let option = |name: &'static str, value: &'static str, help: &'static str| {
@@ -84,6 +85,9 @@ pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
         .map_err(|problem| refusal(&kernel, &problem))?;
     let launch = launch(options, &kernel, &arguments)?;
 
+    let question = inspection.question.as_ref();
+    let target = question.map(|it| why::target(it, &arguments)).transpose()?;
+
     let sources = Sources::of(&program);
     let data = arguments.buffers.iter().flat_map(|buffer| &buffer.file);
     let mut plan = Plan::reading(data.chain([path]).chain(sources.files()));
@@ -132,6 +136,12 @@ pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
                 .and(saves.require_written(finished));
             report.interruption = complete.err();
         }
+    }
+
+    if let Some(target) = target.filter(|_| outcome.is_some()) {
+        let mut story = why::tell(&target, &launch, &card)?;
+        sources.translate_story(&mut story);
+        report.runs[0].story = Some(story);
     }
 
     let mut saved = Vec::new();

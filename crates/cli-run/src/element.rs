@@ -7,12 +7,21 @@ use ptx_parser::signature::{Layout, Number, Shape};
 
 use crate::number::Scalar;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Element {
     /// Each number's offset and type, in the order of the source. There is at least one.
     lanes: Rc<[(usize, Scalar)]>,
     /// With any padding.
     bytes: usize,
+    /// As Rust has it, if the signature says.
+    declared: Option<Rc<Layout>>,
+}
+
+/// Only the numbers count, and not what their fields are called.
+impl PartialEq for Element {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.lanes, self.bytes) == (&other.lanes, other.bytes)
+    }
 }
 
 impl Element {
@@ -33,6 +42,7 @@ impl Element {
         Some(Self {
             lanes: lanes.collect::<Option<_>>()?,
             bytes: layout.size as usize,
+            declared: Some(Rc::new(layout.clone())),
         })
     }
 
@@ -42,11 +52,23 @@ impl Element {
                 .map(|lane| (lane * scalar.bytes(), scalar))
                 .collect(),
             bytes: lanes * scalar.bytes(),
+            declared: None,
         }
     }
 
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// For the simulator, which names and shows numbers by it.
+    pub fn layout(&self) -> Layout {
+        self.declared.as_deref().cloned().unwrap_or_else(|| {
+            let name = match (self.lanes[0].1, self.lanes()) {
+                (scalar, 1) => scalar.to_string(),
+                (scalar, lanes) => format!("[{scalar}; {lanes}]"),
+            };
+            Layout::named(&name).expect("every scalar has a Rust name")
+        })
     }
 
     pub fn lanes(&self) -> usize {

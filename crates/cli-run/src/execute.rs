@@ -81,6 +81,13 @@ pub fn execute_with<'a>(filler: Filler, launch: &Launch<'a>, card: &Card) -> Res
         .map(|bytes| Ok(DeviceBuffer::from_slice(bytes)?));
     let on_device: Vec<DeviceBuffer<u8>> = on_device.collect::<Result<_>>()?;
     for (buffer, device) in buffers.iter().zip(&on_device) {
+        if card.kind == Kind::Sim {
+            driver::label(
+                device.as_device_ptr().as_raw(),
+                &buffer.name,
+                buffer.element.layout(),
+            );
+        }
         if buffer.starts_unwritten() {
             driver::mark_unwritten(device.as_device_ptr().as_raw(), device.len());
         }

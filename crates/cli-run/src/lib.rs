@@ -24,5 +24,6 @@ mod spelling;
 mod table;
 mod unwritten;
 mod usage;
+mod why;
 
 pub use command::{command, run};

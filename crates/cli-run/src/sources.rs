@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ptx_stamp::Record;
+use sim_report::story::{Author, Story};
 use sim_report::{LaunchReport, Location};
 
 use crate::arguments::Arguments;
@@ -71,6 +72,20 @@ impl<'a> Sources<'a> {
         }
         for line in &mut report.lines {
             self.locate(&mut line.location);
+        }
+    }
+
+    pub fn translate_story(&self, story: &mut Story) {
+        let author = match &mut story.author {
+            Author::Kernel { site, .. } => Some(site),
+            _ => None,
+        };
+        let sites = author
+            .into_iter()
+            .chain(&mut story.births)
+            .map(|site| &mut site.location);
+        for location in sites.chain(story.steps.iter_mut().map(|step| &mut step.location)) {
+            self.locate(location);
         }
     }
 

@@ -64,6 +64,9 @@ pub fn verdict(verdict: &Verdict, answer: &Path, source: &dyn Fn(&str) -> Option
         Some(Failure::Wrong { case, mismatch }) => {
             println!("  {bad}  {case}\n");
             paragraph(mismatch);
+            if let Some(story) = &verdict.story {
+                println!("\n{}", sim_report::story::render(story, source));
+            }
         }
         Some(Failure::Unclean { case }) => {
             println!("  {bad}  {case}\n");

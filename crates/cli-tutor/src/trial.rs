@@ -13,6 +13,7 @@ use cust::prelude::{Module, Stream, StreamFlags};
 use driver::{Check, Kind, Observation, Reports};
 use lab_verify::poison::with_other_poison;
 use lab_verify::verify;
+use lab_verify::why::investigate;
 use sim_report::{Counters, LaunchReport};
 
 use crate::verdict::{Budget, Failure, Verdict};
@@ -110,11 +111,19 @@ impl Trial {
         if let Ok(first) = &mut outcome
             && first.is_in_doubt()
         {
-            match with_other_poison(finished_attempt) {
+            match with_other_poison(&mut finished_attempt) {
                 // Its findings and its costs are the first attempt's over again.
                 Ok(second) => first.take_second_opinion(&second),
                 Err(error) => (outcome, launches) = (Err(error), reports.take()),
             }
+        }
+        let wrong = outcome.as_ref().ok().and_then(verify::Verdict::first_wrong);
+        if let Some(target) = wrong.filter(|_| self.is_observed) {
+            let story = investigate(|reports| {
+                let _ = finished_attempt().map_err(|error| error.to_string())?;
+                Ok((reports.take_recording(), target.clone()))
+            });
+            self.verdict.borrow_mut().story = story.ok();
         }
         self.reports.replace(observe(None));
 

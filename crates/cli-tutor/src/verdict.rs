@@ -1,6 +1,7 @@
 //! How an answer fared. It crosses from the judge's process as JSON.
 
 use serde::{Deserialize, Serialize};
+use sim_report::story::Story;
 use sim_report::{Finding, Kind, LaunchReport};
 
 /// The kinds of failure.
@@ -24,6 +25,8 @@ pub struct Verdict {
     pub budgets: Vec<Budget>,
     /// What the simulator saw in the last case tried.
     pub launches: Vec<LaunchReport>,
+    /// Where its first wrong element came from.
+    pub story: Option<Story>,
     /// Whatever the answer printed.
     #[serde(skip)]
     pub output: String,

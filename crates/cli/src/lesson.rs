@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 use cli_options::inspection::Inspection;
 use cli_options::{arguments, inspection};
+use driver::Target;
+use lab::report::Report;
 use lab::{Card, Entry, Output, Result, Setup, Shape, Size};
 use lab_verify::redirect;
 use util_files::{Plan, signals};
@@ -27,14 +29,17 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
     driver::simulate_devices(lesson.simulated_devices);
     let card = Card::open(choice)?;
     let reports = inspection.begin(card.kind, !lesson.counters.is_empty());
+    let shape = size.unwrap_or(lesson.size.default_on(card.kind));
     let setup = Setup {
         card: &card,
         variant: options.get_one("variant").cloned(),
-        shape: size.unwrap_or(lesson.size.default_on(card.kind)),
+        shape,
         output,
         times_host: true,
         is_benchmark: false,
         reports,
+        question: inspection.question.clone(),
+        recorded_row: None,
         measure: None,
     };
 
@@ -54,9 +59,26 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
         stdout::print(text::lesson(lesson, &card, &report))?;
         inspection.print(&report, sources)?;
     }
+    offer_story(&report);
     inspection::conclude(&report, sources, page_file, || {
         page::lesson(lesson, &report, sources)
     })
+}
+
+/// For a wrong element that got none, as on a GPU.
+fn offer_story(report: &Report) {
+    let wrong = report
+        .runs
+        .iter()
+        .find_map(|run| Some((run, run.verdict.first_wrong()?)));
+    if let Some((run, Target::Downloaded { index, .. })) = wrong
+        && run.story.is_none()
+        && !report.is_traced
+    {
+        let size = (report.size.iter()).map(|size| ("--size", size.replace(',', "")));
+        let options = Vec::from_iter(size.chain([("--variant", run.variant.clone())]));
+        inspection::offer_story(&format!("[{index}]"), &options);
+    }
 }
 
 /// Every path among a lesson's own options.

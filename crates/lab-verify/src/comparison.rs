@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
+use driver::Target;
 use indicatif::HumanCount;
 
 use crate::poison::looks_like_poison;
@@ -11,6 +12,7 @@ use crate::poison::looks_like_poison;
 pub struct Comparison {
     pub row_length: Option<usize>,
     total: usize,
+    element_bytes: usize,
     wrong: usize,
     unwritten: usize,
     first: Option<Mismatch>,
@@ -42,6 +44,7 @@ impl Comparison {
         let total = expected.len();
         let mut comparison = Self {
             total,
+            element_bytes: size_of::<A>(),
             ..Self::default()
         };
         let looks_like_poison = looks_like_poison();
@@ -61,6 +64,19 @@ impl Comparison {
             }
         }
         comparison
+    }
+
+    /// How the simulator can find one of the elements, if the output came straight from the device.
+    pub fn element(&self, index: u64) -> Option<Target> {
+        (index < self.total as u64).then_some(Target::Downloaded {
+            index,
+            length: self.total as u64,
+            element_bytes: self.element_bytes as u64,
+        })
+    }
+
+    pub fn first_wrong(&self) -> Option<Target> {
+        self.element(self.first.as_ref()?.index as u64)
     }
 
     pub fn is_in_doubt(&self) -> bool {

@@ -7,3 +7,4 @@ pub mod input;
 pub mod poison;
 pub mod redirect;
 pub mod verify;
+pub mod why;

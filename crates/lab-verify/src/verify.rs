@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::fmt::{self, Debug, Display};
 
 use bytemuck::{Pod, cast_slice};
+use driver::Target;
 
 use crate::comparison::Comparison;
 
@@ -147,6 +148,20 @@ impl Verdict {
     /// Whether a second opinion has shown that some output was never written.
     pub fn has_unwritten(&self) -> bool {
         self.comparisons().any(Comparison::has_unwritten)
+    }
+
+    /// The first wrong element, as the simulator can find it.
+    pub fn first_wrong(&self) -> Option<Target> {
+        self.comparisons().find_map(Comparison::first_wrong)
+    }
+
+    /// The same for any element of the first output.
+    pub fn element(&self, index: u64) -> Option<Target> {
+        self.comparisons().next()?.element(index)
+    }
+
+    pub fn row_length(&self) -> Option<usize> {
+        self.comparisons().find_map(|it| it.row_length)
     }
 
     /// Has a mismatch reported by row and column.

@@ -9,6 +9,7 @@ use cust::stream::Stream;
 use driver::Kind;
 use lab_verify::cores;
 use lab_verify::verify::Verdict;
+use lab_verify::why::Question;
 use util_text::format;
 
 use crate::card::Card;
@@ -34,6 +35,10 @@ pub struct Setup<'a> {
     pub is_benchmark: bool,
     /// What the simulator sees, if it has been set watching.
     pub reports: driver::Reports,
+    /// The element whose story is asked for.
+    pub question: Option<Question>,
+    /// The row of the table whose recording the report keeps.
+    pub recorded_row: Option<usize>,
     /// A benchmark that wants to time each kernel too.
     pub measure: Option<&'a mut dyn FnMut(TimedKernel)>,
 }
@@ -48,6 +53,7 @@ impl<'a> Setup<'a> {
             is_benchmark: false,
             reports: self.reports.clone(),
             measure: None,
+            question: None,
             ..*self
         }
     }
@@ -248,6 +254,10 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
         let mut run = Run::new(variant_name(&variant), Some(time), verdict);
         run.observed(self.setup.reports.take(), self.counters);
         self.setup.reports.take_time();
+        let recording = self.setup.reports.take_recording();
+        if self.setup.recorded_row == Some(self.report.runs.len()) {
+            self.report.recording = Some(recording);
+        }
         self.report.runs.push_mut(run)
     }
 

@@ -1,6 +1,7 @@
 //! What a lesson declares about itself, and the entry that lists it in the course.
 
 use clap::{ArgMatches, Args, Command, ValueEnum};
+use driver::Kind;
 use lab_verify::poison::{self, with_other_poison};
 
 use crate::counter::Counter;
@@ -8,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::lab::{Lab, Setup, variant_name};
 use crate::report::Report;
 use crate::size::Size;
+use crate::why;
 
 /// One question, answered by variants that differ by one idea each.
 ///
@@ -129,18 +131,31 @@ fn run<L: Lesson>(options: &ArgMatches, setup: Setup) -> Result<Report> {
         let ended = poison::on_allocation(|| lesson.run(&mut lab));
         lab.into_report(ended)
     };
-    let rerun = setup.for_second_opinion();
+    let (rerun, question) = (setup.for_second_opinion(), setup.question.clone());
     let mut report = run_in_lab(setup, variants)?;
 
-    let in_doubt: Vec<_> = all
+    let in_doubt: Vec<_> = (all.clone())
         .filter(|variant| report.is_in_doubt(&variant_name(variant)))
         .collect();
     if !in_doubt.is_empty() {
-        match with_other_poison(|| run_in_lab(rerun, in_doubt)) {
+        match with_other_poison(|| run_in_lab(rerun.for_second_opinion(), in_doubt)) {
             Ok(second) => report.take_second_opinion(&second),
             // A fault that ended the first run has also left the device unusable.
             Err(error) => report.interruption = report.interruption.or(Some(error)),
         }
+    }
+    if rerun.card.kind == Kind::Sim {
+        why::explain(&mut report, question.as_ref(), &mut |name, row, reports| {
+            let setup = Setup {
+                reports: reports.clone(),
+                recorded_row: Some(row),
+                ..rerun.for_second_opinion()
+            };
+            run_in_lab(
+                setup,
+                all.clone().filter(|it| variant_name(it) == name).collect(),
+            )
+        })?;
     }
     Ok(report)
 }

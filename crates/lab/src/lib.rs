@@ -16,6 +16,7 @@ mod progress;
 pub mod report;
 mod size;
 pub mod timing;
+mod why;
 
 pub use bar::Bar;
 pub use card::{Card, Peak};

@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 
+use driver::Recording;
 use lab_verify::verify;
 use lab_verify::verify::Verdict;
 use serde_json::Number;
+use sim_report::story::Story;
 use sim_report::{Finding, LaunchReport, Sample};
 
 use crate::counter::Counter;
@@ -22,6 +24,10 @@ pub struct Report {
     pub saved: Option<String>,
     /// What stopped the command short of its end, unless a finding already says so.
     pub interruption: Option<Error>,
+    /// Of the row that was [asked for](crate::Setup::recorded_row).
+    pub recording: Option<Recording>,
+    /// A story has been sought, whether or not there was one.
+    pub is_traced: bool,
 }
 
 pub struct Skipped {
@@ -40,6 +46,8 @@ pub struct Run {
     pub work: Option<Work>,
     pub facts: Vec<Fact>,
     pub kernels: Vec<LaunchReport>,
+    /// Where one of its elements came from.
+    pub story: Option<Story>,
 }
 
 #[derive(Clone, Copy)]
@@ -217,6 +225,7 @@ impl Run {
             work: None,
             facts: Vec::new(),
             kernels: Vec::new(),
+            story: None,
         }
     }
 

@@ -4,6 +4,7 @@ use driver::Observation;
 use lab::report::{Report, Run};
 use lab::{Card, Chapter, Entry, Time};
 use serde_json::{Value, json};
+use sim_report::story::{Author, Inputs, Story};
 use sim_report::{Counters, LaunchReport};
 
 pub fn lesson(lesson: &Entry, card: &Card, report: &Report, observation: &Observation) -> Value {
@@ -16,12 +17,16 @@ pub fn lesson(lesson: &Entry, card: &Card, report: &Report, observation: &Observ
         .skipped
         .iter()
         .map(|skip| json!({"variant": skip.variant, "reason": skip.reason}));
-    json!({
+    let mut object = json!({
         "lesson": lesson.name,
         "device": {"kind": card.kind_name(), "name": card.name},
         "runs": runs.collect::<Value>(),
         "skipped": skipped.collect::<Value>(),
-    })
+    });
+    if let Some(story) = report.runs.iter().find_map(|run| run.story.as_ref()) {
+        object["why"] = why(story);
+    }
+    object
 }
 
 /// Adds what the simulator saw of `run`.
@@ -43,6 +48,9 @@ pub fn add_observations(object: &mut Value, run: &Run, observation: &Observation
     if !warnings.is_empty() {
         object["warnings"] = json!(warnings);
     }
+    if let Some(story) = &run.story {
+        object["why"] = why(story);
+    }
     if let Some(sample) = run.sample() {
         object["sample"] = json!(sample);
     }
@@ -62,6 +70,36 @@ fn run(run: &Run, on_gpu: bool) -> Value {
         object["details"][fact.name] = fact.value.as_str().into();
     }
     object
+}
+
+fn why(story: &Story) -> Value {
+    const MOST_INPUTS: usize = 1 << 20;
+    let inputs = story.inputs.iter().flat_map(|Inputs { buffer, indices }| {
+        indices
+            .iter()
+            .map(move |index| json!({"buffer": buffer, "index": index}))
+    });
+    let count: usize = story.inputs.iter().map(|it| it.indices.len()).sum();
+    let (author, site, value) = match &story.author {
+        Author::Kernel { site, value } => ("kernel", Some(site), Some(value)),
+        Author::Host => ("host", None, None),
+        Author::Nobody => ("nobody", None, None),
+        Author::Unknown => ("unknown", None, None),
+    };
+    json!({
+        "element": story.element,
+        "value": value,
+        "written_by": author,
+        "block": site.map(|it| it.thread.block),
+        "thread": site.map(|it| it.thread.thread),
+        "file": site.map(|it| &it.location.file),
+        "line": site.map(|it| it.location.line),
+        "inputs": inputs.take(MOST_INPUTS).collect::<Value>(),
+        "cut": story.is_cut || count > MOST_INPUTS,
+        "non_finite": story.births,
+        "causes": story.causes,
+        "steps": story.steps,
+    })
 }
 
 fn kernel(kernel: &LaunchReport) -> Value {
