@@ -13,6 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "mistakes/kernels.rs",
         "mistakes/hazard_kernels.rs",
         "mistakes/ordering_kernels.rs",
+        "mistakes/planted_kernels.rs",
         "mistakes/scoped_kernels.rs",
         "mistakes/value_kernels.rs",
         "library/kernels",
@@ -32,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build()
         .map_err(|error| error.to_string())?;
 
-    for name in ["ordering", "scoped", "value"] {
+    for name in ["ordering", "planted", "scoped", "value"] {
         PtxBuilder::new(format!("mistakes/{name}_kernels.rs"))
             .copy_to(out.join(format!("{name}.ptx")))
             .build()

@@ -30,3 +30,4 @@ mod support;
 mod tiles;
 mod unwritten;
 mod usage;
+mod why;

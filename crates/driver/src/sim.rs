@@ -11,7 +11,9 @@ use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 
 use crate::table::Table;
 
-pub use sim_driver::{Check, Focus, LaunchProgress, NEW_BYTE, Observation, Recording, Reports, Target, allowable};
+pub use sim_driver::{
+    Check, Focus, LaunchProgress, NEW_BYTE, Observation, Recording, Reports, Target, allowable,
+};
 
 /// The C functions have no argument that could carry it.
 static DRIVER: LazyLock<SimDriver> =

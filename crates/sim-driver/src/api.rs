@@ -10,10 +10,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cuda_api::status;
-use simulator::{Gauge, LaunchProgress};
 use ptx_parser::signature::Layout;
 use simulator::HostWork;
 use simulator::memory::Label;
+use simulator::{Gauge, LaunchProgress};
 
 use crate::error::{Error, Result};
 use crate::host_code;

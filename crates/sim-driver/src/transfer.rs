@@ -100,14 +100,20 @@ impl Transfer {
             let [to, from] =
                 [to, from].map(|side| side.map(|(memory, offset)| memory.start + offset));
             let bytes = width;
-            if let Some(from) = from.filter(|_| self.to.is_on_host()) {
-                simulator.note(HostWork::Download { from, bytes });
-            }
             match (to, from.filter(|_| !self.from.is_on_host())) {
                 (Some(to), Some(from)) => simulator.note(HostWork::Copy { to, from, bytes }),
                 (Some(to), None) => simulator.note(HostWork::Write { to, bytes }),
                 (None, _) => {}
             }
+        }
+        if self.to.is_on_host() && !self.from.is_pageable() && depth == 1 {
+            let (from, pitch, rows) = (self.from.start, self.from.pitch, height);
+            simulator.note(HostWork::Download {
+                from,
+                width,
+                rows,
+                pitch,
+            });
         }
         let sides = [(&self.to, Intent::Write), (&self.from, Intent::Read)];
         let used = |(rows, intent): (&Rows, _)| rows.used(self.extent, intent, self.user.clone());

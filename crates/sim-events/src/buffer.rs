@@ -135,34 +135,27 @@ impl Buffer {
 }
 
 impl Part {
-    /// Its value, from the `bits` of an access at `address`.
-    pub fn show(&self, address: u64, bytes: u32, bits: u128) -> String {
+    /// Its value, from the `bits` of an access at `address`. If its type is not known, it is a `guess`.
+    pub fn show(&self, address: u64, bytes: u32, bits: u128, guess: &str) -> String {
         match self.address.checked_sub(address) {
-            Some(skipped) if skipped + u64::from(self.bytes) <= bytes.into() => {
-                show_number(bits >> (8 * skipped), self.bytes, self.number)
-            }
+            Some(skipped) if skipped + u64::from(self.bytes) <= bytes.into() => show_number(
+                bits >> (8 * skipped),
+                self.bytes,
+                self.number.unwrap_or(guess),
+            ),
             _ => "(a part of it)".to_owned(),
         }
     }
 }
 
-/// The low `bytes` of `bits`, as the Rust type `number`. With no type, bits that would be a float of
-/// an everyday size are taken for one, and others for an integer.
-pub fn show_number(bits: u128, bytes: u32, number: Option<&str>) -> String {
+/// The low `bytes` of `bits`, as the Rust type `number`.
+pub fn show_number(bits: u128, bytes: u32, number: &str) -> String {
     let unused = 128 - 8 * bytes;
-    let (unsigned, signed) = (bits << unused >> unused, (bits << unused) as i128 >> unused);
-    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
-    let is_everyday = |value: f64| (1e-20..1e20).contains(&value.abs()) || value.is_infinite();
-    let is_float =
-        |value: f64| number.is_none() && (is_everyday(value) || value.is_nan() && signed > 0);
     match number {
-        _ if bytes == 4 && (number == Some("f32") || is_float(single.into())) => {
-            format!("{single:?}")
-        }
-        _ if bytes == 8 && (number == Some("f64") || is_float(double)) => format!("{double:?}"),
-        Some("bool") => (unsigned != 0).to_string(),
-        Some(name) if name.starts_with('i') => signed.to_string(),
-        None if (-0x10000..0).contains(&signed) && bytes >= 4 => signed.to_string(),
-        _ => unsigned.to_string(),
+        "f32" => format!("{:?}", f32::from_bits(bits as u32)),
+        "f64" => format!("{:?}", f64::from_bits(bits as u64)),
+        "bool" => (bits & 1 != 0).to_string(),
+        _ if number.starts_with('i') => ((bits << unused) as i128 >> unused).to_string(),
+        _ => (bits << unused >> unused).to_string(),
     }
 }

@@ -32,9 +32,12 @@ pub enum HostWork {
         from: u64,
         bytes: u64,
     },
+    /// Of `rows` rows of `width` bytes, which lie `pitch` apart on the device.
     Download {
         from: u64,
-        bytes: u64,
+        width: u64,
+        rows: u64,
+        pitch: u64,
     },
     /// From now on these bytes count as unwritten.
     Forget {

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use fnv::{FnvHashMap, FnvHashSet};
-use sim_events::Buffer;
+use sim_events::{Buffer, Part, show_number};
 use sim_report::story::{self, Inputs, Role};
 use sim_report::{Location, ThreadId};
 
@@ -48,6 +48,8 @@ pub struct Act<'a> {
 struct Step<'a> {
     key: Key<'a>,
     is_index: bool,
+    /// It wrote the element itself. The same line's earlier writes are another step.
+    is_last: bool,
     /// The steps that it is a cause of.
     effects: u64,
     count: u64,
@@ -62,7 +64,7 @@ struct Step<'a> {
 pub struct Steps<'a> {
     /// Step `n` has the bit `n + 1`.
     list: Vec<Step<'a>>,
-    numbers: FnvHashMap<(*const Location, Role, Option<*const Buffer>, bool), usize>,
+    numbers: FnvHashMap<(*const Location, Role, Option<*const Buffer>, [bool; 2]), usize>,
     indexing: u64,
     pub from_host: u64,
     pub unwritten: u64,
@@ -79,7 +81,7 @@ impl<'a> Steps<'a> {
                 continue;
             }
             // With no bit left, its causes are put down to its effects.
-            let Some(number) = self.number(key, is_index) else {
+            let Some(number) = self.number(key, is_index, effects & ROOT.as_data != 0) else {
                 causes |= if is_index {
                     effects & self.indexing
                 } else {
@@ -111,20 +113,21 @@ impl<'a> Steps<'a> {
         }
     }
 
-    fn number(&mut self, key: Key<'a>, is_index: bool) -> Option<usize> {
+    fn number(&mut self, key: Key<'a>, is_index: bool, is_last: bool) -> Option<usize> {
         let quick = (
             &raw const *key.location,
             key.role,
             key.buffer.map(|it| &raw const *it),
-            is_index,
+            [is_index, is_last],
         );
         if let Some(&number) = self.numbers.get(&quick) {
             return Some(number);
         }
         let label = |key: Key<'a>| key.buffer.map(|it| &it.label);
         let words = |key: Key<'a>| (key.role, key.kernel, key.location, label(key));
-        let known = (self.list.iter())
-            .position(|it| it.is_index == is_index && words(it.key) == words(key));
+        let known = (self.list.iter()).position(|it| {
+            (it.is_index, it.is_last) == (is_index, is_last) && words(it.key) == words(key)
+        });
         let number = known.unwrap_or(self.list.len());
         if number + 1 == MOST_STEPS {
             return None;
@@ -134,6 +137,7 @@ impl<'a> Steps<'a> {
             self.list.push(Step {
                 key,
                 is_index,
+                is_last,
                 effects: 0,
                 count: 0,
                 acts: VecDeque::new(),
@@ -166,9 +170,12 @@ impl<'a> Steps<'a> {
                 .filter(|&it| self.list[it].effects & bit != 0)
                 .collect()
         };
+        let mut types = self.list.iter().filter_map(|step| step.acts[0].number());
+        let has_floats = types.clone().next().is_none() || types.any(|it| it.starts_with('f'));
         let told = |(number, step): (usize, &Step<'_>)| {
             let mut indices = Vec::from_iter(step.indices.iter().copied());
             indices.sort_unstable();
+            let guess = step.guess_type(has_floats);
             let label = step.key.buffer.map(|it| it.label.as_str());
             story::Step {
                 role: step.key.role,
@@ -182,7 +189,7 @@ impl<'a> Steps<'a> {
                 acts: step
                     .acts
                     .iter()
-                    .flat_map(Act::told)
+                    .flat_map(|act| act.told(guess))
                     .take(ACTS_KEPT)
                     .collect(),
                 causes: causes_of(2 << number),
@@ -199,9 +206,37 @@ impl<'a> Steps<'a> {
     }
 }
 
+impl Step<'_> {
+    /// For numbers whose type is not recorded, as a shuffle's is not: floats, if the story `has_floats`
+    /// and all of these would be of an everyday size.
+    fn guess_type(&self, has_floats: bool) -> &'static str {
+        let (float, integer) = if self.acts[0].bytes == 8 {
+            ("f64", "i64")
+        } else {
+            ("f32", "u32")
+        };
+        let is_everyday = |act: &Act<'_>| {
+            let value: f64 = match act.bytes {
+                4 => f32::from_bits(act.value as u32).into(),
+                8 => f64::from_bits(act.value as u64),
+                _ => return false,
+            };
+            value == 0.0 || !value.is_finite() || (1e-30..1e30).contains(&value.abs())
+        };
+        match has_floats && !self.is_index && self.acts.iter().all(is_everyday) {
+            true => float,
+            false => integer,
+        }
+    }
+}
+
 impl Act<'_> {
-    /// One for each number that it moved.
-    pub fn told(&self) -> Vec<story::Act> {
+    fn number(&self) -> Option<&'static str> {
+        self.buffer?.parts(self.address, self.bytes).next()?.number
+    }
+
+    /// One for each number that it moved. Those of no known type are shown as `guess`.
+    pub fn told(&self, guess: &'static str) -> Vec<story::Act> {
         let act = |element, show: &dyn Fn(u128) -> String| story::Act {
             thread: self.thread,
             element,
@@ -210,16 +245,12 @@ impl Act<'_> {
             source: self.source,
         };
         let Some(buffer) = self.buffer else {
-            return vec![act(None, &|bits| {
-                sim_events::show_number(bits, self.bytes, None)
-            })];
+            return vec![act(None, &|bits| show_number(bits, self.bytes, guess))];
         };
-        let parts = buffer.parts(self.address, self.bytes);
-        (parts.map(|part| {
-            act(Some(buffer.name_of(&part)), &|bits| {
-                part.show(self.address, self.bytes, bits)
-            })
-        }))
-        .collect()
+        let told = |part: Part| {
+            let show = |bits| part.show(self.address, self.bytes, bits, guess);
+            act(Some(buffer.name_of(&part)), &show)
+        };
+        buffer.parts(self.address, self.bytes).map(told).collect()
     }
 }

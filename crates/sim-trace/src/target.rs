@@ -80,10 +80,18 @@ impl Recording {
     fn find_downloaded(&self, offsets: Range<u64>, total: u64) -> Option<Found<'_>> {
         let mut moments = self.timeline.iter().enumerate().rev();
         let (end, start) = moments.find_map(|(end, moment)| match *moment {
-            Moment::Host(HostWork::Download { from, bytes }) if bytes == total => Some((end, from)),
+            Moment::Host(HostWork::Download {
+                from,
+                width,
+                rows,
+                pitch,
+            }) if width * rows == total => Some((
+                end,
+                from + offsets.start / width * pitch + offsets.start % width,
+            )),
             _ => None,
         })?;
-        let addresses = start + offsets.start..start + offsets.end;
+        let addresses = start..start + offsets.end - offsets.start;
         let launches = self.launches.iter().rev().filter(|it| it.end <= end);
         let buffer =
             (launches.flat_map(|it| &it.buffers)).find(|it| it.contains(addresses.start))?;

@@ -194,7 +194,7 @@ fn value_of(last_writes: &[steps::Act<'_>]) -> String {
     }
     let numbers = by_address
         .values()
-        .flat_map(|act| act.told())
+        .flat_map(|act| act.told("u32"))
         .map(|act| act.value);
     match &Vec::from_iter(numbers)[..] {
         [number] => number.clone(),

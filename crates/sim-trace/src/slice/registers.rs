@@ -105,7 +105,7 @@ impl<'a> Slicer<'a> {
             return;
         };
         let row = here.instruction.writes[0].low;
-        let show = |bits: u64| show_number(bits.into(), ty.bytes(), Some(ty.name()));
+        let show = |bits: u64| show_number(bits.into(), ty.bytes(), ty.name());
         let matters = |lane: usize| registers.get(here.frame(), row, lane).is_non_finite;
         let Some(lane) = here.entry.lanes.filter(matters).lanes().next() else {
             return;

@@ -1,0 +1,133 @@
+//! `--why`, on kernels whose mistakes the check cannot see.
+
+use serde_json::{Value, json};
+
+use crate::support::{Invocation, mistakes, warplab};
+
+const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/planted.ptx"));
+const SOURCE: &str = include_str!("../mistakes/planted_kernels.rs");
+
+fn run(line: &str) -> Invocation {
+    warplab(&format!("run k.ptx --device sim --kernel {line}")).with_file("k.ptx", PTX.as_bytes())
+}
+
+fn why(line: &str, element: &str) -> Value {
+    run(&format!("{line} --json --why {element}"))
+        .exits(0)
+        .json()["why"]
+        .clone()
+}
+
+fn line_of(words: &str) -> usize {
+    SOURCE
+        .lines()
+        .position(|line| line.contains(words))
+        .unwrap()
+        + 1
+}
+
+fn inputs(why: &Value) -> String {
+    let name = |it: &Value| format!("{}{}", it["buffer"].as_str().unwrap(), it["index"]);
+    Vec::from_iter(why["inputs"].as_array().unwrap().iter().map(name)).join(" ")
+}
+
+const REVERSE: &str = "tile_off_by_one --grid 2 --block 32 --arg ramp:64 --arg out:64";
+const ROUNDABOUT: &str =
+    "roundabout --grid 1 --block 4 --arg ramp:4 --arg list:3,2,1,0 --arg 2 --arg out:4";
+
+#[test]
+fn a_read_of_shared_memory_leads_to_the_thread_that_supplied_it() {
+    let story = why(REVERSE, "out[37]");
+    assert_eq!(
+        (&story["block"], &story["thread"]),
+        (&json!([1, 0, 0]), &json!([5, 0, 0]))
+    );
+    assert_eq!(story["line"], line_of("Should be `31 - t`"));
+    assert_eq!(story["inputs"], json!([{"buffer": "x", "index": 59}]));
+    let text = run(&format!("{REVERSE} --why out[37]")).exits(0).stdout;
+    let supplier = "[27] = 59.0, written by thread (27, 0, 0) of block (1, 0, 0)";
+    assert!(
+        text.contains(supplier) && text.contains("x[59] = 59.0, read"),
+        "{text}"
+    );
+}
+
+#[test]
+fn data_is_followed_through_fields_local_arrays_and_calls_and_an_index_is_no_input() {
+    assert_eq!(inputs(&why(ROUNDABOUT, "out[1].x")), "points0 points1");
+    let story = why(ROUNDABOUT, "out[1].y");
+    assert_eq!(
+        (inputs(&story).as_str(), &story["value"]),
+        ("points2", &json!("4.0"))
+    );
+    let text = run(&format!("{ROUNDABOUT} --why out[1].y")).exits(0).stdout;
+    assert!(
+        text.contains("points[2].x = 4.0") && text.contains("its index: order[1] = 2"),
+        "{text}"
+    );
+}
+
+#[test]
+fn an_element_that_no_thread_wrote_says_so() {
+    let line = "missed_last_element --grid 1 --block 8 --arg ramp:8 --arg out:8";
+    assert_eq!(why(line, "out[7]")["written_by"], "nobody");
+    assert_eq!(why(line, "x[7]")["written_by"], "host");
+}
+
+#[test]
+fn the_first_infinity_and_the_first_nan_are_placed() {
+    let line = "overflowing_softmax --grid 1 --block 2 --arg list:1,100 --arg out:2";
+    let story = why(line, "out[1]");
+    assert_eq!(
+        story["non_finite"][1]["line"],
+        line_of("Divides infinities")
+    );
+    assert_eq!(
+        story["non_finite"][1]["action"],
+        "gets NaN from a division of inf and inf"
+    );
+    assert!(
+        story["non_finite"][0]["action"]
+            .as_str()
+            .unwrap()
+            .starts_with("gets inf")
+    );
+    // 1 over infinity is a plain 0.
+    assert_eq!(why(line, "out[0]")["non_finite"], json!([]));
+}
+
+#[test]
+fn a_story_crosses_launches_and_shuffles() {
+    let line = "reduce --variant shuffle --size 300 --why [0] --json";
+    let story = &warplab(line).env("WARPLAB_DEVICE", "sim").exits(0).json()["why"];
+    assert_eq!(
+        inputs(story),
+        Vec::from_iter((0..300).map(|i| format!("values{i}"))).join(" ")
+    );
+}
+
+#[test]
+fn a_wrong_lesson_tells_its_first_wrong_elements_story_unasked() {
+    let outcome = mistakes("scale --variant too-few-threads --device sim").exits(1);
+    assert!(
+        outcome.stdout.contains("Nobody wrote output[16]"),
+        "{}",
+        outcome.stdout
+    );
+}
+
+#[test]
+fn a_question_about_nothing_is_refused() {
+    for (element, cause) in [
+        ("ouy[1]", "Did you mean `out`"),
+        ("out[64]", "has 64 elements"),
+        ("out", "'out[37]'"),
+        ("out[1].x", "no number `.x`"),
+    ] {
+        run(&format!("{REVERSE} --why {element}"))
+            .exits(2)
+            .complains(&[cause]);
+    }
+    let lesson = warplab("vector-add --size 9 --why d[0] --device sim");
+    lesson.exits(2).complains(&["`a`, `b`, `c`"]);
+}
