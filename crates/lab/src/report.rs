@@ -6,6 +6,7 @@ use driver::Recording;
 use lab_verify::verify;
 use lab_verify::verify::Verdict;
 use serde_json::Number;
+use sim_report::side_by_side::SideBySide;
 use sim_report::story::Story;
 use sim_report::{Finding, LaunchReport, Sample};
 
@@ -48,6 +49,8 @@ pub struct Run {
     pub kernels: Vec<LaunchReport>,
     /// Where one of its elements came from.
     pub story: Option<Story>,
+    /// Its inputs beside its output, if it is small and wrong.
+    pub side_by_side: Option<SideBySide>,
 }
 
 #[derive(Clone, Copy)]
@@ -226,6 +229,7 @@ impl Run {
             facts: Vec::new(),
             kernels: Vec::new(),
             story: None,
+            side_by_side: None,
         }
     }
 

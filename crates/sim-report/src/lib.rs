@@ -4,6 +4,7 @@ mod advice;
 mod finding;
 mod launch;
 mod render;
+pub mod side_by_side;
 pub mod story;
 
 pub use advice::advice;
