@@ -79,7 +79,7 @@ impl AsyncCopies {
             let mut overlapping = near.filter(|((_, address, _), it)| address + it.bytes > start);
             if let Some((_, flight)) = overlapping.next() {
                 findings.add(Kind::Race, Culprit::at(at, lane), Some(flight.by), || {
-                    flight.wording(action(buffer, access.intent, buffer.offset_of(start)))
+                    flight.wording(action(buffer, access.intent, start, access.bytes))
                 });
             }
         }

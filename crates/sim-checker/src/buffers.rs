@@ -6,8 +6,8 @@ use sim_events::{Buffer, Intent, LaunchView, Mask, PerLane};
 
 /// Completes a sentence about a thread.
 #[cold]
-pub fn action(buffer: &Buffer, intent: Intent, offset: u64) -> String {
-    format!("{} offset {offset} of {}", intent.verb(), buffer.name)
+pub fn action(buffer: &Buffer, intent: Intent, address: u64, bytes: u32) -> String {
+    format!("{} {}", intent.verb(), buffer.place(address, bytes))
 }
 
 pub struct Touched {

@@ -77,7 +77,7 @@ impl<'a> DynamicArrays<'a> {
                                 Kind::OverlappingArrays,
                                 culprit,
                                 Some(word.writer),
-                                || wording(action(buffer, Intent::Read, buffer.offset_of(address))),
+                                || wording(action(buffer, Intent::Read, address, access.bytes)),
                             );
                         }
                     }

@@ -15,7 +15,8 @@ struct Touches {
     /// Those of its words that may have a bit set.
     used: Range<usize>,
     first: Culprit,
-    first_offset: u64,
+    first_address: u64,
+    first_bytes: u32,
 }
 
 /// By the buffer's start and the intent.
@@ -43,7 +44,8 @@ impl Footprints {
                 touched: vec![0; word_of(buffer.start + buffer.bytes) + 1],
                 used: word_of(start)..word_of(start),
                 first,
-                first_offset: buffer.offset_of(start),
+                first_address: start,
+                first_bytes: access.bytes,
             });
         // An access is aligned, so it lies within one word.
         let bits = (1 << access.bytes) - 1;
@@ -57,7 +59,12 @@ impl Footprints {
     #[inline]
     pub fn finish(self, buffers: &Buffers<'_>, findings: &Findings<'_>) -> Vec<Footprint> {
         let footprint = |((start, intent), touches): ((u64, Intent), Touches)| {
-            let action = action(buffers.starting_at(start), intent, touches.first_offset);
+            let action = action(
+                buffers.starting_at(start),
+                intent,
+                touches.first_address,
+                touches.first_bytes,
+            );
             let runs = |word: usize| runs(touches.touched[word], 64 * (start / 64 + word as u64));
             Footprint {
                 region: Region::of(touches.used.clone().flat_map(runs)),

@@ -45,9 +45,12 @@ impl StaleReads {
             for lane in at.lanes.lanes() {
                 let (group, bits) = bits_of(lane);
                 if groups[group] & bits != 0 {
-                    let offset = buffer.offset_of(access.addresses[lane]);
+                    let address = access.addresses[lane];
                     findings.add(Kind::StaleRead, Culprit::at(at, lane), None, || {
-                        wording(access.route, action(buffer, Intent::Read, offset))
+                        wording(
+                            access.route,
+                            action(buffer, Intent::Read, address, access.bytes),
+                        )
                     });
                 }
             }

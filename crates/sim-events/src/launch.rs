@@ -26,6 +26,9 @@ pub trait LaunchView: Sync {
     /// Those that the arguments point into.
     fn argument_buffers(&self) -> Vec<Buffer>;
 
+    /// A copy of a global buffer. Ask only from [`Observer::watch`](crate::Observer::watch).
+    fn contents(&self, buffer: &Buffer) -> Option<Vec<u8>>;
+
     /// Whether the kernel can reach an atomic, volatile or other strong access that may be to
     /// global memory, or the device heap. If not, one block affects another only by a data race.
     fn blocks_may_communicate(&self) -> bool;

@@ -12,6 +12,7 @@ mod lanes;
 mod launch;
 mod observer;
 mod region;
+mod wording;
 mod written;
 
 pub use access::{Access, Intent, Route, Scope, Semantics, Values};

@@ -121,7 +121,7 @@ pub struct Site {
     pub location: Location,
     #[serde(flatten)]
     pub thread: ThreadId,
-    /// Completes a sentence that begins with the thread: "reads 4 bytes at offset 120".
+    /// Completes a sentence that begins with the thread: "reads `bins[81]`".
     pub action: String,
 }
 

@@ -104,6 +104,13 @@ impl LaunchView for Launch<'_> {
         buffers
     }
 
+    fn contents(&self, buffer: &Buffer) -> Option<Vec<u8>> {
+        let allocation = self.module.variables.memory.find(buffer.start)?;
+        let (start, bytes) = (allocation.host(), allocation.bytes as usize);
+        // SAFETY: the allocation has so many bytes, and no kernel runs until its observers watch.
+        Some(unsafe { std::slice::from_raw_parts(start, bytes) }.to_vec())
+    }
+
     fn blocks_may_communicate(&self) -> bool {
         self.kernel.communicates
     }

@@ -79,7 +79,7 @@ fn local_memory_must_be_written_and_alive_and_each_array_has_its_end() {
     assert!(!removed.stderr.contains("zeros"), "{}", removed.stderr);
     assert_eq!(clean("local_array 8 out:8 8"), 0);
 
-    let words = ["offset 32", "which has 32 bytes"];
+    let words = ["byte 32", "which has 32 bytes"];
     finds("two_local_arrays 8 out:8 8", "out-of-bounds", &words);
     assert_eq!(clean("two_local_arrays 8 out:8 0"), 7);
 

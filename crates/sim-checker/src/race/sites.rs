@@ -9,6 +9,7 @@ use super::usage::{self, Usage};
 pub struct Site {
     pub origin: Origin,
     pub intent: Intent,
+    pub bytes: u32,
     pub operation: Operation,
     pub strength: Strength,
     /// For a strong load that must be ordered all the same: the site of a weak read, made first.
@@ -107,6 +108,7 @@ impl<'a> Sites<'a> {
         let mut site = Site {
             origin: at.origin,
             intent: access.intent,
+            bytes: access.bytes,
             operation: match access.intent {
                 Intent::Read => Operation::Read,
                 Intent::Write => Operation::Write,

@@ -56,12 +56,15 @@ pub fn race(race: &Race, [earlier, later]: [&Site; 2], cause: Cause, buffer: &Bu
         Cause::Unordered => ("", unordered),
     };
     let space = if buffer.is_shared { "shared" } else { "global" };
-    let offset = buffer.offset_of(race.address.max(buffer.start));
+    let (address, bytes) = (
+        race.address.max(buffer.start),
+        earlier.bytes.min(later.bytes),
+    );
     Wording {
-        earlier_action: action(buffer, earlier.intent, offset),
+        earlier_action: action(buffer, earlier.intent, address, bytes),
         ..Wording::new(
             format!("data race in {space} memory, between {between}{reason}"),
-            action(buffer, later.intent, offset),
+            action(buffer, later.intent, address, bytes),
             help,
         )
     }

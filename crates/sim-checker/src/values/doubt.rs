@@ -107,7 +107,7 @@ impl Read {
     fn wording(&self, launch: &dyn LaunchView) -> Wording {
         let buffer = launch.buffer_at(self.address);
         let action = match &buffer {
-            Some(buffer) => action(buffer, self.intent, buffer.offset_of(self.address)),
+            Some(buffer) => action(buffer, self.intent, self.address, self.bytes),
             None if self.space == Space::Local => {
                 "reads a local variable that has no value yet".to_owned()
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sim_events::{Intent, RowId, Space};
+use sim_events::{Intent, LaunchView, RowId, Space};
 use sim_report::Kind;
 
 use super::fault::{Fault, NULL_POINTER, Result};
@@ -40,7 +40,7 @@ impl Turn<'_, '_> {
             lane,
             "out-of-bounds access",
             format!(
-                "{verb} offset {offset} of a variable in the thread's local memory, which has {bytes} bytes"
+                "{verb} byte {offset} of a variable in the thread's local memory, which has {bytes} bytes"
             ),
             "guard the access with a test of the index, and check the length of the array",
         ))
@@ -115,10 +115,14 @@ impl Turn<'_, '_> {
             (_, None) => return stray_access(address, lane, &access),
         };
 
-        let action = format!(
-            "{access} at offset {} of {name}, which has {bytes} bytes",
-            address.wrapping_sub(start) as i64
-        );
+        // Local memory, parameters and freed memory have no elements to go by.
+        let action = match self.grid.launch.buffer_at(start).filter(|_| !is_freed) {
+            Some(buffer) => format!("{verb} {}", buffer.bad_place(address, request.bytes)),
+            None => format!(
+                "{access} at byte {} of {name}, which has {bytes} bytes",
+                address.wrapping_sub(start) as i64
+            ),
+        };
         let space = window.as_ref().map(|window| window.space);
         let is_outside = !(window.as_ref()).is_some_and(|it| it.holds(address, request.bytes));
         if is_outside && space == Some(Space::Shared) && is_dynamic(slot) && address >= start {

@@ -8,7 +8,7 @@ mod writers;
 
 use std::num::NonZero;
 
-use sim_events::Watch;
+use sim_events::{LaunchView, Watch};
 use sim_report::{Finding, Kind};
 
 use self::snapshot::{Difference, Snapshot};
@@ -107,8 +107,13 @@ fn finding(launch: &Launch<'_>, difference: &Difference, writing: Writing, seed:
                 .map(|value| float.show(value))
         },
     );
+    let address = allocation.start + offset as u64;
+    let place = launch.buffer_at(address).map_or_else(
+        || format!("byte {offset}"),
+        |buffer| buffer.place(address, bytes as u32),
+    );
     site.action = format!(
-        "is the last to write offset {offset}, which ends as {usual} in the usual order and as \
+        "is the last to write {place}, which ends as {usual} in the usual order and as \
          {other} with seed {seed}"
     );
     let is_rounding = writing.float.map_or(writing.is_sum, |float| {

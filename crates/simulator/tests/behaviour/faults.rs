@@ -12,17 +12,17 @@ fn a_bad_access_is_named_for_what_it_is() {
         (
             "ld.global.u32 %v, [%mine+4];",
             Kind::OutOfBounds,
-            "thread (31, 0, 0) of block (0, 0, 0) reads 4 bytes at offset 128 of a buffer (argument 1), which has 128 bytes",
+            "thread (31, 0, 0) of block (0, 0, 0) reads `arg1[32]`, of 32 elements (in units of 4 bytes)",
         ),
         (
             "st.global.u32 [%mine+-4], 0;",
             Kind::OutOfBounds,
-            "writes 4 bytes at offset -4",
+            "writes `arg1[-1]`",
         ),
         (
             "st.shared.u32 [second], 0; st.shared.u32 [first+16], 0;",
             Kind::OutOfBounds,
-            "offset 16 of the shared `first`",
+            "writes `first[4]`, of 4 elements",
         ),
         (
             ".local .u32 own; ld.local.u32 %v, [own+64];",

@@ -51,17 +51,22 @@ fn action(comment: &str, body: &str, aliased: bool) -> String {
 
 #[test]
 fn a_buffer_has_its_rust_name_where_a_fitting_signature_is_recorded() {
+    const UNNAMED: &str = "`arg3[2]`, of 2 elements (in units of 4 bytes)";
     for (comment, aliased, name) in [
-        (SIGNATURE, false, "`out`"),
-        (SIGNATURE, true, "`input` and `out`"),
-        ("", false, "argument 3"),
-        ("// signature: test(out: *mut f32)", false, "argument 3"),
-        ("// signature: test(input: &[", false, "argument 3"),
-        ("// signature: other(a: &[u8], b: &u8)", false, "argument 3"),
+        (SIGNATURE, false, "`out[2]`, of 2 elements"),
+        (
+            SIGNATURE,
+            true,
+            "`input[2]`, of 2 elements (`out` is the same buffer)",
+        ),
+        ("", false, UNNAMED),
+        ("// signature: test(out: *mut f32)", false, UNNAMED),
+        ("// signature: test(input: &[", false, UNNAMED),
+        ("// signature: other(a: &[u8], b: &u8)", false, UNNAMED),
     ] {
         assert_eq!(
             action(comment, "st.global.u32 [%out+8], 0;", aliased),
-            format!("writes 4 bytes at offset 8 of a buffer ({name}), which has 8 bytes")
+            format!("writes {name}")
         );
     }
 }
@@ -71,14 +76,14 @@ fn a_shared_array_is_named_by_its_symbol_only_if_somebody_chose_that() {
     let one = "st.shared.u32 [file_test_SHARED+16], 0;";
     let two = "st.shared.u32 [file_test_SHARED], 0; st.shared.u32 [file_test_SHARED_2+16], 0;";
     for (comment, body, name) in [
-        (SIGNATURE, one, "the shared array"),
-        (SIGNATURE, two, "a shared array"),
-        (SIGNATURE, "st.shared.u32 [own+16], 0;", "the shared `own`"),
-        ("", one, "the shared `file_test_SHARED`"),
+        (SIGNATURE, one, "shared"),
+        (SIGNATURE, two, "shared2"),
+        (SIGNATURE, "st.shared.u32 [own+16], 0;", "own"),
+        ("", one, "shared"),
     ] {
         assert_eq!(
             action(comment, body, false),
-            format!("writes 4 bytes at offset 16 of {name}, which has 16 bytes")
+            format!("writes `{name}[4]`, of 4 elements (in units of 4 bytes)")
         );
     }
 }
