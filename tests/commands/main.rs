@@ -24,6 +24,7 @@ mod own_kernels;
 mod profiling;
 mod program;
 mod run;
+mod rust_files;
 mod scenes;
 mod stencils;
 mod support;

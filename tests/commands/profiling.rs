@@ -53,11 +53,25 @@ fn padding_a_tile_removes_its_bank_conflicts() {
 }
 
 #[test]
+fn a_race_leads_its_page_and_no_access_is_drawn() {
+    let outcome = warplab("histogram --variant racy --size 1000 --device sim --report page.html");
+    let outcome = outcome.exits(1).complains(&["`bins["]);
+    let page = fs::read_to_string(outcome.file("page.html")).unwrap();
+    assert!(page.contains("Failed: data race") && page.contains("<code>bins["));
+    assert!(!page.contains("Global load"));
+}
+
+#[test]
 fn a_report_is_a_page_with_the_kernels_source() {
     let outcome = warplab("transpose --size 64x64 --device sim --report page.html").exits(0);
     let page = fs::read_to_string(outcome.file("page.html")).unwrap();
     assert!(page.to_lowercase().starts_with("<!doctype html>"));
-    for part in ["transpose_tiled", "transpose_padded", "sync_threads"] {
+    for part in [
+        "Verified",
+        "transpose_tiled",
+        "transpose_padded",
+        "sync_threads",
+    ] {
         assert!(page.contains(part), "{part:?} is not in the page");
     }
 }

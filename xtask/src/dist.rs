@@ -43,7 +43,11 @@ pub fn run(Options { profile }: Options) -> Result<()> {
     Kind::Gzip.may_replace(&archive)?;
     output_of(Command::new("tar").arg("--version"))?;
 
-    let packages = ["--package=host", "--package=sim-lib"];
+    let packages = [
+        "--package=host",
+        "--package=sim-lib",
+        "--features=host/compiler",
+    ];
     let built = Built::by_cargo(&[&packages[..], &["--profile", &profile]].concat())?;
     let scratch = tempfile::tempdir()?;
     lay_out(&built, &scratch.path().join(&name))?;

@@ -42,6 +42,44 @@ fn assert_verifies(root: &Path, lesson: &str) {
     assert!(runs.iter().all(|run| run["verified"] == true), "{result}");
 }
 
+fn saxpy(folder: &Path) -> String {
+    let source = checkout().join("xtask/template/kernels/src/lib.rs");
+    let source = fs::read_to_string(source).unwrap();
+    let (_, kernel) = source.split_once("use cuda_ext").unwrap();
+    fs::write(folder.join("saxpy.rs"), format!("use cuda_ext{kernel}")).unwrap();
+    "run saxpy.rs --grid 1 --block 2 --arg 2 --arg ramp:2 --arg fill:2:1 --arg out:2 --json --device sim"
+        .to_owned()
+}
+
+#[track_caller]
+fn assert_runs_saxpy(warplab: &mut Command, folder: &Path) {
+    let printed = expect(
+        warplab.args(saxpy(folder).split(' ')).current_dir(folder),
+        0,
+    );
+    let result: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(
+        result["outputs"][0]["values"],
+        serde_json::json!([1.0, 3.0])
+    );
+    assert!(!folder.join("saxpy.ptx").exists());
+}
+
+fn assert_compiles_a_kernel(root: &Path) {
+    assert_runs_saxpy(&mut Command::new(root.join("bin/warplab")), root);
+}
+
+#[test]
+#[ignore = "builds warplab again, without the kernel compiler"]
+fn in_a_checkout_xtask_compiles_for_a_warplab_that_cannot() {
+    let _alone = TARGET_DIRECTORY.lock();
+    let folder = TempDir::with_prefix("my kernels ").unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--quiet", "--package=host", "--manifest-path"]);
+    cargo.arg(checkout().join("Cargo.toml")).arg("--");
+    assert_runs_saxpy(&mut cargo, folder.path());
+}
+
 fn assert_findings_quote_the_source(root: &Path) {
     let mut command = Command::new(root.join("bin/warplab"));
     command.args("histogram --variant racy --size 1000 --check".split(' '));
@@ -73,6 +111,7 @@ fn the_archive_works_where_it_is_unpacked() {
 
     assert_verifies(root, "vector-add --size 1000");
     assert_findings_quote_the_source(root);
+    assert_compiles_a_kernel(root);
 
     let mut python = Command::new("python3");
     python.arg(checkout().join("crates/sim-lib/examples/double.py"));
@@ -104,6 +143,7 @@ fn an_installed_warplab_outlives_its_source() {
     let url = format!("file://{}", repository.display()).replace(' ', "%20");
     let mut install = Command::new(env!("CARGO"));
     install.args(["install", "--locked", "--debug", "--git", &url, "host"]);
+    install.args(["--features", "compiler"]);
     // The registry's crates are already built there.
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     install.arg("--target-dir").arg(target);
@@ -117,6 +157,7 @@ fn an_installed_warplab_outlives_its_source() {
         assert_verifies(&root, lesson["name"].as_str().unwrap());
     }
     assert_findings_quote_the_source(&root);
+    assert_compiles_a_kernel(&root);
 }
 
 /// Makes a new repository whose one commit is the checkout as it stands.

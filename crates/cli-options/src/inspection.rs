@@ -14,7 +14,7 @@ use sim_report::{Kind as FindingKind, Sample};
 use util_files::Plan;
 use util_text::typed::quoted;
 use util_text::{format, parse};
-use view_text::{profile, source::Embedded, stderr, stdout};
+use view_text::{profile, side_by_side, source::Embedded, stderr, stdout};
 
 pub struct Inspection {
     /// What the environment asks for, with the options on top.
@@ -126,11 +126,14 @@ impl Inspection {
             stdout::print(format!("\n{}", profile::tables(report, sources)))?;
         }
         for run in &report.runs {
-            if let Some(story) = &run.story {
+            let source = |name: &str| sources.lookup(name);
+            let story = (run.story.iter()).map(|story| sim_report::story::render(story, &source));
+            let case = run.side_by_side.iter().map(side_by_side::table);
+            let text = Vec::from_iter(case.chain(story)).join("\n\n");
+            if !text.is_empty() {
                 let title =
                     (report.runs.len() > 1).then(|| format!("{}\n", style(run.label()).bold()));
-                let story = sim_report::story::render(story, &|name| sources.lookup(name));
-                stdout::print(format!("\n{}{story}", title.unwrap_or_default()))?;
+                stdout::print(format!("\n{}{text}", title.unwrap_or_default()))?;
             }
         }
         let is_clean = report.findings().is_empty() && report.warnings().is_empty();

@@ -27,6 +27,7 @@ use crate::show;
 use crate::sources::Sources;
 use crate::unwritten::find_unwritten;
 use crate::usage::{HELP, refusal};
+use crate::watch;
 use crate::why;
 
 pub fn command() -> Command {
@@ -38,16 +39,16 @@ pub fn command() -> Command {
             .help(help)
     };
     let file = Arg::new("file")
-        .value_name("FILE.ptx")
+        .value_name("FILE")
         .required(true)
         .value_parser(value_parser!(PathBuf))
-        .help("From `cargo xtask build-ptx --file`, from `nvcc -ptx`, or written by hand");
+        .help("Rust (.rs), which is compiled first; or PTX, as from `nvcc -ptx`");
     let all = Arg::new("all")
         .long("all")
         .action(ArgAction::SetTrue)
         .help("Print long outputs in full");
     Command::new("run")
-        .about("Launch any kernel in a PTX file, and print or save its outputs")
+        .about("Launch any kernel in a Rust or PTX file, and print or save its outputs")
         .after_help(HELP)
         .args([
             file,
@@ -72,14 +73,20 @@ pub fn command() -> Command {
             )
             .action(ArgAction::Append),
             all,
+            watch::option(),
         ])
 }
 
-pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
+/// A page that `is_live` follows its file.
+pub fn run(
+    program: &Program,
+    options: &ArgMatches,
+    embedded: Embedded,
+    is_live: bool,
+) -> Result<()> {
     let mut inspection = Inspection::asked_by(options);
     let choice = inspection.device(arguments::device(options))?;
-    let path: &PathBuf = options.get_one("file").expect("the file is required");
-    let program = Program::read(path)?;
+    let path = &program.path;
     let kernel = program.kernel(options.get_one::<String>("kernel").map(String::as_str))?;
     let arguments = Arguments::bind(&kernel, &texts(options, "arg"))
         .map_err(|problem| refusal(&kernel, &problem))?;
@@ -88,7 +95,7 @@ pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
     let question = inspection.question.as_ref();
     let target = question.map(|it| why::target(it, &arguments)).transpose()?;
 
-    let sources = Sources::of(&program);
+    let sources = Sources::of(program);
     let data = arguments.buffers.iter().flat_map(|buffer| &buffer.file);
     let mut plan = Plan::reading(data.chain([path]).chain(sources.files()));
     let page_file = inspection.page_file(&mut plan)?;
@@ -166,7 +173,12 @@ pub fn run(options: &ArgMatches, embedded: Embedded) -> Result<()> {
         inspection.print(&report, embedded)?;
     }
     inspection::conclude(&report, embedded, page_file, || {
-        page::titled(&kernel.to_string(), &report, embedded)
+        let page = page::titled(&kernel.to_string(), &report, embedded);
+        if is_live {
+            view_html::live(&page)
+        } else {
+            page
+        }
     })
 }
 

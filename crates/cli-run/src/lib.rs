@@ -9,13 +9,16 @@ mod binding;
 mod buffer;
 mod choice;
 mod command;
+mod compile;
 mod element;
+mod entry;
 mod execute;
 mod fields;
 mod kernel;
 mod number;
 mod outcome;
 mod program;
+mod round;
 mod save;
 mod shape;
 mod show;
@@ -24,6 +27,10 @@ mod spelling;
 mod table;
 mod unwritten;
 mod usage;
+mod watch;
 mod why;
+#[cfg(not(feature = "compiler"))]
+mod xtask;
 
-pub use command::{command, run};
+pub use command::command;
+pub use entry::run;

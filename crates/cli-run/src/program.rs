@@ -8,7 +8,10 @@ use util_text::read;
 use util_text::typed::excerpt;
 
 pub struct Program {
+    /// As the user gave it.
     pub path: PathBuf,
+    /// The same, unless that is Rust.
+    pub ptx: PathBuf,
     pub text: String,
     pub syntax: Module,
 }
@@ -22,10 +25,6 @@ impl Program {
             not_ptx(", which is text. `cargo xtask build-ptx --file` and `nvcc -ptx` write it")
         })?;
         let syntax = ptx_parser::parse(&text).map_err(|error| match &*read::extension(path) {
-            "rs" => not_ptx(&format!(
-                ". Compile it, and run {}:\n  cargo xtask build-ptx --file {name}",
-                path.with_extension("ptx").display()
-            )),
             "cu" => not_ptx(&format!(
                 ". Compile it first:\n  nvcc -ptx -lineinfo {name}"
             )),
@@ -35,12 +34,17 @@ impl Program {
         if let Some(complaint) = ptx_stamp::outdated(path, &text) {
             return Err(Error::Input(complaint));
         }
-        let path = path.to_owned();
-        Ok(Self { path, text, syntax })
+        let (path, ptx) = (path.to_owned(), path.to_owned());
+        Ok(Self {
+            path,
+            ptx,
+            text,
+            syntax,
+        })
     }
 
     pub fn refusal(&self, error: &ptx_parser::Error) -> Error {
-        refusal(&self.path, &self.text, error)
+        refusal(&self.ptx, &self.text, error)
     }
 
     /// What the author called a kernel, unless overloads or templates share that name.

@@ -27,9 +27,9 @@ pub struct Sources<'a> {
 impl<'a> Sources<'a> {
     pub fn of(program: &'a Program) -> Self {
         let names = program.syntax.files.values();
-        let records = Record::all(&program.path, &program.text);
+        let records = Record::all(&program.ptx, &program.text);
         let found =
-            names.filter_map(|name| Some((name.as_str(), find(name, &program.path, &records)?)));
+            names.filter_map(|name| Some((name.as_str(), find(name, &program.ptx, &records)?)));
         Self {
             program,
             found: found.collect(),
@@ -42,11 +42,11 @@ impl<'a> Sources<'a> {
 
     /// A source file that was saved after the PTX was built, if the PTX has no hashes to go by.
     pub fn newer_than_ptx(&self) -> Option<&Path> {
-        if !Record::all(&self.program.path, &self.program.text).is_empty() {
+        if !Record::all(&self.program.ptx, &self.program.text).is_empty() {
             return None;
         }
         let saved = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();
-        let built = saved(&self.program.path)?;
+        let built = saved(&self.program.ptx)?;
         let paths = self.found.values().map(PathBuf::as_path);
         paths
             .filter(|path| saved(path).is_some_and(|saved| saved > built + SAME_AGE))
@@ -92,7 +92,7 @@ impl<'a> Sources<'a> {
     fn locate(&self, location: &mut Location) {
         let path = match &location.file {
             Some(name) => self.found.get(name.as_str()),
-            None => Some(&self.program.path),
+            None => Some(&self.program.ptx),
         };
         if let Some(path) = path {
             location.file = Some(path.display().to_string());

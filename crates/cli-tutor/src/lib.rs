@@ -9,6 +9,7 @@ mod desk;
 mod exercise;
 mod judge;
 mod missing;
+mod page;
 mod progress;
 mod show;
 mod student;

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use console::{Term, style};
-use indicatif::HumanCount;
+use view_text::side_by_side;
 
 use crate::progress::Progress;
-use crate::verdict::{Failure, Verdict};
+use crate::verdict::{Failure, Reason, Verdict};
 use crate::{Course, Exercise, Judge};
 
 /// One mistake often has several findings, and the first is the place to start.
@@ -43,42 +43,30 @@ pub fn heading(course: &Course, exercise: &Exercise, answer: &Path) {
 pub fn verdict(verdict: &Verdict, answer: &Path, source: &dyn Fn(&str) -> Option<String>) {
     printed(&verdict.output);
     let (good, bad) = (style("ok  ").green(), style("FAIL").red().bold());
-    for case in &verdict.passed {
-        println!("  {good}  {case}");
+    for (is_met, check) in verdict.checks() {
+        println!("  {}  {check}", if is_met { &good } else { &bad });
     }
-    for budget in &verdict.budgets {
-        let mark = if budget.is_met() { &good } else { &bad };
-        let (used, limit) = (HumanCount(budget.used), HumanCount(budget.limit));
-        println!("  {mark}  {}: {used}, of a budget of {limit}", budget.what);
+    if let Some(Failure::Compile(diagnostics)) = &verdict.failure {
+        compiler_errors(diagnostics);
     }
-    let has_findings = verdict.findings().next().is_some();
-    match &verdict.failure {
-        Some(Failure::Compile(diagnostics)) => compiler_errors(diagnostics),
-        Some(Failure::Run { case, cause }) => {
-            println!("  {bad}  {}", case.as_deref().unwrap_or("running it"));
-            // A fault's finding says the same, and quotes the line.
-            if !has_findings {
-                println!("\n{cause}");
-            }
+    if let Some(cause) = verdict.cause() {
+        println!("\n{cause}");
+    }
+    if let Some(explanation) = verdict.explanation() {
+        println!();
+        paragraph(explanation);
+    }
+    if let Some(case) = &verdict.side_by_side {
+        println!("\n{}", side_by_side::table(case));
+    }
+    if let Some(story) = &verdict.story {
+        println!("\n{}", sim_report::story::render(story, source));
+    }
+    if verdict.reason() == Some(Reason::OverBudget) {
+        for advice in verdict.launches.iter().filter_map(sim_report::advice) {
+            println!();
+            paragraph(&advice);
         }
-        Some(Failure::Wrong { case, mismatch }) => {
-            println!("  {bad}  {case}\n");
-            paragraph(mismatch);
-            if let Some(story) = &verdict.story {
-                println!("\n{}", sim_report::story::render(story, source));
-            }
-        }
-        Some(Failure::Unclean { case }) => {
-            println!("  {bad}  {case}\n");
-            paragraph("The numbers are right this time, but nothing makes sure of it:");
-        }
-        None if verdict.reason().is_some() => {
-            for advice in verdict.launches.iter().filter_map(sim_report::advice) {
-                println!();
-                paragraph(&advice);
-            }
-        }
-        None => {}
     }
     for finding in verdict.findings().take(MOST_FINDINGS) {
         println!(

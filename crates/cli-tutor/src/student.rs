@@ -8,6 +8,7 @@ use console::style;
 use util_files::{Kind, replace_file};
 
 use crate::desk::Desk;
+use crate::page::page;
 use crate::{Course, Exercise, judge, show};
 
 pub struct Student {
@@ -79,12 +80,10 @@ impl Student {
 
         let source = |file: &str| fs::read_to_string(file).ok();
         show::verdict(&verdict, &answer, &source);
+        let title = format!("{}: {}", exercise.name(), exercise.summary);
+        replace_file(&report, page(&title, &verdict, &answer, &source).as_bytes())?;
         if is_complete {
-            let (label, kernels) = (answer.display().to_string(), verdict.launches);
-            let runs = [view_html::Run { label, kernels }];
-            let page = view_html::page(&exercise.name(), &runs, &source);
-            replace_file(&report, page.as_bytes())?;
-            println!("To see what each line did, open {}", report.display());
+            println!("To see this as a page, open {}", report.display());
         } else if has_passed {
             show::paragraph("A GPU shows only the numbers. The mark is given on the simulator.");
         }

@@ -10,7 +10,7 @@ use anyhow::Context as _;
 use cust::context::CurrentContext;
 use cust::error::CudaError;
 use cust::prelude::{Module, Stream, StreamFlags};
-use driver::{Check, Kind, Observation, Reports};
+use driver::{Check, Kind, Observation, Recording, Reports};
 use lab_verify::poison::with_other_poison;
 use lab_verify::verify;
 use lab_verify::why::investigate;
@@ -118,10 +118,18 @@ impl Trial {
             }
         }
         let wrong = outcome.as_ref().ok().and_then(verify::Verdict::first_wrong);
+        let compare = |recording: Option<&Recording>| {
+            let wrong = outcome.as_ref().ok();
+            self.verdict.borrow_mut().side_by_side =
+                wrong.and_then(|it| it.side_by_side(recording));
+        };
+        compare(None);
         if let Some(target) = wrong.filter(|_| self.is_observed) {
             let story = investigate(|reports| {
                 let _ = finished_attempt().map_err(|error| error.to_string())?;
-                Ok((reports.take_recording(), target.clone()))
+                let recording = reports.take_recording();
+                compare(Some(&recording));
+                Ok((recording, target.clone()))
             });
             self.verdict.borrow_mut().story = story.ok();
         }

@@ -1,6 +1,8 @@
 //! How an answer fared. It crosses from the judge's process as JSON.
 
+use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
+use sim_report::side_by_side::SideBySide;
 use sim_report::story::Story;
 use sim_report::{Finding, Kind, LaunchReport};
 
@@ -25,6 +27,8 @@ pub struct Verdict {
     pub budgets: Vec<Budget>,
     /// What the simulator saw in the last case tried.
     pub launches: Vec<LaunchReport>,
+    /// Its numbers, if it is small and wrong.
+    pub side_by_side: Option<SideBySide>,
     /// Where its first wrong element came from.
     pub story: Option<Story>,
     /// Whatever the answer printed.
@@ -73,6 +77,42 @@ impl Verdict {
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.launches.iter().flat_map(|launch| &launch.findings)
+    }
+
+    /// Each case and each budget, and whether it passed.
+    pub fn checks(&self) -> Vec<(bool, String)> {
+        let passed = self.passed.iter().map(|case| (true, case.clone()));
+        let budgets = self.budgets.iter().map(|budget| {
+            let (used, limit) = (HumanCount(budget.used), HumanCount(budget.limit));
+            let text = format!("{}: {used}, of a budget of {limit}", budget.what);
+            (budget.is_met(), text)
+        });
+        let failed = match &self.failure {
+            Some(Failure::Run { case, .. }) => Some(case.as_deref().unwrap_or("running it")),
+            Some(Failure::Wrong { case, .. } | Failure::Unclean { case }) => Some(case.as_str()),
+            Some(Failure::Compile(_)) | None => None,
+        };
+        let failed = failed.map(|case| (false, case.to_owned()));
+        passed.chain(budgets).chain(failed).collect()
+    }
+
+    /// What is amiss with a case that ran to its end.
+    pub fn explanation(&self) -> Option<&str> {
+        match self.failure.as_ref()? {
+            Failure::Wrong { mismatch, .. } => Some(mismatch),
+            Failure::Unclean { .. } => {
+                Some("The numbers are right this time, but nothing makes sure of it:")
+            }
+            Failure::Compile(_) | Failure::Run { .. } => None,
+        }
+    }
+
+    /// Why a case stopped, unless a fault's finding says the same and quotes the line.
+    pub fn cause(&self) -> Option<&str> {
+        match &self.failure {
+            Some(Failure::Run { cause, .. }) if self.findings().next().is_none() => Some(cause),
+            _ => None,
+        }
     }
 
     /// Why the answer failed, if it did. A finding comes first, as the likely cause of the rest.

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use bytemuck::Pod;
 use driver::Target;
 use indicatif::HumanCount;
+use sim_report::side_by_side::{Compared, SideBySide};
 
 use crate::poison::looks_like_poison;
 
@@ -18,6 +19,8 @@ pub struct Comparison {
     first: Option<Mismatch>,
     /// One for each element; or none at all, if no element looks like the poison.
     looks: Vec<Look>,
+    /// One for each element, if there are few, and some are wrong or in doubt.
+    pub elements: Vec<Compared>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,10 +51,13 @@ impl Comparison {
             ..Self::default()
         };
         let looks_like_poison = looks_like_poison();
+        let is_small = total <= SideBySide::MOST_ELEMENTS;
+        let mut wrong = Vec::new();
         for (index, (actual, expected)) in actual.iter().zip(expected).enumerate() {
             let passes = passes(index, *actual, *expected);
             if !passes {
                 comparison.wrong += 1;
+                wrong.extend(is_small.then_some(index));
                 comparison.first.get_or_insert_with(|| Mismatch {
                     index,
                     expected: Some(format!("{expected:?}")),
@@ -61,6 +67,15 @@ impl Comparison {
             if looks_like_poison(actual) {
                 comparison.looks.resize(total, Look::Written);
                 comparison.looks[index] = Look::Poison { passes };
+            }
+        }
+        if is_small && (comparison.wrong > 0 || comparison.is_in_doubt()) {
+            for index in 0..total {
+                comparison.elements.push(Compared {
+                    expected: format!("{:?}", expected[index]),
+                    got: Some(format!("{:?}", actual[index])),
+                    is_wrong: wrong.binary_search(&index).is_ok(),
+                });
             }
         }
         comparison
@@ -95,6 +110,13 @@ impl Comparison {
                 continue;
             };
             self.unwritten += 1;
+            if let Some(element) = self.elements.get_mut(index) {
+                (element.got, element.is_wrong) = (None, true);
+                // The poison passed, so the rule was not one of equality with this.
+                if *passes {
+                    element.expected = "a value".to_owned();
+                }
+            }
             self.wrong += usize::from(*passes);
             match &mut self.first {
                 Some(first) if first.index < index => {}

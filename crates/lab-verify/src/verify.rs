@@ -4,7 +4,8 @@ use std::any::TypeId;
 use std::fmt::{self, Debug, Display};
 
 use bytemuck::{Pod, cast_slice};
-use driver::Target;
+use driver::{Recording, Target};
+use sim_report::side_by_side::SideBySide;
 
 use crate::comparison::Comparison;
 
@@ -155,7 +156,22 @@ impl Verdict {
         self.comparisons().find_map(Comparison::first_wrong)
     }
 
-    /// The same for any element of the first output.
+    /// The first wrong output beside what was expected, if it is small. A `recording` of the same
+    /// work adds its name and the inputs.
+    pub fn side_by_side(&self, recording: Option<&Recording>) -> Option<SideBySide> {
+        let (wrong, target) = self
+            .comparisons()
+            .find_map(|it| Some((it, it.first_wrong()?)))?;
+        let name = recording.and_then(|it| it.buffer_name(&target));
+        (!wrong.elements.is_empty()).then(|| SideBySide {
+            inputs: recording.map(|it| it.inputs().to_vec()).unwrap_or_default(),
+            output: name.unwrap_or_else(|| "output".to_owned()),
+            elements: wrong.elements.clone(),
+            row_length: wrong.row_length,
+        })
+    }
+
+    /// Like [`first_wrong`](Self::first_wrong), for any element of the first output.
     pub fn element(&self, index: u64) -> Option<Target> {
         self.comparisons().next()?.element(index)
     }

@@ -57,13 +57,8 @@ impl Counter {
                 ("constant passes", format!("{average:.1}"))
             }
             Self::Instructions => ("instructions", count(total.instructions)),
-            Self::ActiveLanes => ("lanes", active_lanes(&total)),
+            Self::ActiveLanes => ("lanes", total.lanes()),
             Self::DivergentBranches => ("divergent", count(total.divergent_branches)),
         }
     }
-}
-
-pub fn active_lanes(counters: &Counters) -> String {
-    let average = counters.active_lanes as f64 / counters.instructions.max(1) as f64;
-    format!("{average:.1}")
 }

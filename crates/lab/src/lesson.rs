@@ -144,6 +144,9 @@ fn run<L: Lesson>(options: &ArgMatches, setup: Setup) -> Result<Report> {
             Err(error) => report.interruption = report.interruption.or(Some(error)),
         }
     }
+    if let Some(run) = (report.runs.iter_mut()).find(|run| run.verdict.first_wrong().is_some()) {
+        run.side_by_side = run.verdict.side_by_side(None);
+    }
     if rerun.card.kind == Kind::Sim {
         why::explain(&mut report, question.as_ref(), &mut |name, row, reports| {
             let setup = Setup {

@@ -29,6 +29,8 @@ pub struct Report {
     pub recording: Option<Recording>,
     /// A story has been sought, whether or not there was one.
     pub is_traced: bool,
+    /// For a lone launch: its outputs were compared with a reference.
+    pub is_compared: bool,
 }
 
 pub struct Skipped {

@@ -48,15 +48,18 @@ pub fn explain(report: &mut Report, question: Option<&Question>, again: Again<'_
             }
         }
     };
+    let mut side_by_side = None;
     let story = investigate(|reports| {
         let target = target()?;
         let second = again(&run.variant, row, reports).map_err(|error| error.to_string())?;
+        side_by_side = run.verdict.side_by_side(second.recording.as_ref());
         Ok((
             second.recording.ok_or("the lesson did not run again")?,
             target,
         ))
     });
     report.is_traced = true;
+    report.runs[number].side_by_side = side_by_side;
     match (story, question) {
         (Ok(story), _) => report.runs[number].story = Some(story),
         (Err(cause), Some(question)) => {

@@ -1,6 +1,7 @@
 //! What the simulator saw a kernel do, as data, and how to show it.
 
 mod advice;
+pub mod cost;
 mod finding;
 mod launch;
 mod render;

@@ -8,6 +8,7 @@ use sim_events::{
     Buffer, HostWork, Instruction, Intent, Mask, PerLane, Place, Route, Shape, Space, WARP_SIZE,
     coordinates,
 };
+use sim_report::side_by_side::Input;
 use sim_report::{Location, ThreadId};
 
 /// A block, by its launch's number in the recording and its own in the grid.
@@ -19,6 +20,7 @@ pub type Focus = BTreeSet<BlockId>;
 #[derive(Default)]
 pub struct Recording {
     pub(crate) launches: Vec<Launch>,
+    pub(crate) inputs: Vec<Input>,
     pub(crate) timeline: Vec<Moment>,
     /// Where the lanes of an access lie, from the first. Most accesses repeat a few of these.
     pub(crate) patterns: Vec<PerLane<u64>>,

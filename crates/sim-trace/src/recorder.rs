@@ -59,7 +59,8 @@ impl Recorder {
 
 impl Observer for Recorder {
     fn watch<'a>(&'a mut self, launch: &'a dyn LaunchView) -> Box<dyn Watch + 'a> {
-        let state = std::mem::take(&mut *self.lock());
+        let mut state = std::mem::take(&mut *self.lock());
+        state.recording.note_inputs(launch);
         Box::new(Taping {
             record: Launch {
                 kernel: launch.kernel_name(),

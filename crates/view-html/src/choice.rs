@@ -18,10 +18,11 @@ impl Choice {
         }
     }
 
-    pub fn button(&self, option: usize) -> Markup {
+    /// A page that refreshes itself finds the reader's choice again by its `value`.
+    pub fn button(&self, option: usize, value: &str) -> Markup {
         html! {
-            input type="radio" name=(self.name) id=(self.id(option))
-                checked[self.opening == Some(option)];
+            input type="radio" name=(self.name) id=(self.id(option)) value=(value)
+                autocomplete="off" checked[self.opening == Some(option)];
         }
     }
 

@@ -90,12 +90,9 @@ fn banks(name: &str, sample: &AccessSample) -> Markup {
         (stacks)
     };
     figure(
-        &format!(
-            "{name}: {}",
-            counted(sample.cost.into(), "wavefront", "wavefronts")
-        ),
+        &format!("{name}: {}", counted(sample.cost.into(), "pass", "passes")),
         "Under each of the 32 banks are the different words asked of it. \
-         A bank serves one word in each wavefront.",
+         A bank serves one word in each pass.",
         u64::from(sample.cost) > u64::from(sample.bytes_per_lane).div_ceil(WORD_BYTES),
         bottom,
         picture,

@@ -1,35 +1,61 @@
-//! A finding, with the source line of each thread involved.
+//! A finding, with each thread involved beside the source that it ran.
 
 use maud::{Markup, html};
-use sim_report::{Finding, Site};
+use sim_report::{Finding, Kind, Site};
 
 use crate::cost::grouped;
 use crate::input::Source;
+use crate::text::prose;
 
-pub fn card(finding: &Finding, source: Source) -> Markup {
+/// The lines shown before and after the one in question.
+const CONTEXT: usize = 2;
+
+/// `tone` is the class that colours it.
+pub fn card(finding: &Finding, tone: &str, source: Source) -> Markup {
+    let is_unordered = matches!(
+        finding.kind,
+        Kind::Race | Kind::SameValueRace | Kind::UnorderedStreams
+    );
     html! {
-        article.card.finding {
+        article.card.finding.(tone) {
             h3 {
-                (finding.message)
-                @if finding.count > 1 { span.badge.fault { (grouped(finding.count)) " times" } }
+                (prose(&finding.message))
+                span.badge { (finding.kind) }
+                @if finding.count > 1 { span.badge { (grouped(finding.count)) " times" } }
             }
-            @for site in finding.earlier.iter().chain([&finding.site]) {
-                (quote(site, source))
+            div.sites {
+                @if let Some(earlier) = &finding.earlier {
+                    (quote(earlier, source))
+                    div.between {
+                        @if is_unordered { b { "⇄" } "nothing orders these" } @else { "and later" }
+                    }
+                }
+                (quote(&finding.site, source))
             }
-            @if !finding.help.is_empty() { p { b { "Try this: " } (finding.help) } }
+            @if !finding.help.is_empty() { p { b { "Try this: " } (prose(&finding.help)) } }
         }
     }
 }
 
 fn quote(site: &Site, source: Source) -> Markup {
     let file = site.location.file.as_deref().and_then(source);
-    let index = (site.location.line as usize).checked_sub(1);
-    let text = file.as_deref().and_then(|file| file.lines().nth(index?));
+    let wanted = site.location.line as usize;
+    let lines = (1_usize..).zip(file.as_deref().unwrap_or_default().lines());
+    let lines = Vec::from_iter(lines.filter(|(number, _)| number.abs_diff(wanted) <= CONTEXT));
+    let indents = lines.iter().filter(|(_, text)| !text.trim().is_empty());
+    let margin = indents.map(|(_, text)| text.len() - text.trim_start_matches([' ', '\t']).len());
+    let margin = margin.min().unwrap_or(0);
     html! {
         div.site {
+            div { (site.thread) }
+            div.action { (prose(&site.action)) }
             div.quiet { (site.location) }
-            @if let Some(text) = text { pre { (text.trim()) } }
-            div { (site.thread) " " (site.action) }
+            @for (number, text) in lines {
+                div.quoted.culprit[number == wanted] {
+                    span.number { (number) }
+                    code { (text.get(margin..).unwrap_or_default()) }
+                }
+            }
         }
     }
 }

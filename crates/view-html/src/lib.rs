@@ -1,6 +1,6 @@
 //! What the simulator saw, as one self-contained web page.
 //!
-//! The page has no script and loads nothing. `maud` escapes every name and line of source.
+//! The page loads nothing. `maud` escapes every name and line of source.
 
 mod choice;
 mod comparison;
@@ -8,9 +8,16 @@ mod cost;
 mod drawing;
 mod findings;
 mod input;
+mod legend;
 mod listing;
+mod live;
+mod ranking;
+mod text;
+mod verdict;
+mod wrong;
 
-pub use input::Run;
+pub use input::{Run, Standing, Verdict};
+pub use live::live;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sim_report::advice;
@@ -20,14 +27,18 @@ use crate::input::Source;
 
 /// The whole page. `source` gives the text of a file that a report names, if it can be found.
 ///
-/// It opens on the first run with a finding or, if there is none, on the costliest access.
-pub fn page(title: &str, runs: &[Run], source: &dyn Fn(&str) -> Option<String>) -> String {
-    let has_findings = |run: &Run| run.kernels.iter().any(|kernel| !kernel.findings.is_empty());
+/// It opens on the first run that failed or, if none did, on the costliest access.
+pub fn page(
+    title: &str,
+    verdict: &Verdict,
+    runs: &[Run],
+    source: &dyn Fn(&str) -> Option<String>,
+) -> String {
     let costliest = |run: &Run| {
         let lines = run.kernels.iter().flat_map(|kernel| &kernel.lines);
         lines.map(cost::interest).max()
     };
-    let opening = runs.iter().position(has_findings);
+    let opening = (runs.iter()).position(|run| run.has_failed || run.has_findings());
     let opening = opening.or_else(|| choice::first_greatest(runs.iter().map(costliest)));
     let choice = Choice::new("run".to_owned(), runs.len(), opening);
     let page = html! {
@@ -36,22 +47,19 @@ pub fn page(title: &str, runs: &[Run], source: &dyn Fn(&str) -> Option<String>) 
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) " · Warplab" }
+                title { (verdict.headline) " · " (title) }
                 style { (PreEscaped(include_str!("page.css"))) }
                 (choice.style())
             }
             body {
-                header {
-                    h1 { (title) }
-                    p { "Counted on Warplab's simulator. Choose a variant, then a line." }
-                }
-                @if runs.is_empty() {
-                    p.quiet { "No kernel was launched." }
-                } @else {
+                (verdict::banner(title, verdict))
+                @if let [run] = runs {
+                    (details_of(run, 0, source))
+                } @else if !runs.is_empty() {
                     (comparison::table(runs, &choice))
-                }
-                @for (index, run) in runs.iter().enumerate() {
-                    (choice.panel(index, kernels_of(run, index, source)))
+                    @for (index, run) in runs.iter().enumerate() {
+                        (choice.panel(index, details_of(run, index, source)))
+                    }
                 }
             }
         }
@@ -59,17 +67,39 @@ pub fn page(title: &str, runs: &[Run], source: &dyn Fn(&str) -> Option<String>) 
     page.into_string()
 }
 
-fn kernels_of(run: &Run, run_index: usize, source: Source) -> Markup {
+fn details_of(run: &Run, run_index: usize, source: Source) -> Markup {
     html! {
-        @for (index, kernel) in run.kernels.iter().enumerate() {
-            h2 { (run.label) " " span.quiet { "runs " code { (kernel.kernel) } } }
-            @for finding in &kernel.findings {
-                (findings::card(finding, source))
+        @for kernel in &run.kernels {
+            @for finding in &kernel.findings { (findings::card(finding, "fault", source)) }
+            @for warning in &kernel.warnings { (findings::card(warning, "wasteful", source)) }
+        }
+        div.evidence {
+            @if let Some(case) = &run.side_by_side { (wrong::side_by_side(case)) }
+            @if let Some(story) = &run.story { (wrong::story(story, source)) }
+        }
+        @if run.shows_costs() && run.has_failed {
+            details id={ "costs-" (run_index) } {
+                summary { "What each line cost" }
+                (costs_of(run, run_index, source))
             }
+        } @else if run.shows_costs() {
+            (costs_of(run, run_index, source))
+        }
+    }
+}
+
+fn costs_of(run: &Run, run_index: usize, source: Source) -> Markup {
+    let profiled = run.kernels.iter().filter(|it| !it.lines.is_empty());
+    html! {
+        @for (index, kernel) in profiled.enumerate() {
+            h2 { (run.label) " " span.quiet { "runs " code { (kernel.kernel) } } }
             @if let Some(advice) = advice(kernel) {
                 div.card.advice.wasteful { (advice) }
             }
+            (ranking::table(kernel, source))
+            (legend::colours())
             (listing::profile(kernel, format!("line-{run_index}-{index}"), source))
         }
+        (legend::columns())
     }
 }

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use sim_report::{LaunchReport, LineProfile};
 
 use crate::choice::{Choice, first_greatest};
-use crate::cost::{MEASURES, bar, grouped, interest, waste};
+use crate::cost::{bar, grouped, interest, waste};
 use crate::drawing;
 use crate::input::Source;
 
@@ -26,11 +26,11 @@ pub fn profile(kernel: &LaunchReport, name: String, source: Source) -> Markup {
         .filter(|line| has_drawing(line))
         .collect();
     let opening = first_greatest(drawn.iter().map(|line| interest(line)));
-    let instructions = kernel.lines.iter().map(|line| line.counters.instructions);
+    let costs = kernel.lines.iter().map(|line| line.counters.cost());
     let listing = Listing {
         choice: Choice::new(name, drawn.len(), opening),
         drawn,
-        most_instructions: instructions.max().unwrap_or(0),
+        greatest_cost: costs.max().unwrap_or(0),
     };
     let mut files: Vec<_> = kernel
         .lines
@@ -70,7 +70,7 @@ struct Listing<'a> {
     /// The lines that can be chosen, in the order of the options of `choice`.
     drawn: Vec<&'a LineProfile>,
     choice: Choice,
-    most_instructions: u64,
+    greatest_cost: u64,
 }
 
 impl Listing<'_> {
@@ -84,7 +84,7 @@ impl Listing<'_> {
             div.card.listing {
                 div.heading {
                     span { (name.unwrap_or("the PTX")) }
-                    span { "average per request · warp instructions" }
+                    span { "instructions" }
                 }
                 @for (position, &number) in numbers.iter().enumerate() {
                     @if position > 0 && numbers[position - 1] + 1 < number { div.gap {} }
@@ -100,13 +100,13 @@ impl Listing<'_> {
         let wasteful = line.is_some_and(|line| waste(&line.counters) > 0);
         html! {
             label.line.wasteful[wasteful] {
-                span { @if let Some(option) = option { (self.choice.button(option)) } }
+                span { @if let Some(option) = option { (self.choice.button(option, code.trim())) } }
                 span.number { (number) }
                 code.quiet[code.trim_start().starts_with("//")] { (code) }
                 @if let Some(line) = line {
                     @let count = line.counters.instructions;
                     span.badges { (badges(line)) }
-                    span.bar style=(bar(count as f64, self.most_instructions as f64)) {
+                    span.bar style=(bar(line.counters.cost(), self.greatest_cost)) {
                         (grouped(count))
                     }
                 }
@@ -116,13 +116,10 @@ impl Listing<'_> {
 }
 
 fn badges(line: &LineProfile) -> Markup {
+    let figures = line.counters.figures(&line.counters);
     html! {
-        @for measure in &MEASURES {
-            @if let Some(figure) = measure.of(&line.counters).filter(|&figure| figure > 0.0) {
-                span.badge.wasteful[(measure.waste)(&line.counters) > 0] title=(measure.heading) {
-                    (measure.with_unit(figure))
-                }
-            }
+        @for figure in figures.iter().filter(|figure| figure.is_waste) {
+            span.badge.wasteful { (grouped(figure.count)) " " (figure.heading) }
         }
     }
 }

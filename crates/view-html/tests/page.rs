@@ -1,16 +1,33 @@
 //! The page as a student meets it: loaded in headless Chromium, and clicked on.
 
 use std::fs;
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
 
+use sim_report::side_by_side::{Compared, Input, SideBySide};
 use sim_report::{
     AccessKind, AccessSample, BranchSample, Counters, Finding, Kind, LaunchReport, LineProfile,
     Location, Site, ThreadId,
 };
-use view_html::{Run, page};
+use view_html::{Run, Standing, Verdict, live};
 
 const MARKUP: &str = "</title></style><script>document.body.remove()</script>";
 const SOURCE: &str = "let x = input[i];\ntile[j] = x;\nif lane < 8 {\n";
+
+fn page(title: &str, runs: &[Run], source: &dyn Fn(&str) -> Option<String>) -> String {
+    let verdict = Verdict {
+        standing: Standing::Failed,
+        headline: title.to_owned(),
+        checks: vec![(false, title.to_owned())],
+        paragraphs: vec![title.to_owned()],
+        verbatim: Some(title.to_owned()),
+    };
+    view_html::page(title, &verdict, runs, source)
+}
 
 fn location(line: u32) -> Location {
     Location {
@@ -84,6 +101,7 @@ fn run(label: &str, stride: u32) -> Run {
     Run {
         label: label.to_owned(),
         kernels: vec![kernel],
+        ..Run::default()
     }
 }
 
@@ -106,6 +124,42 @@ fn race(text: &str) -> Finding {
     }
 }
 
+fn case(got: &str) -> SideBySide {
+    SideBySide {
+        inputs: vec![Input {
+            name: "x".to_owned(),
+            values: vec!["1".to_owned()],
+        }],
+        output: "out".to_owned(),
+        elements: vec![Compared {
+            expected: "2".to_owned(),
+            got: Some(got.to_owned()),
+            is_wrong: true,
+        }],
+        row_length: None,
+    }
+}
+
+/// Its profile goes in `folder`.
+fn chromium(folder: &Path) -> Command {
+    let user = Command::new("id").arg("-u").output().unwrap().stdout;
+    // Chromium refuses to start its sandbox as root.
+    let no_sandbox = (user.trim_ascii() == b"0").then_some("--no-sandbox");
+    let mut chromium = Command::new("chromium");
+    chromium
+        .args([
+            "--headless",
+            "--disable-gpu",
+            "--disable-background-networking",
+        ])
+        .args(no_sandbox)
+        .arg(format!(
+            "--user-data-dir={}",
+            folder.join("profile").display()
+        ));
+    chromium
+}
+
 /// Loads `page` and runs `steps`, a script. Returns what each of its calls of `say` said.
 fn browse(page: &str, steps: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
@@ -120,21 +174,8 @@ fn browse(page: &str, steps: &str) -> Vec<String> {
          </script>"
     );
     fs::write(&file, format!("{page}{script}")).unwrap();
-    let user = Command::new("id").arg("-u").output().unwrap().stdout;
-    // Chromium refuses to start its sandbox as root.
-    let no_sandbox = (user.trim_ascii() == b"0").then_some("--no-sandbox");
-    let output = Command::new("chromium")
-        .args([
-            "--headless",
-            "--disable-gpu",
-            "--disable-background-networking",
-            "--dump-dom",
-        ])
-        .args(no_sandbox)
-        .arg(format!(
-            "--user-data-dir={}",
-            folder.path().join("profile").display()
-        ))
+    let output = chromium(folder.path())
+        .arg("--dump-dom")
         .arg(&file)
         .output()
         .expect("this test needs `chromium` on the PATH, which `cargo xtask test --slow` sees to");
@@ -155,7 +196,8 @@ fn opens_on_the_costliest_access_and_follows_clicks() {
     let said = browse(
         &page("copy", &runs, &|_| Some(SOURCE.to_owned())),
         "const drawing = () => say(`${text('h2')}; ${text('figure h3')}; ${shown('.used').length}`);
-         say(text('tbody td:first-of-type'));
+         say(text('.comparison [data-heading=sectors]'));
+         say(text('.ranking tbody .number'));
          drawing();
          say(shown('.sector').length);
          say(text('.advice').split(',')[0]);
@@ -172,11 +214,12 @@ fn opens_on_the_costliest_access_and_follows_clicks() {
         said,
         [
             "4|32",
+            "1|2|3",
             "strided runs strided; Global load: 32 sectors; 32",
             "32",
             "At kernel.rs:1",
             "strided runs strided; Branch: the warp splits 8 to 24; 32",
-            "packed runs packed; Shared store: 2 wavefronts; 32",
+            "packed runs packed; Shared store: 2 passes; 32",
             "16",
             "4",
             "let x = input[i];",
@@ -191,11 +234,15 @@ fn opens_on_a_finding_and_quotes_both_its_lines() {
     runs[1].kernels[0].findings.push(race("a race"));
     let said = browse(
         &page("copy", &runs, &|_| Some(SOURCE.replace('\n', "\r\n"))),
-        "say(text('.finding h3')); say(text('.finding pre'));",
+        "say(text('.finding h3')); say(text('.culprit code')); say(shown('figure').length);",
     );
     assert_eq!(
         said,
-        ["a race1,234 times", "let x = input[i];|tile[j] = x;"]
+        [
+            "a racerace1,234 times",
+            "let x = input[i];|tile[j] = x;",
+            "0"
+        ]
     );
 }
 
@@ -203,17 +250,18 @@ fn opens_on_a_finding_and_quotes_both_its_lines() {
 #[ignore = "needs Chromium"]
 fn names_and_source_stay_text() {
     let mut run = run(MARKUP, 8);
-    run.kernels[0].findings.push(race(MARKUP));
+    run.kernels[0].warnings.push(race(MARKUP));
+    run.side_by_side = Some(case(MARKUP));
     for line in &mut run.kernels[0].lines {
         line.location.file = Some(MARKUP.to_owned());
     }
-    let page = page(MARKUP, &[run], &|_| Some(MARKUP.to_owned()));
+    let page = page(MARKUP, &[run.clone(), run], &|_| Some(MARKUP.to_owned()));
     assert!(!page.contains("<script"));
     let said = browse(
         &page,
         &format!(
             "const markup = '{}';
-             say(['h1', 'h2', 'tbody th', '.heading', '.line code', '.finding h3', '.finding pre']
+             say(['h1', 'h2', 'tbody th', '.heading', '.line code', '.finding h3', '.action', '.side-by-side td', '.verbatim']
                  .every(query => text(query).includes(markup)));
              say(document.querySelectorAll('[src], [href]').length);",
             MARKUP.replace('<', "\\x3c")
@@ -225,5 +273,105 @@ fn names_and_source_stay_text() {
 #[test]
 fn missing_source_and_missing_runs_still_make_a_page() {
     assert!(page("copy", &[run("strided", 8)], &|_| None).contains("Global load: 32 sectors"));
-    assert!(page("devices", &[], &|_| None).contains("No kernel was launched."));
+    assert!(page("devices", &[], &|_| None).contains("devices</h1>"));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn nothing_is_wider_than_a_phone() {
+    let mut runs = [run("strided", 8), run("racy", 1)];
+    runs[0].side_by_side = Some(case("3"));
+    runs[1].kernels[0].findings.push(race("a race"));
+    // The window cannot be made so narrow, but a frame can.
+    let inner = page("copy", &runs, &|_| Some(SOURCE.to_owned()));
+    let inner = inner.replace('&', "&amp;").replace('"', "&quot;");
+    let said = browse(
+        &format!(
+            r#"<iframe width="400" srcdoc="{inner}"></iframe><script>
+            onload = () => {{
+              const inner = frames[0].document, all = query => [...inner.querySelectorAll(query)];
+              const widths = all('.comparison label').map(label => {{
+                label.click();
+                return all('html, .card').some(e => e.scrollWidth > e.clientWidth) ? 'wide' : 'fits';
+              }});
+              document.documentElement.textContent = `¶${{widths}}¶`;
+            }};
+            </script><plaintext>"#
+        ),
+        "",
+    );
+    assert_eq!(said, ["fits,fits"]);
+}
+
+/// A browser that stays open, and what its page logs between two pilcrows.
+struct Open(Child, Receiver<String>);
+
+impl Open {
+    fn new(folder: &Path, file: &Path) -> Self {
+        let mut chromium = chromium(folder);
+        chromium.arg("--enable-logging=stderr").arg(file);
+        let mut process = chromium.stderr(Stdio::piped()).spawn().unwrap();
+        let log = BufReader::new(process.stderr.take().unwrap());
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            for line in log.lines().map_while(Result::ok) {
+                if let Some(said) = line.split('¶').nth(1) {
+                    let _ = sender.send(said.to_owned());
+                }
+            }
+        });
+        Self(process, receiver)
+    }
+
+    fn next_within(&self, seconds: u64) -> Option<String> {
+        self.1.recv_timeout(Duration::from_secs(seconds)).ok()
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_live_page_follows_its_file_and_keeps_its_place() {
+    const READER: &str = "<script>onload = () => {
+        const title = document.querySelector('.title').textContent;
+        if (title === 'first') {
+          document.querySelector('.comparison label').click();
+          location.hash = 'step=7';
+          scrollTo(0, 150);
+        }
+        const chosen = document.querySelector('.comparison :checked')?.value;
+        console.log(`¶${title} ${chosen} ${scrollY} ${location.hash}¶`);
+        }</script>";
+    let folder = tempfile::Builder::new().prefix("my #1 ").tempdir().unwrap();
+    let file = folder.path().join("report.html");
+    let save = |title: &str, runs: &[Run]| {
+        let page = live(&page(title, runs, &|_| Some(SOURCE.to_owned())));
+        let draft = folder.path().join("draft");
+        fs::write(&draft, page + READER).unwrap();
+        fs::rename(draft, &file).unwrap();
+    };
+    let runs = [run("packed", 1), run("strided", 8)];
+    save("first", &runs);
+    let browser = Open::new(folder.path(), &file);
+    assert_eq!(browser.next_within(60).unwrap(), "first packed 150 #step=7");
+    save("first", &runs);
+    assert_eq!(browser.next_within(3), None, "nothing has changed");
+    save("second", &runs);
+    assert_eq!(
+        browser.next_within(30).unwrap(),
+        "second packed 150 #step=7"
+    );
+    save("error", &[]);
+    assert_eq!(
+        browser.next_within(30).unwrap(),
+        "error undefined 0 #step=7"
+    );
+    save("third", &runs);
+    assert_eq!(browser.next_within(30).unwrap(), "third packed 150 #step=7");
 }

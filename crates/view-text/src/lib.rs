@@ -3,6 +3,7 @@
 pub mod json;
 pub mod page;
 pub mod profile;
+pub mod side_by_side;
 pub mod source;
 pub mod stderr;
 pub mod stdout;

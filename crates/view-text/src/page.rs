@@ -2,22 +2,64 @@
 
 use lab::Entry;
 use lab::report::{Report, Run};
+use view_html::{Standing, Verdict};
 
 use crate::source::Embedded;
+use crate::text;
 
 pub fn lesson(lesson: &Entry, report: &Report, sources: Embedded) -> String {
-    titled(
-        &format!("{}: {}", lesson.name, lesson.question),
-        report,
-        sources,
-    )
+    let title = format!("{}: {}", lesson.name, lesson.question);
+    page(&title, verdict(report, true), report, sources)
 }
 
+/// For a lone launch.
 pub fn titled(title: &str, report: &Report, sources: Embedded) -> String {
+    page(title, verdict(report, report.is_compared), report, sources)
+}
+
+fn page(title: &str, verdict: Verdict, report: &Report, sources: Embedded) -> String {
     let run = |run: &Run| view_html::Run {
         label: run.label(),
+        result: text::result(run).to_owned(),
+        has_failed: !run.is_verified(),
         kernels: run.kernels.clone(),
+        side_by_side: run.side_by_side.clone(),
+        story: run.story.clone(),
     };
     let runs: Vec<_> = report.runs.iter().map(run).collect();
-    view_html::page(title, &runs, &|name| sources.lookup(name))
+    view_html::page(title, &verdict, &runs, &|name| sources.lookup(name))
+}
+
+fn verdict(report: &Report, has_reference: bool) -> Verdict {
+    let mut paragraphs = Vec::new();
+    let (standing, headline) = match report.conclude() {
+        Err(problems) => {
+            paragraphs.extend(problems.to_string().lines().map(str::to_owned));
+            (Standing::Failed, failure(report))
+        }
+        Ok(()) if report.runs.is_empty() => (Standing::Unjudged, "Nothing ran".to_owned()),
+        Ok(()) if has_reference => (Standing::Passed, "Verified".to_owned()),
+        Ok(()) => {
+            let advice = "Nothing says what its numbers should be: `--expect` gives a reference.";
+            paragraphs.push(advice.to_owned());
+            (Standing::Unjudged, "It ran to its end".to_owned())
+        }
+    };
+    paragraphs.extend(report.skipped.iter().map(text::skipped));
+    Verdict {
+        standing,
+        headline,
+        paragraphs,
+        ..Verdict::default()
+    }
+}
+
+/// A finding comes first, as the likely cause of the rest.
+fn failure(report: &Report) -> String {
+    match report.findings().first() {
+        Some(finding) => format!("Failed: {}", finding.message),
+        None if report.runs.iter().any(|run| run.time.is_none()) => "Failed: it stopped".to_owned(),
+        None if report.went_right() => "Failed".to_owned(),
+        None => "Failed: wrong answer".to_owned(),
+    }
 }

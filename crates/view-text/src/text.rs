@@ -1,7 +1,7 @@
 //! Reports as text for the terminal.
 
 use console::style;
-use lab::report::{Place, Report, Run, Work};
+use lab::report::{Place, Report, Run, Skipped, Work};
 use lab::{Card, Chapter, Entry, Peak};
 use util_text::format::wrap;
 use util_text::table::Row;
@@ -25,12 +25,7 @@ pub fn lesson(lesson: &Entry, card: &Card, report: &Report) -> String {
         paragraphs.push(results(card, report));
     }
     paragraphs.extend(report.runs.iter().filter_map(details));
-    paragraphs.extend(
-        report
-            .skipped
-            .iter()
-            .map(|skip| wrap(&format!("Skipped {}: {}.", skip.variant, skip.reason))),
-    );
+    paragraphs.extend(report.skipped.iter().map(|skip| wrap(&skipped(skip))));
     // Remarks describe a run that went right.
     if !report.runs.is_empty() && report.went_right() {
         paragraphs.extend(report.remarks.iter().map(|remark| wrap(remark)));
@@ -130,17 +125,27 @@ fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
     row
 }
 
-pub fn verdict(run: &Run) -> String {
-    let result = if run.is_verified() {
-        style("verified").green()
+pub fn result(run: &Run) -> &'static str {
+    if run.is_verified() {
+        "verified"
     } else if run.time.is_none() {
-        style("STOPPED").red().bold()
+        "STOPPED"
     } else if run.verdict.is_right() {
-        style("FAULTY").red().bold()
+        "FAULTY"
     } else {
-        style("WRONG").red().bold()
-    };
-    result.to_string()
+        "WRONG"
+    }
+}
+
+pub fn verdict(run: &Run) -> String {
+    match run.is_verified() {
+        true => style(result(run)).green().to_string(),
+        false => style(result(run)).red().bold().to_string(),
+    }
+}
+
+pub fn skipped(skip: &Skipped) -> String {
+    format!("Skipped {}: {}.", skip.variant, skip.reason)
 }
 
 fn details(run: &Run) -> Option<String> {
