@@ -13,8 +13,10 @@
 mod declaration;
 mod demangle;
 mod error;
+pub mod formula;
 pub mod isa;
 mod lexer;
+pub mod locals;
 mod module;
 mod operand;
 mod outline;

@@ -23,6 +23,8 @@ pub struct Buffer {
     pub origin: u64,
     /// If it is not known, an element is taken to be as large as the access to it.
     pub element: Option<Arc<Layout>>,
+    /// The elements in a row, for a shared array of two dimensions.
+    pub row_width: Option<u64>,
     pub is_shared: bool,
     /// It came from `malloc` in a kernel.
     pub is_heap: bool,

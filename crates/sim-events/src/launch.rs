@@ -3,7 +3,8 @@
 use sim_report::Location;
 
 use crate::buffer::Buffer;
-use crate::instruction::{Instruction, Origin, RoutineId};
+use crate::instruction::{Instruction, Origin, Pc, RoutineId};
+use crate::variable::Variable;
 
 pub trait LaunchView: Sync {
     fn shape(&self) -> Shape;
@@ -16,6 +17,10 @@ pub trait LaunchView: Sync {
 
     /// The code of any routine of the kernel's module.
     fn code_of(&self, routine: RoutineId) -> &[Instruction];
+
+    /// The user's variables that are in scope just before an instruction, outermost first. The answer
+    /// holds for every lane, whichever way it came. It is slow, so keep it.
+    fn variables_at(&self, routine: RoutineId, pc: Pc) -> Vec<Variable>;
 
     fn locate(&self, origin: Origin) -> Location;
 

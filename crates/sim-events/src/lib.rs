@@ -12,6 +12,7 @@ mod lanes;
 mod launch;
 mod observer;
 mod region;
+mod variable;
 mod wording;
 mod written;
 
@@ -26,4 +27,5 @@ pub use launch::{LaunchView, Shape, coordinates};
 pub use observer::{Footprint, HostWork, Listener, Needs, Observed, Observer, Watch};
 pub use ptx_parser::{Space, Type};
 pub use region::Region;
+pub use variable::{LaneState, OPTIMISED_AWAY, Variable};
 pub use written::Written;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sim_events::{Buffer, Instruction, LaunchView, Origin, RoutineId, Shape, Space};
+use sim_events::{Buffer, Instruction, LaunchView, Origin, Pc, RoutineId, Shape, Space, Variable};
 use sim_report::Location;
 
 use crate::launch::Launch;
@@ -25,6 +25,10 @@ impl LaunchView for Launch<'_> {
         self.module.program.describe(routine)
     }
 
+    fn variables_at(&self, _routine: RoutineId, _pc: Pc) -> Vec<Variable> {
+        Vec::new()
+    }
+
     fn locate(&self, origin: Origin) -> Location {
         self.module.program.locate(origin)
     }
@@ -40,6 +44,7 @@ impl LaunchView for Launch<'_> {
             aliases: Vec::new(),
             origin: start,
             element: None,
+            row_width: None,
             is_shared: false,
             is_heap: false,
             is_preset: false,
