@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Turns results.json into the table and charts of docs/performance.md, and the README's headline.
+"""Turns results.json into the table and charts of docs/performance.md and the README's headline, and
+course.json into the course's tables.
 
 Drawing needs matplotlib. With --check it needs nothing, and only fails if any of these is stale.
 """
@@ -14,6 +15,7 @@ import sys
 import textwrap
 from pathlib import Path
 
+import course
 from results import LIBRARIES, Match, Results, matches, table
 
 HERE = Path(__file__).resolve().parent
@@ -28,17 +30,14 @@ def headline(results: Results) -> str:
     """Each lesson that meets one of NVIDIA's libraries, and the count of targets met."""
 
     def describe(match: Match) -> str:
-        speed = f"{match.speed:.2f}" if match.speed else "no result"
+        speed = f"{match.speed:.2f}× {LIBRARIES[match.pair['theirs']]}'s speed" if match.speed else "no result"
         return f"`{match.contest['lesson']}` {speed}"
 
     aimed = [match for match in matches(results) if match.target]
-    against = [
-        f"against {name}: " + ", ".join(describe(match) for match in aimed if match.pair["theirs"] == peer)
-        for peer, name in LIBRARIES.items()
-    ]
+    against = [describe(match) for peer in LIBRARIES for match in aimed if match.pair["theirs"] == peer]
     met = sum(match.meets_target for match in aimed)
     text = (
-        f"Our speed over theirs, on an {results['device']['name']}, {'; '.join(against)}. "
+        f"On an {results['device']['name']}, the tuned kernels reach: {', '.join(against)}. "
         f"Of {len(aimed)} targets against these libraries and CUDA C, {met} are met."
     )
     return textwrap.fill(text, 100)
@@ -55,7 +54,9 @@ def pages(results: Results) -> dict[Path, str]:
         return new
 
     blocks = {ROOT / "README.md": headline(results), ROOT / "docs/performance.md": table(results)}
-    return {page: with_block(page, block) for page, block in blocks.items()}
+    tables = json.loads(course.TABLES.read_text(encoding="utf-8"))
+    chapters = {page: course.filled(page.read_text(encoding="utf-8"), tables) for page in course.pages()}
+    return chapters | {page: with_block(page, block) for page, block in blocks.items()}
 
 
 def stamp() -> str:

@@ -145,7 +145,7 @@ def table(results: Results) -> str:
         f"{results['device']['name']}, driver {results['driver']}, "
         f"nvcc {results['nvcc']} with `-O3 -arch={results['arch']}`.",
         "",
-        "| lesson | size | Rust | ms | CUDA C | ms | our speed over theirs | target |",
+        "| lesson | size | Rust | ms | CUDA C | ms | our speed, times theirs | target |",
         "|---|---|---|--:|---|--:|--:|---|",
         *map(row, matches(results)),
         "",
@@ -156,10 +156,10 @@ def table(results: Results) -> str:
 
 def row(match: Match) -> str:
     our_ms = their_ms = ""
-    target = f"{match.target:.2f}" if match.target else ""
+    target = f"{match.target:.2f}×" if match.target else ""
     if match.speed:
         our_ms, their_ms = f"{match.ours['ms']:.3f}", f"{match.theirs['ms']:.3f}"
-        speed = f"{match.speed:.3f}"
+        speed = f"{match.speed:.3f}×"
         target += "" if not match.target else ", met" if match.meets_target else ", **short**"
     else:
         speed = "WRONG" if match.is_wrong else "skipped" if match.is_skipped else "FAILED"

@@ -21,6 +21,9 @@ pub struct Argument<'a> {
     value: PhantomData<&'a ()>,
 }
 
+/// All of an argument that its check looks at.
+pub(crate) type Identity = (&'static str, usize, Option<usize>, bool);
+
 impl<'a> Argument<'a> {
     pub fn new<T: DeviceCopy>(value: &'a T, pointee_bytes: Option<usize>) -> Self {
         Self {
@@ -31,6 +34,15 @@ impl<'a> Argument<'a> {
             type_name: type_name::<T>(),
             value: PhantomData,
         }
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        (
+            self.type_name,
+            self.bytes,
+            self.pointee_bytes,
+            self.is_implied,
+        )
     }
 
     /// The same bytes, as a value of another type.

@@ -11,6 +11,7 @@ use cust::stream::Stream;
 use driver::Kernel;
 use ptx_parser::signature::Signature;
 
+use crate::argument::{Argument, Identity};
 use crate::given::{self, Given};
 use crate::slot::Slot;
 use crate::{Error, Result, check, limits, residence};
@@ -47,9 +48,17 @@ pub fn submit_by(
     let arguments = match driver::kernel(Handle(function.to_raw().addr())) {
         Some(kernel) => {
             let name = &kernel.name;
-            let Expected { signature, slots } = &*expected_by(&kernel).map_err(Error::refused)?;
+            let Expected {
+                signature,
+                slots,
+                accepted,
+            } = &*expected_by(&kernel).map_err(Error::refused)?;
             let arguments = given::arguments(given, slots);
-            check::check(name, signature, slots, &arguments).map_err(Error::refused)?;
+            let types = Vec::from_iter(arguments.iter().map(Argument::identity));
+            if accepted.borrow().as_ref() != Some(&types) {
+                check::check(name, signature, slots, &arguments).map_err(Error::refused)?;
+                accepted.replace(Some(types));
+            }
             residence::check(name, slots, &arguments).map_err(Error::refused)?;
             arguments
         }
@@ -65,6 +74,8 @@ pub fn submit_by(
 struct Expected {
     signature: String,
     slots: Vec<Slot>,
+    /// The types that last passed. Checking them takes longer than a short kernel runs.
+    accepted: RefCell<Option<Vec<Identity>>>,
 }
 
 /// Searching the PTX takes longer than a launch, so it is done once for each kernel.
@@ -85,6 +96,7 @@ fn expected_by(kernel: &Arc<Kernel>) -> std::result::Result<Rc<Expected>, String
         let expected = Rc::new(Expected {
             signature: signature.to_string(),
             slots: Slot::all(&signature),
+            accepted: RefCell::default(),
         });
         known.push((Arc::downgrade(kernel), Rc::clone(&expected)));
         Ok(expected)

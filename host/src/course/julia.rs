@@ -92,7 +92,7 @@ impl Lesson for Julia {
         lab.remark_on_times(
             "A block of one thread uses one lane of its warp's 32. Once the warps are full, the \
              only way to go faster is to run fewer instructions.",
-            "docs/performance.md",
+            "docs/course/2-grids.md",
         );
         lab.save(|| paint(&times, shape, steps, self.colours))
     }

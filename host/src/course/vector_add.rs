@@ -47,7 +47,7 @@ impl Lesson for VectorAdd {
         } else {
             (input::floats(n, 1), input::floats(n, 2))
         };
-        let mut expected = vec![f32::NAN; n];
+        let mut expected = course_cpu::unwritten(n);
         lab.reference(|| course_cpu::vector_add::add(&a, &b, &mut expected));
 
         let module = Module::from_ptx(PTX, &[])?;
@@ -80,7 +80,7 @@ impl Lesson for VectorAdd {
             "One addition for every 12 bytes moved: on a long array, this kernel's speed is the \
              memory's. Now compare the time with copies against the CPU's. A GPU pays when the \
              data stays on it for many kernels, or when there is much more to do with each byte.",
-            "docs/performance.md",
+            "docs/course/1-first-kernels.md",
         );
         Ok(())
     }
