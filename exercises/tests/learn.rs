@@ -146,14 +146,22 @@ fn each_kind_of_failure_says_what_is_wrong_and_gives_no_mark() {
         assert_has(&student.run("check add-ten", 1), parts);
     }
     assert_has(&student.read("reports/add-ten.html"), &["read_volatile"]);
+    student.write("add-ten.rs", SOLUTION.replace("+ 10", "+ 11"));
+    let table = ["values   expected out   got out", "← wrong"];
+    assert_has(&student.run("check", 1), &table);
+    let page = ["Not yet: wrong answer", "<th>values</th>", "Why is out[0]"];
+    assert_has(&student.read("reports/add-ten.html"), &page);
     student.write("add-ten.rs", [0xff, 0xfe, b'/', 0]);
     assert_has(&student.run("check", 1), &["UTF-8"]);
+    assert_has(&student.read("reports/add-ten.html"), &["does not compile"]);
     assert!(!student.has_passed("add-ten"));
 
     assert_has(
         &student.run("check coalesce", 1),
         &["4,096, of a budget of 600"],
     );
+    let page = ["Not yet: over budget", "4,096, of a budget of 600"];
+    assert_has(&student.read("reports/coalesce.html"), &page);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use std::{fs, io, thread};
 use clap::{Arg, ArgAction, ArgMatches};
 use console::Term;
 use lab::{Error, Result};
+use util_files::signals;
 use view_text::stderr;
 
 use crate::compile;
@@ -41,12 +42,17 @@ pub fn run(path: &Path, options: &ArgMatches) -> Result<()> {
         let path = path.display();
         return Err(Error::Input(format!("cannot watch {path}: it is no file")));
     }
+    // So that Ctrl-C leaves neither a folder nor a round behind.
+    signals::uninterrupted(|| until_stopped(path, options))
+}
+
+fn until_stopped(path: &Path, options: &ArgMatches) -> Result<()> {
     let scratch = compile::scratch()?;
     let round = Round {
         folder: scratch.path().to_owned(),
     };
     let mut stamps = stamps_of(inputs(options).iter().map(PathBuf::as_path).chain([path]));
-    loop {
+    while !signals::is_stop_waiting() {
         let terminal = Term::stdout();
         if terminal.is_term() {
             let _ = terminal.clear_screen();
@@ -54,6 +60,7 @@ pub fn run(path: &Path, options: &ArgMatches) -> Result<()> {
         run_until_saved(&round, path, &mut stamps)
             .map_err(|error| Error::Missing(format!("cannot run warplab again: {error}")))?;
     }
+    Ok(())
 }
 
 fn run_until_saved(round: &Round, path: &Path, stamps: &mut Stamps) -> io::Result<()> {
@@ -62,6 +69,9 @@ fn run_until_saved(round: &Round, path: &Path, stamps: &mut Stamps) -> io::Resul
     let mut latest = stamps.clone();
     loop {
         thread::sleep(INTERVAL);
+        if signals::is_stop_waiting() {
+            break;
+        }
         let is_ending = !has_ended && process.try_wait()?.is_some();
         if !is_compiled && let Some(sources) = round.sources() {
             is_compiled = true;
@@ -80,10 +90,11 @@ fn run_until_saved(round: &Round, path: &Path, stamps: &mut Stamps) -> io::Resul
         // A kernel may never end, so it is not waited for. A compiler is, as it fills a cache.
         if is_saved && (is_compiled || has_ended) {
             *stamps = latest;
-            process.kill()?;
-            return process.wait().map(drop);
+            break;
         }
     }
+    process.kill()?;
+    process.wait().map(drop)
 }
 
 /// Whatever could be a path in the values of the options that name no output. A file is then

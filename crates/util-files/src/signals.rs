@@ -9,6 +9,8 @@ const ENDINGS: [c_int; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 #[cfg(not(unix))]
 const ENDINGS: [c_int; 2] = [libc::SIGINT, libc::SIGTERM];
 
+static POSTPONED: AtomicI32 = AtomicI32::new(0);
+
 /// Makes `warplab list | head` end quietly, as other Unix commands do, and makes a write beyond
 /// `ulimit -f` an error that can be cleaned up after.
 pub fn set_up() {
@@ -29,11 +31,15 @@ pub fn outlive_reader() {
     }
 }
 
+/// Whether a request to stop is waiting for [`uninterrupted`] work to end.
+pub fn is_stop_waiting() -> bool {
+    POSTPONED.load(Ordering::SeqCst) != 0
+}
+
 /// Runs `work` to its end. A request to stop that comes meanwhile takes effect afterwards.
 ///
 /// A signal mask would not do: it covers one thread, and the simulator has several.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    static POSTPONED: AtomicI32 = AtomicI32::new(0);
     extern "C" fn postpone(signal: c_int) {
         POSTPONED.store(signal, Ordering::SeqCst);
     }

@@ -3,7 +3,6 @@
 use maud::{Markup, html};
 use sim_report::{Finding, Kind, Site};
 
-use crate::cost::grouped;
 use crate::input::Source;
 use crate::text::prose;
 
@@ -21,7 +20,7 @@ pub fn card(finding: &Finding, tone: &str, source: Source) -> Markup {
             h3 {
                 (prose(&finding.message))
                 span.badge { (finding.kind) }
-                @if finding.count > 1 { span.badge { (grouped(finding.count)) " times" } }
+                @if finding.count > 1 { span.badge { (finding.count) " times" } }
             }
             div.sites {
                 @if let Some(earlier) = &finding.earlier {

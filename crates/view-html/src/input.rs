@@ -32,6 +32,8 @@ pub struct Run {
     /// One word, such as "verified".
     pub result: String,
     pub has_failed: bool,
+    /// The headings and cells of its row in the terminal. With none, its totals stand in for them.
+    pub columns: Vec<(&'static str, String)>,
     pub kernels: Vec<LaunchReport>,
     pub side_by_side: Option<SideBySide>,
     pub story: Option<Story>,

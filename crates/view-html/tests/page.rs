@@ -239,7 +239,7 @@ fn opens_on_a_finding_and_quotes_both_its_lines() {
     assert_eq!(
         said,
         [
-            "a racerace1,234 times",
+            "a racerace1234 times",
             "let x = input[i];|tile[j] = x;",
             "0"
         ]

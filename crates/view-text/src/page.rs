@@ -1,7 +1,7 @@
 //! A report as a web page.
 
 use lab::Entry;
-use lab::report::{Report, Run};
+use lab::report::{Place, Report, Run};
 use view_html::{Standing, Verdict};
 
 use crate::source::Embedded;
@@ -9,19 +9,36 @@ use crate::text;
 
 pub fn lesson(lesson: &Entry, report: &Report, sources: Embedded) -> String {
     let title = format!("{}: {}", lesson.name, lesson.question);
-    page(&title, verdict(report, true), report, sources)
+    let has_counters = !lesson.counters.is_empty();
+    page(&title, verdict(report, true), report, has_counters, sources)
 }
 
 /// For a lone launch.
 pub fn titled(title: &str, report: &Report, sources: Embedded) -> String {
-    page(title, verdict(report, report.is_compared), report, sources)
+    page(
+        title,
+        verdict(report, report.is_compared),
+        report,
+        false,
+        sources,
+    )
 }
 
-fn page(title: &str, verdict: Verdict, report: &Report, sources: Embedded) -> String {
+fn page(
+    title: &str,
+    verdict: Verdict,
+    report: &Report,
+    has_counters: bool,
+    sources: Embedded,
+) -> String {
     let run = |run: &Run| view_html::Run {
         label: run.label(),
         result: text::result(run).to_owned(),
         has_failed: !run.is_verified(),
+        columns: (run.facts(false))
+            .filter(|fact| has_counters && fact.place == Place::Column)
+            .map(|fact| (fact.name, fact.value.clone()))
+            .collect(),
         kernels: run.kernels.clone(),
         side_by_side: run.side_by_side.clone(),
         story: run.story.clone(),
