@@ -4,10 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Cursor};
 
 use image::codecs::gif::GifDecoder;
-use image::codecs::jpeg::JpegEncoder;
-use image::{
-    AnimationDecoder, DynamicImage, GrayImage, ImageEncoder, ImageFormat, Luma, Rgba, RgbaImage,
-};
+use image::{AnimationDecoder, DynamicImage, GrayImage, ImageFormat, Luma, Rgba, RgbaImage};
 
 use crate::support::warplab;
 
@@ -103,10 +100,15 @@ fn clear_pixels_leave_no_dark_fringe() {
 fn a_jpeg_is_turned_as_its_orientation_tag_says() {
     // One Exif entry: tag 0x112 has the value 6, a quarter turn clockwise.
     let exif = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
-    let mut file = Vec::new();
-    let mut encoder = JpegEncoder::new(&mut file);
-    encoder.set_exif_metadata(exif.to_vec()).unwrap();
-    halves().write_with_encoder(encoder).unwrap();
+    let segment = [
+        b"\xff\xe1\0",
+        &[8 + exif.len() as u8][..],
+        b"Exif\0\0",
+        exif,
+    ]
+    .concat();
+    let mut file = encoded(halves(), ImageFormat::Jpeg);
+    file.splice(2..2, segment);
     file.extend(b"some phones append a video");
     let picture = blurred("phone.JPG", &file);
     assert_eq!(picture.dimensions(), (16, 48));
