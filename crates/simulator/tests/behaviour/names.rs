@@ -57,7 +57,7 @@ fn a_buffer_has_its_rust_name_where_a_fitting_signature_is_recorded() {
         (
             SIGNATURE,
             true,
-            "`input[2]`, of 2 elements (`out` is the same buffer)",
+            "`input[1][0]`, of 1 element (`out` is the same buffer)",
         ),
         ("", false, UNNAMED),
         ("// signature: test(out: *mut f32)", false, UNNAMED),
