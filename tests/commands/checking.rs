@@ -85,13 +85,12 @@ fn threads_of_one_warp_race_although_the_sums_come_out_right() {
 }
 
 #[test]
-fn an_unguarded_load_gets_its_buffer_offset_thread_and_line() {
+fn an_unguarded_load_gets_its_element_thread_and_line() {
     let outcome = mistakes("tiles --variant unguarded --check --device sim").exits(1);
     let text = outcome.stdout + &outcome.stderr;
     for part in [
         "out-of-bounds",
-        "1600 bytes",
-        "offset",
+        "reads `a[400]`, of 400 elements",
         "thread (",
         "block (",
     ] {

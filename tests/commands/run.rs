@@ -181,7 +181,7 @@ fn a_finding_names_an_output_slice() {
     // The kernel does not look at y, so the two rows of threads write the same elements.
     let line = "add.ptx --kernel matrix_add_flat --grid 1 --block 4,2 --device sim \
                 --arg ramp:4 --arg ramp:4 --arg out:4 --arg 4 --arg 1";
-    run(line).exits(1).complains(&["race", "`c`"]);
+    run(line).exits(1).complains(&["race", "`c[0]`"]);
 }
 
 #[test]
@@ -232,7 +232,7 @@ fn bad_launches_are_refused_with_their_cause() {
             "add.ptx --kernel matrix_add_falt".to_owned(),
             "Did you mean `matrix_add_flat`?",
         ),
-        ("mine.rs".to_owned(), "build-ptx --file mine.rs"),
+        ("absent.rs".to_owned(), "cannot read absent.rs"),
         (
             "bump.ptx --arg i32:1".to_owned(),
             "takes 16 bytes, and this gives 4",

@@ -129,7 +129,7 @@ fn an_output_and_a_constant_of_zeros_start_unwritten() {
     finds(
         "reads_constant 4 out:4 0",
         "uninitialized",
-        &["`UNSET`", "get_global"],
+        &["`UNSET[0]`", "get_global"],
     );
     assert_eq!(clean("reads_constant 4 out:4 1"), 0);
 }
