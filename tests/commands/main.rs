@@ -11,6 +11,7 @@ mod choosing_a_device;
 mod cooperation;
 #[cfg(target_os = "linux")]
 mod doctor;
+mod expect;
 mod grids;
 mod help;
 #[cfg(target_os = "linux")]
@@ -23,6 +24,7 @@ mod mistakes;
 mod own_kernels;
 mod profiling;
 mod program;
+mod real_data;
 mod run;
 mod rust_files;
 mod scenes;

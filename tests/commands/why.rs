@@ -116,6 +116,139 @@ fn a_wrong_lesson_tells_its_first_wrong_elements_story_unasked() {
     );
 }
 
+/// Runs a kernel once, against what it should give. The check must be clean, and the output must
+/// quote the `faulty` line and show each of the `telltales`.
+#[track_caller]
+fn is_plain(line: &str, expected: impl IntoIterator<Item = f64>, faulty: &str, telltales: &[&str]) {
+    let expected = String::from_iter(expected.into_iter().map(|value| format!("{value}\n")));
+    let invocation = run(&format!("{line} --check --expect right.txt"));
+    let text = invocation
+        .with_file("right.txt", expected.as_bytes())
+        .exits(1)
+        .stdout;
+    if std::env::var_os("SHOW").is_some() {
+        println!("{text}\n==========");
+    }
+    for part in telltales
+        .iter()
+        .chain(&[faulty, "The check found nothing."])
+    {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+fn table(length: u32, value: impl Fn(u32) -> u32) -> impl Iterator<Item = f64> {
+    (0..length).map(move |index| value(index).into())
+}
+
+#[test]
+fn swapped_indices_show_as_a_stride() {
+    let score = |i: u32| (0..8).map(|d| (i / 8 * 8 + d) * (i % 8 * 8 + d)).sum();
+    let line = "swapped_indices --grid 2 --block 32 --arg ramp:8x8 --arg ramp:8x8 --arg out:8x8";
+    is_plain(
+        line,
+        table(64, score),
+        "Should be `column * 8 + d`",
+        &["q[0..8]", "k[0, 8, .. 56 step 8]"],
+    );
+}
+
+#[test]
+fn a_wrong_stride_shows_the_element_that_was_read() {
+    let line = "wrong_stride --grid 1 --block 32 --arg ramp:8x4 --arg out:4x8";
+    let right = table(32, |i| i % 4 * 8 + i / 4);
+    is_plain(
+        line,
+        right,
+        "Should be `column * 8`",
+        &["row 7  .XXX", "x[4] = 4.0"],
+    );
+}
+
+#[test]
+fn a_tile_off_by_one_shows_the_neighbour_that_supplied_it() {
+    let right = table(64, |i| i / 32 * 32 + 31 - i % 32);
+    is_plain(
+        REVERSE,
+        right,
+        "Should be `31 - t`",
+        &["in 64 of 64", "x[0] = 0.0"],
+    );
+}
+
+#[test]
+fn a_missed_last_element_shows_as_unwritten() {
+    let line = "missed_last_element --grid 1 --block 8 --arg ramp:8 --arg out:8";
+    is_plain(
+        line,
+        table(8, |i| 2 * i),
+        "Nobody wrote out[7]",
+        &["Wrong: [7].", "(1 never written)"],
+    );
+}
+
+#[test]
+fn an_index_within_the_block_spoils_all_blocks_but_the_first() {
+    let line = "index_within_the_block --grid 3 --block 32 --arg ramp:96 --arg out:96";
+    let telltales = ["Wrong: [32..96].", "of block (1, 0, 0)", "x[0] = 0.0"];
+    is_plain(
+        line,
+        table(96, |i| 2 * i),
+        "Should be `index()`",
+        &telltales,
+    );
+}
+
+#[test]
+fn a_short_tree_shows_the_half_that_it_summed() {
+    let line = "short_tree --grid 1 --block 32 --arg ramp:32 --arg out:1";
+    is_plain(line, [496.0], "Should start at 16", &["x[0..16]"]);
+}
+
+#[test]
+fn an_assignment_for_a_sum_shows_one_input() {
+    let line = "assigned_not_added --grid 1 --block 4 --arg ramp:8x4 --arg out:4";
+    is_plain(
+        line,
+        table(4, |row| 64 * row + 28),
+        "Should be `+=`",
+        &["x[7] = 7.0"],
+    );
+}
+
+#[test]
+fn a_wrong_bin_shows_the_values_that_chose_it() {
+    let line = "wrong_bin --grid 1 --block 4 --arg list:1,2,20,50 --arg zeros:4";
+    is_plain(
+        line,
+        [2.0, 1.0, 0.0, 1.0],
+        "Should round down",
+        &["x[3] = 50"],
+    );
+}
+
+#[test]
+fn an_overflowing_softmax_shows_where_its_nan_arose() {
+    let line = "overflowing_softmax --grid 1 --block 2 --arg list:1,100 --arg out:2";
+    is_plain(
+        line,
+        [0.0, 1.0],
+        "Divides infinities",
+        &["gets inf", "NaN from a division of inf and inf"],
+    );
+}
+
+#[test]
+fn a_one_sided_stencil_shows_the_neighbour_that_is_missing() {
+    let line = "one_sided_stencil --grid 1 --block 4 --arg list:3,3,6,9 --arg out:4";
+    is_plain(
+        line,
+        [3.0, 4.0, 6.0, 8.0],
+        "Should be `(i + 1).min`",
+        &["Wrong: [1..3].", "x[0..2]"],
+    );
+}
+
 #[test]
 fn a_question_about_nothing_is_refused() {
     for (element, cause) in [

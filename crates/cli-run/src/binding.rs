@@ -1,14 +1,17 @@
 //! Matches each `--arg` with one of the kernel's parameters.
 
+use std::path::Path;
+
 use ptx_parser::signature::{Layout, Shape};
 use util_text::typed::{excerpt, suggestion};
 
 use crate::arguments::{ADDRESS_BYTES, Arguments, Slot};
+use crate::buffer::type_in_file;
 use crate::element::Element;
 use crate::fields::buffer_element;
 use crate::kernel::{Kernel, Parameter, Role};
 use crate::number::Scalar;
-use crate::spelling::{Typed, fields, is_buffer, not_a_buffer, split_name, split_type};
+use crate::spelling::{Typed, fields, is_buffer, not_a_buffer, split_name, split_type, with_kind};
 
 impl Arguments {
     pub fn bind(kernel: &Kernel, typed: &[&str]) -> Result<Self, String> {
@@ -18,7 +21,7 @@ impl Arguments {
             let name = typed.name.or(parameter.name.as_deref());
             let name = name.map_or_else(|| format!("arg{}", index + 1), str::to_owned);
             arguments
-                .add(parameter, &name, typed.value)
+                .add(kernel, parameter, &name, typed.value)
                 .map_err(|cause| {
                     format!("--arg {}, for `{name}`: {cause}", excerpt(typed.whole))
                 })?;
@@ -26,12 +29,35 @@ impl Arguments {
         Ok(arguments)
     }
 
-    fn add(&mut self, parameter: &Parameter, name: &str, text: &str) -> Result<(), String> {
+    /// The bytes of a value that is typed as it would be for this `parameter`.
+    pub fn value_of(kernel: &Kernel, parameter: &Parameter, text: &str) -> Result<Vec<u8>, String> {
+        let mut arguments = Self::default();
+        arguments.add(kernel, parameter, &parameter.symbol, text)?;
+        match arguments.buffers.is_empty() {
+            true => Ok(arguments.slots.remove(0).bytes),
+            false => Err("only an argument can point to a buffer".to_owned()),
+        }
+    }
+
+    fn add(
+        &mut self,
+        kernel: &Kernel,
+        parameter: &Parameter,
+        name: &str,
+        text: &str,
+    ) -> Result<(), String> {
         let mut slot = Slot {
             name: name.to_owned(),
             ..Slot::default()
         };
+        let text = &with_kind(text);
         let takes_buffer = match parameter.role {
+            Role::Texture(usage) if !is_null(text) => {
+                self.add_texture(&mut slot, usage, text)?;
+                self.slots.push(slot);
+                return Ok(());
+            }
+            Role::Texture(_) => false,
             Role::Value => false,
             Role::Word { .. } => is_buffer(split_type(text)?.1) || text.contains(','),
             Role::Slice { .. } | Role::Pointer { .. } => true,
@@ -51,7 +77,15 @@ impl Arguments {
             _ if what.contains(',') => format!("list:{what}"),
             _ => return Err(not_a_buffer(what)),
         };
-        let element = element_of(parameter, type_name, &what)?;
+        // With no signature, an array's own type will do if the kernel's code bears it out.
+        let is_untyped = matches!(parameter.role, Role::Word { .. }) && type_name.is_none();
+        let own = (what.strip_prefix("file:").filter(|_| is_untyped))
+            .and_then(|path| type_in_file(Path::new(path)))
+            .filter(|&scalar| kernel.accesses_only(scalar));
+        let element = match own {
+            Some(scalar) => scalar.into(),
+            None => element_of(parameter, type_name, &what)?,
+        };
         let buffer = self.add_buffer(&mut slot, 0, name.to_owned(), &what, element)?;
         buffer.is_mutable = matches!(
             parameter.role,
@@ -196,6 +230,11 @@ fn place<'a>(kernel: &Kernel, typed: &[&'a str]) -> Result<Vec<Typed<'a>>, Strin
         parameters.len(),
         typed.len()
     ))
+}
+
+/// The null texture, for a launch that does not read it.
+fn is_null(text: &str) -> bool {
+    matches!(text, "0" | "u64:0")
 }
 
 /// PTX declares C's `int` as `.u32`, and may declare a `float` as `.b32`.

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use cli_options::inspection::Inspection;
@@ -16,8 +17,9 @@ use view_text::source::Embedded;
 use view_text::stderr::warn;
 use view_text::{json, page, stderr, stdout};
 
-use crate::arguments::Arguments;
+use crate::data::{Data, texts};
 use crate::execute::{Launch, execute};
+use crate::expect::{self, Tolerance};
 use crate::kernel::Kernel;
 use crate::outcome::Outcome;
 use crate::program::Program;
@@ -35,7 +37,7 @@ pub fn command() -> Command {
         Arg::new(name)
             .long(name)
             .value_name(value)
-            .allow_hyphen_values(name != "output")
+            .allow_hyphen_values(!["output", "expect"].contains(&name))
             .help(help)
     };
     let file = Arg::new("file")
@@ -66,10 +68,25 @@ pub fn command() -> Command {
             .value_parser(parse::count(0..=512 << 10)),
             option("arg", "ARG", "An argument; give one for each parameter")
                 .action(ArgAction::Append),
+            option("const", "NAME=WHAT", "Fill a variable in constant memory")
+                .action(ArgAction::Append),
+            option(
+                "expect",
+                "[NAME=]FILE",
+                "Compare an output with a reference: text, .npy or .bin",
+            )
+            .action(ArgAction::Append),
+            option(
+                "tolerance",
+                "T",
+                "How far --expect lets a number be off: 1e-3, or rel=R,abs=A",
+            )
+            .requires("expect")
+            .value_parser(Tolerance::from_str),
             option(
                 "output",
                 "[NAME=]FILE",
-                "Save a buffer as text (.txt, .csv, .tsv) or binary (.bin, .raw)",
+                "Save a buffer as text (.txt, .csv, .tsv), binary (.bin, .raw), .npy or .png",
             )
             .action(ArgAction::Append),
             all,
@@ -88,16 +105,15 @@ pub fn run(
     let choice = inspection.device(arguments::device(options))?;
     let path = &program.path;
     let kernel = program.kernel(options.get_one::<String>("kernel").map(String::as_str))?;
-    let arguments = Arguments::bind(&kernel, &texts(options, "arg"))
-        .map_err(|problem| refusal(&kernel, &problem))?;
-    let launch = launch(options, &kernel, &arguments)?;
+    let data = Data::read(options, &kernel)?;
+    let launch = launch(options, &kernel, &data)?;
+    let arguments = &data.arguments;
 
     let question = inspection.question.as_ref();
-    let target = question.map(|it| why::target(it, &arguments)).transpose()?;
+    let target = question.map(|it| why::target(it, arguments)).transpose()?;
 
     let sources = Sources::of(program);
-    let data = arguments.buffers.iter().flat_map(|buffer| &buffer.file);
-    let mut plan = Plan::reading(data.chain([path]).chain(sources.files()));
+    let mut plan = Plan::reading(data.files().chain([path]).chain(sources.files()));
     let page_file = inspection.page_file(&mut plan)?;
     let saves = Saves::plan(&texts(options, "output"), &arguments.buffers, &mut plan)?;
     if page_file.is_some() || !saves.is_empty() {
@@ -110,9 +126,7 @@ pub fn run(
             path.display()
         ));
     }
-    (arguments.buffers.iter())
-        .flat_map(|buffer| &buffer.note)
-        .for_each(warn);
+    data.notes().into_iter().for_each(warn);
 
     let card = Card::open(choice)?;
     // Even with nothing switched on, this brings a fault back as a finding.
@@ -145,11 +159,21 @@ pub fn run(
         }
     }
 
-    if let Some(target) = target.filter(|_| outcome.is_some()) {
-        let mut story = why::tell(&target, &launch, &card)?;
-        sources.translate_story(&mut story);
-        report.runs[0].story = Some(story);
-    }
+    let differences = (outcome.as_ref())
+        .map(|outcome| expect::judge(&data.references, outcome, &arguments.buffers, &mut report))
+        .unwrap_or_default();
+    let wrong = expect::first_wrong(&differences);
+    let mut story = match (&outcome, &target, &wrong) {
+        (Some(_), Some(asked), _) => Some(why::tell(asked, &launch, &card)?),
+        (Some(outcome), None, Some((_, first))) => {
+            why::tell_unasked(first, outcome.time, &launch, &card)
+        }
+        _ => None,
+    };
+    story
+        .iter_mut()
+        .for_each(|story| sources.translate_story(story));
+    report.runs[0].story = story;
 
     let mut saved = Vec::new();
     match &outcome {
@@ -160,6 +184,10 @@ pub fn run(
     }
     if as_json {
         let mut object = show::json(&launch, &card, outcome.as_ref(), &saved);
+        if !data.references.is_empty() {
+            object["verified"] = report.conclude().is_ok().into();
+            object["expect"] = differences.iter().map(expect::json).collect();
+        }
         json::add_observations(&mut object, &report.runs[0], &inspection.observation);
         stdout::print(object)?;
     } else if let Some(outcome) = &outcome {
@@ -170,7 +198,16 @@ pub fn run(
             &saved,
             options.get_flag("all"),
         ))?;
+        for difference in &differences {
+            let is_listed = report.runs[0].side_by_side.as_ref();
+            let is_listed =
+                is_listed.is_some_and(|case| case.output == difference.output.buffer.name);
+            stdout::print(format!("\n{}", expect::text(difference, !is_listed)))?;
+        }
         inspection.print(&report, embedded)?;
+    }
+    if let (Some((element, _)), None) = (&wrong, &report.runs[0].story) {
+        inspection::offer_story(element, &[]);
     }
     inspection::conclude(&report, embedded, page_file, || {
         let page = page::titled(&kernel.to_string(), &report, embedded);
@@ -182,19 +219,7 @@ pub fn run(
     })
 }
 
-fn texts<'a>(options: &'a ArgMatches, name: &str) -> Vec<&'a str> {
-    options
-        .get_many::<String>(name)
-        .unwrap_or_default()
-        .map(String::as_str)
-        .collect()
-}
-
-fn launch<'a>(
-    options: &ArgMatches,
-    kernel: &'a Kernel,
-    arguments: &'a Arguments,
-) -> Result<Launch<'a>> {
+fn launch<'a>(options: &ArgMatches, kernel: &'a Kernel, data: &'a Data) -> Result<Launch<'a>> {
     let extent = |name, meaning| {
         let missing = || {
             refusal(
@@ -217,7 +242,8 @@ fn launch<'a>(
         block: extent("block", "threads each block has")?,
         shared_bytes: shared_bytes.unwrap_or(0) as u32,
         stack_bytes: options.get_one("stack").copied(),
-        arguments,
+        arguments: &data.arguments,
+        constants: &data.constants,
     })
 }
 

@@ -90,8 +90,16 @@ impl Element {
         (number / self.lanes() * self.bytes + offset, scalar)
     }
 
+    /// How one of a buffer's numbers is reached from its element, as in `.mass` or `[2]`.
+    pub fn field(&self, number: usize) -> String {
+        let (offset, _) = self.lanes[number % self.lanes()];
+        let mut field = String::new();
+        (self.layout()).leaf_at(offset as u64, &mut |step| field += &step.to_string());
+        field
+    }
+
     /// Puts a buffer's `number` into `memory`, which grows to the end of that element if need be.
-    pub fn store(&self, memory: &mut Vec<u8>, number: usize, bits: u64) {
+    pub fn store(&self, memory: &mut Vec<u8>, number: usize, bits: u128) {
         let end = (number / self.lanes() + 1) * self.bytes;
         memory.resize(memory.len().max(end), 0);
         let (offset, scalar) = self.place(number);
@@ -99,7 +107,7 @@ impl Element {
     }
 
     /// `count` numbers as they lie in device memory. `bits` is given each one's index and type.
-    pub fn pack(&self, count: usize, bits: impl Fn(usize, Scalar) -> u64) -> Vec<u8> {
+    pub fn pack(&self, count: usize, bits: impl Fn(usize, Scalar) -> u128) -> Vec<u8> {
         let mut memory = vec![0; count.div_ceil(self.lanes()) * self.bytes];
         for number in 0..count {
             self.store(&mut memory, number, bits(number, self.place(number).1));
@@ -122,6 +130,9 @@ impl Scalar {
 /// The layout of a library's type by its name, for a signature that records none.
 pub fn library_layout(name: &str) -> Option<Layout> {
     Layout::of_arrays(name, |name| {
+        if let Some(half @ ("f16" | "bf16")) = name.rsplit("::").next() {
+            return Layout::named(half);
+        }
         if name == "Float4" {
             return Layout::named("[f32; 4]");
         }

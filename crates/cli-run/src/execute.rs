@@ -15,9 +15,11 @@ use util_text::format;
 
 use crate::arguments::{Arguments, Slot};
 use crate::buffer::Buffer;
+use crate::constant::Constant;
 use crate::kernel::Kernel;
 use crate::outcome::{Fetched, Outcome};
 use crate::shape::Extent;
+use crate::texture::Texture;
 
 /// A GPU takes a moment over a grid that would keep the simulator busy for hours.
 const MOST_SIMULATED_THREADS: usize = 1 << 30;
@@ -30,6 +32,7 @@ pub struct Launch<'a> {
     /// For each thread, if the device's usual limit will not do.
     pub stack_bytes: Option<usize>,
     pub arguments: &'a Arguments,
+    pub constants: &'a [Constant],
 }
 
 /// What the `out` buffers hold when a launch begins.
@@ -66,6 +69,7 @@ pub fn execute_with<'a>(filler: Filler, launch: &Launch<'a>, card: &Card) -> Res
             ))
         })?;
     }
+    (launch.constants.iter()).try_for_each(|constant| constant.fill(&module))?;
     let buffers = &launch.arguments.buffers;
     let bytes = buffers
         .iter()
@@ -80,20 +84,27 @@ pub fn execute_with<'a>(filler: Filler, launch: &Launch<'a>, card: &Card) -> Res
         .iter()
         .map(|bytes| Ok(DeviceBuffer::from_slice(bytes)?));
     let on_device: Vec<DeviceBuffer<u8>> = on_device.collect::<Result<_>>()?;
-    for (buffer, device) in buffers.iter().zip(&on_device) {
+    // What the kernel is given for each buffer: its address, or its texture's handle.
+    let (mut words, mut textures) = (Vec::new(), Vec::new());
+    for ((buffer, bytes), device) in buffers.iter().zip(&initial).zip(&on_device) {
+        let (own, texture) = (
+            device.as_device_ptr().as_raw(),
+            Texture::new(buffer, bytes, device)?,
+        );
+        let (word, address) = texture
+            .as_ref()
+            .map_or((own, own), |it| (it.handle, it.address));
+        words.push(word);
+        textures.extend(texture);
         if card.kind == Kind::Sim {
-            driver::label(
-                device.as_device_ptr().as_raw(),
-                &buffer.name,
-                buffer.element.layout(),
-            );
+            driver::label(address, &buffer.name, buffer.element.layout());
         }
         if buffer.starts_unwritten() {
             driver::mark_unwritten(device.as_device_ptr().as_raw(), device.len());
         }
     }
     let slots = launch.arguments.slots.iter();
-    let mut values: Vec<Vec<u8>> = slots.map(|slot| with_addresses(slot, &on_device)).collect();
+    let mut values: Vec<Vec<u8>> = slots.map(|slot| with_addresses(slot, &words)).collect();
     let values: Vec<*mut c_void> = values
         .iter_mut()
         .map(|value| value.as_mut_ptr().cast())
@@ -201,10 +212,10 @@ fn allow_shared_memory(function: &Function, dynamic: u32) -> Result<()> {
     }
 }
 
-fn with_addresses(slot: &Slot, buffers: &[DeviceBuffer<u8>]) -> Vec<u8> {
+fn with_addresses(slot: &Slot, words: &[u64]) -> Vec<u8> {
     let mut bytes = slot.bytes.clone();
     for &(offset, buffer) in &slot.addresses {
-        let address = buffers[buffer].as_device_ptr().as_raw().to_le_bytes();
+        let address = words[buffer].to_le_bytes();
         bytes[offset..][..address.len()].copy_from_slice(&address);
     }
     bytes

@@ -5,8 +5,9 @@ use util_text::typed::excerpt;
 
 use crate::arguments::{Arguments, Slot};
 use crate::element::Element;
-use crate::number::{Scalar, whole};
+use crate::number::Scalar;
 use crate::spelling::{fields, is_buffer, not_a_buffer, split_type};
+use crate::whole::Whole;
 
 impl Arguments {
     /// `type_name` is the parameter's, for messages.
@@ -117,6 +118,9 @@ pub fn buffer_element(
     let scalar = given.place(0).1;
     match known {
         Some(known) if known.only_scalar() == Some(scalar) && given.lanes() == 1 => Ok(known),
+        Some(known) if scalar.is_bits_of(known.only_scalar()) && size == Some(given.bytes()) => {
+            Ok(given)
+        }
         // The numbers left over fill its padding.
         Some(known) if known.only_scalar() == Some(scalar) && size == Some(given.bytes()) => {
             let is_in_order = (0..known.lanes()).all(|lane| known.place(lane) == given.place(lane));
@@ -146,14 +150,16 @@ fn number(
 ) -> Result<Vec<u8>, String> {
     let layout = leaf.layout;
     let own = Scalar::of(layout);
+    let own = stated.filter(|stated| stated.is_bits_of(own)).or(own);
     if let Some(stated) = stated.filter(|&stated| Some(stated) != own) {
         return Err(format!("{subject}, not {stated}"));
     }
     let invalid = || format!("{subject}, which cannot be `{}`", excerpt(what));
     let bits: u128 = match (&layout.shape, own) {
         (Shape::Enum(_, variants), _) => {
-            let is_meant =
-                |(name, value): &&(String, i128)| name == what || whole(what) == Some(*value);
+            let is_meant = |(name, value): &&(String, i128)| {
+                name == what || Whole::parse(what) == Ok((*value).into())
+            };
             variants.iter().find(is_meant).ok_or_else(invalid)?.1 as u128
         }
         (Shape::Pointer { .. }, _) if stated.is_none() && what != "0" => {
@@ -163,13 +169,7 @@ fn number(
             let code = own.parse(what)? as u32;
             char::from_u32(code).ok_or_else(invalid)?.into()
         }
-        (_, Some(own)) => own.parse(what)?.into(),
-        (Shape::Number(number), None) if number.name == "u128" => {
-            what.parse().map_err(|_| invalid())?
-        }
-        (Shape::Number(number), None) if number.name == "i128" => {
-            what.parse::<i128>().map_err(|_| invalid())? as u128
-        }
+        (_, Some(own)) => own.parse(what)?,
         _ => {
             return Err(format!(
                 "{subject}, which cannot be typed: pass its parts as plain numbers"

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Display};
 
 use lab::Result;
-use ptx_parser::signature::{self, Layout, Signature};
+use ptx_parser::signature::{self, Half, Layout, Signature};
 use ptx_parser::{Function, Instruction, Operand, Space, Statement, Type, Variable};
 
 use crate::element::library_layout;
@@ -45,10 +45,20 @@ pub enum Role {
     Pointer {
         is_mutable: bool,
     },
+    Texture(TextureUse),
     /// A 64-bit integer in PTX, which may be a number or an address.
     Word {
         seems_address: bool,
     },
+}
+
+/// How a kernel reads a texture that it is given.
+#[derive(Clone, Copy, PartialEq)]
+pub struct TextureUse {
+    /// The geometry of its `tex` instruction, the type read and the type of a coordinate.
+    pub form: &'static str,
+    /// Where the Rust signature gives them.
+    pub channels: Option<usize>,
 }
 
 impl Role {
@@ -112,20 +122,38 @@ impl<'a> Kernel<'a> {
             .unwrap_or(Scalar::F32)
     }
 
+    /// Whether every access to global memory is of numbers like this, as far as PTX shows types.
+    pub fn accesses_only(&self, scalar: Scalar) -> bool {
+        let accesses = (self.instructions())
+            .filter(|each| each.opcode.contains(".global") && !each.opcode.starts_with("cvta"));
+        let mut types = accesses.map(|each| each.opcode.rsplit('.').next().and_then(Scalar::named));
+        types.all(|it| {
+            it.is_some_and(|it| (it.bytes(), it.is_float()) == (scalar.bytes(), scalar.is_float()))
+        })
+    }
+
     fn recorded(&self, recorded: signature::Parameter) -> Parameter {
         let variable = &self.function.parameters[recorded.slots.start];
         let fits = |layout: &Layout| {
             recorded.role != signature::Role::Value || layout.size == variable.bytes()
         };
         let by_name = library_layout(recorded.element_type()).filter(fits);
+        // Older PTX has a float of 16 bits as its bits.
+        let is_half = |layout: &Layout| {
+            layout
+                .number()
+                .is_some_and(|it| Half::named(it.name).is_some())
+        };
+        let half = by_name.clone().filter(is_half);
+        let texture = self.texture(&recorded.rust_type, &variable.name);
         Parameter {
-            layout: recorded.layout.or(by_name),
+            layout: half.or(recorded.layout).or(by_name),
             declared: None,
             name: Some(recorded.name).filter(|name| name != "_"),
             symbol: variable.name.clone(),
             type_name: recorded.rust_type,
             role: match recorded.role {
-                signature::Role::Value => Role::Value,
+                signature::Role::Value => texture.map_or(Role::Value, Role::Texture),
                 signature::Role::Slice => Role::Slice { is_mutable: false },
                 signature::Role::OutputSlice => Role::Slice { is_mutable: true },
                 signature::Role::Input => Role::Pointer { is_mutable: false },
@@ -139,6 +167,12 @@ impl<'a> Kernel<'a> {
     fn declared(&self, variable: &Variable) -> Parameter {
         let is_scalar = variable.count == 1;
         let role = match variable.element {
+            _ if is_scalar && let Some(form) = self.texture_form(&variable.name) => {
+                Role::Texture(TextureUse {
+                    form,
+                    channels: None,
+                })
+            }
             Type::U64 | Type::S64 | Type::B64 if is_scalar => Role::Word {
                 seems_address: self.seems_address(&variable.name, 0),
             },
@@ -152,6 +186,7 @@ impl<'a> Kernel<'a> {
                 Role::Word {
                     seems_address: true,
                 } => "pointer".to_owned(),
+                Role::Texture(_) => "texture".to_owned(),
                 _ if is_scalar => format!(".{ptx_type}"),
                 _ => format!("struct of {} bytes", variable.bytes()),
             },
@@ -161,6 +196,46 @@ impl<'a> Kernel<'a> {
             bytes: variable.bytes() as usize,
             align: variable.align.max(1) as usize,
         }
+    }
+
+    /// For a parameter of one of `cuda_ext`'s texture types.
+    fn texture(&self, rust_type: &str, symbol: &str) -> Option<TextureUse> {
+        let (name, texel) = rust_type.split_once('<').unwrap_or((rust_type, "f32>"));
+        let usual = match name.rsplit("::").next()? {
+            "Texture1D" => "1d.f32.s32",
+            "Texture2D" => "2d.f32.f32",
+            _ => return None,
+        };
+        let channels = match texel.rsplit("::").next()? {
+            "f32>" => Some(1),
+            "Float4>" => Some(4),
+            _ => None,
+        };
+        let form = self.texture_form(symbol).unwrap_or(usual);
+        Some(TextureUse { form, channels })
+    }
+
+    /// Follows a parameter through moves to the first `tex` that takes it as its handle.
+    fn texture_form(&self, symbol: &str) -> Option<&'static str> {
+        let mut holders = HashSet::from([symbol]);
+        for Instruction {
+            opcode, operands, ..
+        } in self.instructions()
+        {
+            let is_handle = |operand: &Operand| matches!(operand, Operand::Image { handle, .. } if holders.contains(&**handle));
+            if operands.iter().any(is_handle) {
+                let form = opcode.trim_start_matches("tex.").replace(".v4", "");
+                let known = ["1d.f32.s32", "2d.f32.f32", "2d.f32.s32"];
+                return Some(known.into_iter().find(|it| *it == form).unwrap_or("other"));
+            }
+            let source = operands.get(1).and_then(name_in);
+            if (opcode.starts_with("ld.param") || opcode.starts_with("mov"))
+                && source.is_some_and(|name| holders.contains(name))
+            {
+                holders.extend(operands.first().and_then(name_in));
+            }
+        }
+        None
     }
 
     /// Follows the word at `offset` in a parameter through moves and additions, to see if it is

@@ -2,7 +2,7 @@
 //!
 //! `Program` reads the PTX and finds a `Kernel` in it. `Arguments` matches what was typed
 //! with that kernel's parameters, and `execute` launches it. `find_unwritten` then tells which
-//! numbers are results. The other modules read and show numbers.
+//! numbers are results, and `expect` whether they are right. The other modules read and show numbers.
 
 mod arguments;
 mod binding;
@@ -10,13 +10,18 @@ mod buffer;
 mod choice;
 mod command;
 mod compile;
+mod constant;
+mod data;
 mod element;
 mod entry;
 mod execute;
+mod expect;
 mod fields;
 mod kernel;
+mod npy;
 mod number;
 mod outcome;
+mod picture;
 mod program;
 mod round;
 mod save;
@@ -25,9 +30,12 @@ mod show;
 mod sources;
 mod spelling;
 mod table;
+mod texels;
+mod texture;
 mod unwritten;
 mod usage;
 mod watch;
+mod whole;
 mod why;
 #[cfg(not(feature = "compiler"))]
 mod xtask;

@@ -2,16 +2,17 @@
 
 use std::path::{self, Path};
 
-use lab::{Error, Output, Result};
+use lab::{Error, Output, Result, Shape};
 use util_files::{Kind, Plan};
 use util_text::format;
 use util_text::typed::excerpt;
+use view_text::stderr::warn;
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, choose};
 use crate::number::Scalar;
 use crate::outcome::{Fetched, Outcome, State};
 use crate::show::MOST_TEXT_NUMBERS;
-use crate::table;
+use crate::{npy, picture, table};
 
 pub struct Saves(Vec<Save>);
 
@@ -19,8 +20,7 @@ struct Save {
     /// Its index among the launch's buffers.
     buffer: usize,
     file: Output,
-    /// What parts the numbers of a row, or `None` for binary.
-    separator: Option<char>,
+    kind: Kind,
 }
 
 impl Saves {
@@ -37,14 +37,11 @@ impl Saves {
             if path.as_os_str().is_empty() {
                 return Err(refuse("the file's name is missing".to_owned()));
             }
-            let buffer = choose(name, path, buffers).map_err(refuse)?;
-            let (kind, separator) = encoding(path, &buffers[buffer]).map_err(refuse)?;
+            let buffer =
+                choose(buffers, name, "--output", &path.to_string_lossy()).map_err(refuse)?;
+            let kind = kind_of(path, &buffers[buffer]).map_err(refuse)?;
             let file = Output::new(plan, path, kind)?;
-            saves.push(Save {
-                buffer,
-                file,
-                separator,
-            });
+            saves.push(Save { buffer, file, kind });
         }
         Ok(Self(saves))
     }
@@ -77,68 +74,73 @@ impl Saves {
     /// Writes the files, and gives the name of each with the index of its buffer.
     pub fn write(&self, outcome: &Outcome) -> Result<Vec<(usize, String)>> {
         let write = |save: &Save| {
-            let fetched = &outcome.buffers[save.buffer];
-            match save.separator {
-                Some(separator) => save.file.write(as_text(fetched, separator).as_bytes())?,
-                None => save.file.write(&fetched.bytes)?,
-            }
+            save.write(&outcome.buffers[save.buffer])?;
             Ok((save.buffer, save.file.to_string()))
         };
         self.0.iter().map(write).collect()
     }
 }
 
-fn choose(
-    name: Option<&str>,
-    path: &Path,
-    buffers: &[Buffer],
-) -> std::result::Result<usize, String> {
-    let is_meant = |&index: &usize| match name {
-        Some(name) => buffers[index].name == name,
-        None => buffers[index].is_output() || buffers.len() == 1,
+/// The kind of file that `path` asks for, if it can hold the buffer.
+fn kind_of(path: &Path, buffer: &Buffer) -> std::result::Result<Kind, String> {
+    let kind = Kind::named_by(path).or(path.extension().is_none().then_some(Kind::Numbers));
+    let refusal = match kind {
+        Some(Kind::Binary) => None,
+        Some(Kind::Npy) => npy::refusal(&buffer.element),
+        Some(Kind::Png) if buffer.width().is_none() => {
+            Some("a picture needs rows: give the buffer's size as WIDTHxHEIGHT".to_owned())
+        }
+        Some(Kind::Png) => picture::white(&buffer.element).err(),
+        Some(Kind::Csv | Kind::Tsv | Kind::Numbers) => {
+            (buffer.numbers() > MOST_TEXT_NUMBERS).then(|| {
+                let most = format::count(MOST_TEXT_NUMBERS);
+                format!("text is limited to {most} numbers: name it .npy, or .bin for binary")
+            })
+        }
+        _ => Some(
+            "name it .txt, .csv or .tsv for text, .bin or .raw for binary, .npy or .png".to_owned(),
+        ),
     };
-    let names: Vec<&str> = buffers.iter().map(|buffer| &*buffer.name).collect();
-    match (
-        &(0..buffers.len()).filter(is_meant).collect::<Vec<_>>()[..],
-        names.last(),
-    ) {
-        ([only], _) => Ok(*only),
-        (_, None) => Err("this launch has no buffer to save".to_owned()),
-        (_, Some(last)) => Err(format!(
-            "name one of the buffers ({}), as in `--output {last}={}`",
-            names.join(", "),
-            path.display()
-        )),
-    }
+    refusal.map_or_else(|| Ok(kind.expect("an unknown kind is refused")), Err)
 }
 
-/// The kind of file that `path` asks for, and what parts the numbers of a row in it.
-fn encoding(path: &Path, buffer: &Buffer) -> std::result::Result<(Kind, Option<char>), String> {
-    let (kind, separator) = match Kind::named_by(path) {
-        Some(Kind::Binary) => return Ok((Kind::Binary, None)),
-        Some(Kind::Csv) => (Kind::Csv, ','),
-        Some(Kind::Tsv) => (Kind::Tsv, '\t'),
-        Some(Kind::Numbers) => (Kind::Numbers, ' '),
-        None if path.extension().is_none() => (Kind::Numbers, ' '),
-        _ => {
-            return Err(
-                "name it .txt, .csv or .tsv for text, or .bin or .raw for binary".to_owned(),
-            );
+impl Save {
+    fn write(&self, fetched: &Fetched) -> Result<()> {
+        let (buffer, file) = (fetched.buffer, &self.file);
+        match self.kind {
+            Kind::Binary => file.write(&fetched.bytes),
+            Kind::Npy => {
+                let flat = [buffer.length];
+                let shape = if buffer.shape.is_empty() {
+                    &flat[..]
+                } else {
+                    &buffer.shape
+                };
+                file.write(&npy::file(&buffer.element, shape, fetched.numbers()))
+            }
+            Kind::Png => {
+                let width = buffer.width().expect("a picture has rows");
+                let shape = Shape::new(width as u32, (buffer.length / width) as u32);
+                let (png, clamped) = picture::file(&buffer.element, shape, fetched.numbers())?;
+                if clamped > 0 {
+                    let count = format::count(clamped);
+                    warn(format!(
+                        "{file}: {count} numbers are not from 0 to 1, and are clamped"
+                    ));
+                }
+                file.write(&png)
+            }
+            Kind::Csv => file.write(as_text(fetched, ',').as_bytes()),
+            Kind::Tsv => file.write(as_text(fetched, '\t').as_bytes()),
+            _ => file.write(as_text(fetched, ' ').as_bytes()),
         }
-    };
-    if buffer.numbers() > MOST_TEXT_NUMBERS {
-        let most = format::count(MOST_TEXT_NUMBERS);
-        return Err(format!(
-            "text is limited to {most} numbers: name it .bin for binary"
-        ));
     }
-    Ok((kind, Some(separator)))
 }
 
 /// A line for each row, or for each element if there are no rows.
 fn as_text(fetched: &Fetched, separator: char) -> String {
     let buffer = fetched.buffer;
-    let per_line = buffer.width.unwrap_or(1) * buffer.element.lanes();
+    let per_line = buffer.width().unwrap_or(1) * buffer.element.lanes();
     let mut text = String::new();
     for (index, number) in fetched.numbers().enumerate() {
         text += &buffer.element.place(index).1.text(number);

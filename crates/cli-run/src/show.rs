@@ -2,11 +2,12 @@
 
 use console::style;
 use lab::Card;
-use serde_json::{Value, json};
+use serde_json::{Number, Value, json};
 use util_text::format;
 use util_text::format::wrap;
 
 use crate::execute::Launch;
+use crate::number::Scalar;
 use crate::outcome::{Fetched, Outcome, State};
 
 const UNWRITTEN_MARK: &str = "_";
@@ -39,7 +40,7 @@ pub fn text(
     let mut paragraphs = Vec::new();
     for (index, fetched) in shown(outcome, saved) {
         let buffer = fetched.buffer;
-        let size = match buffer.width {
+        let size = match buffer.width() {
             Some(width) => format!("{width}x{}", buffer.length / width),
             None => format::count(buffer.length),
         };
@@ -107,8 +108,7 @@ pub fn json(launch: &Launch, card: &Card, outcome: Option<&Outcome>, saved: &Sav
         let (buffer, file) = (fetched.buffer, file_of(index, saved));
         let numbers = 0..buffer.numbers().min(MOST_JSON_NUMBERS);
         let values = numbers.map(|index| match fetched.number(index) {
-            // JSON has no numbers for NaN and the infinities.
-            Some(text) => text.parse().map_or(Value::String(text), Value::Number),
+            Some(text) => json_number(text, buffer.element.place(index).1),
             None => Value::Null,
         });
         json!({
@@ -131,6 +131,15 @@ pub fn json(launch: &Launch, card: &Card, outcome: Option<&Outcome>, saved: &Sav
         "ms": outcome.map(|outcome| outcome.time.milliseconds()),
         "outputs": outputs.collect::<Value>(),
     })
+}
+
+/// JSON has no numbers for NaN and the infinities, and its readers round an integer beyond 64 bits.
+/// Those are strings.
+pub fn json_number(text: String, scalar: Scalar) -> Value {
+    match text.parse::<Number>() {
+        Ok(number) if scalar.is_float() || !number.is_f64() => Value::Number(number),
+        _ => Value::String(text),
+    }
 }
 
 fn shown<'a>(
@@ -161,7 +170,7 @@ fn table(fetched: &Fetched, in_full: bool) -> String {
     let widest = sample.map(|index| cell(index).len()).max().unwrap_or(1);
     let room = LINE_WIDTH / (widest + 2);
     let columns_kept = (room / 2).max(4);
-    let per_line = match buffer.width {
+    let per_line = match buffer.width() {
         Some(width) => width * lanes,
         None if lanes > 1 => lanes,
         None => 1 << room.clamp(4, 16).ilog2(),
@@ -173,7 +182,7 @@ fn table(fetched: &Fetched, in_full: bool) -> String {
             column.map_or_else(|| "…".to_owned(), |column| cell(line * per_line + column))
         })
     };
-    let label = |line: usize| match buffer.width {
+    let label = |line: usize| match buffer.width() {
         Some(_) => format!("row {line}"),
         None => format!("[{}]", line * per_line / lanes),
     };
@@ -227,7 +236,7 @@ fn note(fetched: &Fetched, state: State, title: &str, mark: &str) -> Option<Stri
     let mut indices = fetched.elements(state);
     let first = indices.next()?;
     let buffer = fetched.buffer;
-    let place = match buffer.width {
+    let place = match buffer.width() {
         Some(width) => format!("row {}, column {}", first / width, first % width),
         None => format!("[{first}]"),
     };

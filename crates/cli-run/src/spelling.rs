@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use util_text::read;
 use util_text::typed::{excerpt, suggestion};
 
 use crate::element::Element;
 use crate::number::TYPE_NAMES;
 
-const KINDS: [&str; 8] = [
-    "zeros", "fill", "ramp", "random", "out", "list", "file", "raw",
+const KINDS: [&str; 9] = [
+    "zeros", "fill", "ramp", "random", "out", "list", "file", "raw", "image",
 ];
 
 /// One `--arg`.
@@ -31,6 +32,21 @@ pub fn split_name(whole: &str) -> Typed<'_> {
         name,
         value: value.trim(),
     }
+}
+
+/// Spells out the kind of a file whose name says it: `f32:x.npy` becomes `f32:file:x.npy`.
+pub fn with_kind(text: &str) -> String {
+    let (prefix, what) = match text.split_once(':') {
+        Some((word, _)) if Element::named(word).is_some() => text.split_at(word.len() + 1),
+        _ => ("", text),
+    };
+    let kind = match &*read::extension(Path::new(what)) {
+        _ if is_buffer(what) || what.contains([':', ',']) && !Path::new(what).is_file() => "",
+        "npy" | "npz" => "file:",
+        "png" | "jpg" | "jpeg" => "image:",
+        _ => "",
+    };
+    format!("{prefix}{kind}{what}")
 }
 
 /// Takes off the `TYPE:`, if there is one, and refuses a word that is neither type nor buffer.

@@ -13,6 +13,7 @@ use lab::{Card, Result};
 use lab_verify::redirect;
 
 use crate::execute::{Filler, Launch, execute_with};
+use crate::number::bits_of;
 use crate::outcome::{Fetched, Outcome, State};
 
 /// Chance keeps the two fillers' values apart through so many rounds once in 92,378 times.
@@ -89,7 +90,7 @@ struct History<'a> {
 struct Witness {
     position: usize,
     /// The bits that it has had, by filler.
-    seen: [Vec<u64>; 2],
+    seen: [Vec<u128>; 2],
 }
 
 impl<'a> History<'a> {
@@ -140,8 +141,7 @@ impl<'a> History<'a> {
             };
         }
         for witness in &mut self.witnesses {
-            let number = later.bytes_of(witness.position);
-            let bits = (number.iter().rev()).fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let bits = bits_of(later.bytes_of(witness.position));
             witness.seen[filler as usize].push(bits);
         }
     }
@@ -185,7 +185,7 @@ impl Witness {
     /// Whether all its values under one filler lie below all those under the other.
     fn keeps_fillers_apart(&self) -> bool {
         let [one, other] = &self.seen;
-        let is_below = |low: &[u64], high: &[u64]| low.iter().max() < high.iter().min();
+        let is_below = |low: &[u128], high: &[u128]| low.iter().max() < high.iter().min();
         one.is_empty() || is_below(one, other) || is_below(other, one)
     }
 }

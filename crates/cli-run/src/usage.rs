@@ -19,12 +19,20 @@ PTX with no Rust signature. WHAT is one of:
   ramp:N           0, 1, 2, ...
   random:N[:SEED]  floats from -1 to 1, or integers from 0 to 255
   list:1,2,3       these numbers
-  file:PATH        the numbers in a text file
+  file:PATH        the numbers in a text file or a NumPy array; x.npy needs no file:
+  image:PATH       the pixels of a PNG or JPEG picture
   raw:PATH         the bytes of a binary file
   out:N            an output, whose unwritten elements show as _
+A texture takes any of the buffers; put linear: first to blend its texels. --const takes any
+WHAT too.
+
+--expect takes a text, .npy or .bin file, or any WHAT. Integers must be equal, and floats close:
+an f32 within 2e-5 of the sum of its reference's size and the median size. --tolerance T allows
+T + T * |expected|; rel=R,abs=A sets the two apart. NaN never passes.
 
 Examples:
   warplab run scale.ptx --grid 4 --block 32 --arg ramp:100 --arg out:100 --arg 2.5
+  warplab run scale.rs --grid 4 --block 32 --arg x.npy --arg out:100 --arg 2.5 --expect y.npy
   warplab run saxpy.ptx --grid 1 --block 64 --arg 64 --arg 2 --arg f32:ramp:64 --arg f32:zeros:64";
 
 const USUAL_THREADS: u32 = 64;
@@ -80,6 +88,10 @@ fn example(kernel: &Kernel) -> String {
 fn argument(kernel: &Kernel, parameter: &Parameter, length: u128, size: u128) -> String {
     let layout = parameter.layout.as_ref();
     match (parameter.role, layout, parameter.declared) {
+        (Role::Texture(usage), ..) => {
+            let texel = if usage.channels.is_some() { "" } else { "f32:" };
+            format!("{texel}ramp:{0}x{0}", length.isqrt())
+        }
         (Role::Pointer { is_mutable } | Role::Slice { is_mutable }, ..) => {
             buffer(layout, is_mutable, length)
         }

@@ -1,8 +1,8 @@
 //! The story of one element of a launch's buffers.
 
-use driver::Target;
-use lab::{Card, Error, Result};
-use lab_verify::why::{Question, investigate};
+use driver::{Kind, Target};
+use lab::{Card, Error, Result, Time};
+use lab_verify::why::{LONGEST_UNASKED, Question, investigate};
 use sim_report::story::Story;
 use util_text::typed::suggestion;
 
@@ -25,7 +25,7 @@ pub fn target(question: &Question, arguments: &Arguments) -> Result<Target> {
         );
         refuse(format!("the kernel's buffers are: {all}{advice}"))
     })?;
-    let index = question.flat_index(buffer.width).map_err(refuse)?;
+    let index = question.flat_index(buffer.width()).map_err(refuse)?;
     if index >= buffer.length as u64 {
         return Err(refuse(format!(
             "`{}` has {} elements",
@@ -37,6 +37,13 @@ pub fn target(question: &Question, arguments: &Arguments) -> Result<Target> {
         index,
         field: question.field.clone(),
     })
+}
+
+/// The story of a wrong element, if the launch was short and on the simulator. Failing to find
+/// one is no error, as nobody asked.
+pub fn tell_unasked(target: &Target, took: Time, launch: &Launch, card: &Card) -> Option<Story> {
+    let is_cheap = card.kind == Kind::Sim && took.0 <= LONGEST_UNASKED;
+    is_cheap.then(|| tell(target, launch, card).ok())?
 }
 
 /// Launches the kernel again, on the simulator.

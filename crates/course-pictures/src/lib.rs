@@ -4,10 +4,11 @@ pub mod animation;
 pub mod crowd;
 pub mod heat;
 pub mod julia;
-pub mod photo;
 pub mod rainbow;
 pub mod raytrace;
 pub mod sunset;
+
+pub use lab_photo as photo;
 
 use image::RgbImage;
 use image::codecs::png::PngEncoder;

@@ -13,7 +13,7 @@ pub use cooperative::most_cooperative_blocks;
 pub use cuda_ext::Float4;
 pub use graph::Graph;
 pub use plane::Plane;
-pub use texture::{Filter, longest_1d_texture};
+pub use texture::{BufferTexture, Filter, longest_1d_texture};
 
 /// What [`launch_cooperative!`] expands to. Not for direct use.
 #[doc(hidden)]

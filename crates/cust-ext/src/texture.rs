@@ -5,6 +5,7 @@ use std::{mem, ptr};
 
 use cust::context::CurrentContext;
 use cust::device::DeviceAttribute;
+use cust::memory::{DeviceBuffer, DeviceCopy};
 use cust::sys::{self, CUDA_RESOURCE_DESC, CUtexObject};
 use launch::{Error, Result};
 
@@ -22,6 +23,31 @@ pub enum Filter {
 pub fn longest_1d_texture() -> Result<usize> {
     let device = CurrentContext::get_device()?;
     Ok(device.get_attribute(DeviceAttribute::MaximumTexture1DLinearWidth)? as usize)
+}
+
+/// A texture that fetches a buffer's texels by index, and 0 beyond its ends. Like a device pointer,
+/// its handle is good only while both it and the buffer live.
+#[derive(Debug)]
+pub struct BufferTexture(Texture);
+
+impl BufferTexture {
+    /// Reads the bytes of `buffer` as texels of 1, 2 or 4 `f32`s.
+    pub fn new<T: DeviceCopy>(buffer: &DeviceBuffer<T>, channels: u32) -> Result<Self> {
+        let texture = Texture::default();
+        texture.object(Filter::Nearest, |resource| {
+            resource.resType = sys::CUresourcetype::CU_RESOURCE_TYPE_LINEAR;
+            resource.res.linear.devPtr = buffer.as_device_ptr().as_raw();
+            resource.res.linear.format = sys::CUarray_format::CU_AD_FORMAT_FLOAT;
+            resource.res.linear.numChannels = channels;
+            resource.res.linear.sizeInBytes = buffer.len() * size_of::<T>();
+        })?;
+        Ok(Self(texture))
+    }
+
+    /// For `Texture1D::from_raw`.
+    pub fn as_raw(&self) -> CUtexObject {
+        self.0.0.get().expect("`new` made the object")
+    }
 }
 
 /// A texture object that is made when it is first asked for.

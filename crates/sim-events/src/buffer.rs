@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ptx_parser::signature::Layout;
+use ptx_parser::signature::{Half, Layout};
 
 use crate::written::Written;
 
@@ -156,6 +156,7 @@ pub fn show_number(bits: u128, bytes: u32, number: &str) -> String {
     match number {
         "f32" => format!("{:?}", f32::from_bits(bits as u32)),
         "f64" => format!("{:?}", f64::from_bits(bits as u64)),
+        _ if let Some(half) = Half::named(number) => format!("{:?}", half.shortest(bits as u16)),
         "bool" => (bits & 1 != 0).to_string(),
         _ if number.starts_with('i') => ((bits << unused) as i128 >> unused).to_string(),
         _ => (bits << unused >> unused).to_string(),

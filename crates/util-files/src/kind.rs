@@ -10,6 +10,7 @@ use crate::replace::refusal;
 const SAMPLE_BYTES: u64 = 1 << 16;
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
 const GIF: &[u8] = b"GIF8";
+const NPY: &[u8] = b"\x93NUMPY";
 const GZIP: &[u8] = b"\x1f\x8b\x08";
 /// Bare numbers have no signature, so they are known by lacking everyone else's.
 const SIGNATURES: [&[u8]; 7] = [
@@ -19,7 +20,7 @@ const SIGNATURES: [&[u8]; 7] = [
     b"\x7fELF",
     b"%PDF",
     b"PK\x03\x04",
-    b"\x93NUMPY",
+    NPY,
 ];
 
 /// What a command writes.
@@ -35,6 +36,8 @@ pub enum Kind {
     Tsv,
     /// Numbers as they lie in memory.
     Binary,
+    /// NumPy's array.
+    Npy,
 }
 
 impl Kind {
@@ -49,6 +52,7 @@ impl Kind {
             "csv" => Self::Csv,
             "tsv" => Self::Tsv,
             "bin" | "raw" => Self::Binary,
+            "npy" => Self::Npy,
             _ => return None,
         })
     }
@@ -83,6 +87,7 @@ impl Kind {
             _ if is_named_so && start.len() <= PNG.len() => true,
             Self::Png => start.starts_with(PNG),
             Self::Gif => start.starts_with(GIF),
+            Self::Npy => start.starts_with(NPY),
             Self::Gzip => start.starts_with(GZIP),
             Self::Html => text.starts_with("<!doctype html") || text.starts_with("<html"),
             Self::Numbers => is_numbers(text, start.len() as u64 == SAMPLE_BYTES),
@@ -95,6 +100,7 @@ impl Kind {
             Self::Png => "a PNG picture",
             Self::Gif => "a GIF animation",
             Self::Html => "an HTML page",
+            Self::Npy => "a NumPy array",
             Self::Gzip => "a gzip archive",
             Self::Numbers => "a file of numbers alone",
             Self::Csv => "a CSV table",

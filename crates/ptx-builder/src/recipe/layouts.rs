@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use ptx_parser::signature::{Field, Layout, Number, Parameter, Role, Shape};
+use ptx_parser::signature::{Field, Half, Layout, Number, Parameter, Role, Shape};
 
 /// A module that was compiled with full debug information.
 pub struct DebugInfo {
@@ -125,6 +125,12 @@ impl DebugInfo {
                     elements.map(variant).collect::<Option<_>>(),
                 );
                 variants.map_or(Shape::Opaque, |variants| Shape::Enum(tag, variants))
+            }
+            // The `half` crate's floats, which wrap their bits.
+            Some("DW_TAG_structure_type")
+                if Half::named(name).is_some() && node.bytes("size") == 2 =>
+            {
+                return Layout::named(name);
             }
             // `None` is the null pointer.
             Some("DW_TAG_structure_type")

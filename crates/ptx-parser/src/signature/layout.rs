@@ -54,7 +54,7 @@ pub struct Leaf<'a> {
 impl Number {
     const BY_SIZE: [(u64, &'static [&'static str]); 5] = [
         (1, &["u8", "i8", "bool"]),
-        (2, &["u16", "i16", "f16"]),
+        (2, &["u16", "i16", "f16", "bf16"]),
         (4, &["u32", "i32", "f32", "char"]),
         (8, &["u64", "i64", "f64", "usize", "isize"]),
         (16, &["u128", "i128"]),
@@ -67,7 +67,8 @@ impl Number {
         })
     }
 
-    /// Whether the two differ in name at most.
+    /// Whether the two differ in name at most, or one is the other's bits: stable Rust has no
+    /// float of 16 bits, so a host may hold those as `u16`.
     pub fn is_same_as(self, other: Self) -> bool {
         let sized = |name| match name {
             "usize" => "u64",
@@ -75,6 +76,10 @@ impl Number {
             other => other,
         };
         sized(self.name) == sized(other.name)
+            || matches!(
+                (self.name, other.name),
+                ("u16", "f16" | "bf16") | ("f16" | "bf16", "u16")
+            )
     }
 }
 

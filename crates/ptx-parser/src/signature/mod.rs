@@ -14,6 +14,7 @@
 //! compilers' PTX not even that.
 
 mod comment;
+mod half;
 mod layout;
 mod notation;
 mod parameter;
@@ -23,6 +24,7 @@ use std::fmt::{self, Display};
 use crate::{Error, Outline, Variable};
 
 pub use comment::FORMAT_COMMENT;
+pub use half::Half;
 pub use layout::{Field, Layout, Leaf, Number, Shape};
 pub use parameter::{Parameter, Role};
 

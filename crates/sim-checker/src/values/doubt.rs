@@ -128,7 +128,7 @@ impl Read {
             ),
             Space::Constant => (
                 "constant",
-                "the constant is all zeros, and the host has never filled it: before the launch, call `module.get_global(c\"NAME\")?.copy_from(&values)?` with its name. `warplab run` fills none, so there give it its values where it is declared",
+                "the constant is all zeros, and the host has never filled it: before the launch, call `module.get_global(c\"NAME\")?.copy_from(&values)?` with its name. With `warplab run`, give `--const NAME=VALUES`",
             ),
             _ if buffer.is_some_and(|it| it.is_heap) => (
                 "global",

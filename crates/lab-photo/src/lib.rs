@@ -4,7 +4,10 @@ use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use image::codecs::png::PngEncoder;
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageReader, RgbaImage,
+};
 
 use lab::{Error, Result, Shape};
 use util_text::format;
@@ -39,11 +42,7 @@ impl Photo {
         if is_opaque {
             picture = picture.into_rgb8().into();
         }
-        let mut file = Cursor::new(Vec::new());
-        picture
-            .write_to(&mut file, ImageFormat::Png)
-            .map_err(|error| Error::Input(format!("cannot encode the picture: {error}")))?;
-        Ok(file.into_inner())
+        png(self.shape, picture.as_bytes())
     }
 }
 
@@ -64,6 +63,29 @@ impl<'a> PhotoFile<'a> {
 
     /// The photo, the right way up. `require_room` may refuse its size before any pixel is decoded.
     pub fn decode(self, require_room: impl FnOnce(Shape) -> Result<()>) -> Result<Photo> {
+        let (shape, mut values) = self.channels(4, require_room)?;
+        for [red, green, blue, opacity] in values.as_chunks_mut().0 {
+            for colour in [red, green, blue] {
+                *colour *= *opacity;
+            }
+        }
+        Ok(Photo { shape, values })
+    }
+
+    /// The same as the file has it, from 0 to 1: grey if `count` is 1, RGB if it is 3, or else RGBA.
+    pub fn channels(
+        self,
+        count: usize,
+        require_room: impl FnOnce(Shape) -> Result<()>,
+    ) -> Result<(Shape, Vec<f32>)> {
+        let picture = self.picture(Box::new(require_room))?;
+        Ok(floats(picture, count))
+    }
+
+    fn picture(
+        self,
+        require_room: Box<dyn FnOnce(Shape) -> Result<()> + '_>,
+    ) -> Result<DynamicImage> {
         let path = self.path;
         let explain = |error| match error {
             ImageError::Unsupported(_) => refusal(
@@ -108,15 +130,38 @@ impl<'a> PhotoFile<'a> {
         let orientation = decoder.orientation().map_err(explain)?;
         let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
         picture.apply_orientation(orientation);
-        let shape = Shape::new(picture.width(), picture.height());
-        let mut values = picture.into_rgba32f().into_raw();
-        for [red, green, blue, opacity] in values.as_chunks_mut().0 {
-            for colour in [red, green, blue] {
-                *colour *= *opacity;
-            }
-        }
-        Ok(Photo { shape, values })
+        Ok(picture)
     }
+}
+
+fn floats(picture: DynamicImage, channels: usize) -> (Shape, Vec<f32>) {
+    let shape = Shape::new(picture.width(), picture.height());
+    let is_grey = !picture.color().has_color();
+    let values = picture.into_rgba32f().into_raw();
+    let pixels = values.as_chunks::<4>().0.iter();
+    let values = match channels {
+        1 if is_grey => pixels.map(|pixel| pixel[0]).collect(),
+        // The weights of Rec. 709, whose primaries sRGB has.
+        1 => (pixels.map(|[red, green, blue, _]| 0.2126 * red + 0.7152 * green + 0.0722 * blue))
+            .collect(),
+        3 => pixels.flat_map(|pixel| &pixel[..3]).copied().collect(),
+        _ => values,
+    };
+    (shape, values)
+}
+
+/// A PNG file of 8-bit `samples`: grey if there is 1 for each pixel, RGB if 3, or else RGBA.
+pub fn png(shape: Shape, samples: &[u8]) -> Result<Vec<u8>> {
+    let colour = match samples.len() / shape.area().max(1) {
+        1 => ExtendedColorType::L8,
+        3 => ExtendedColorType::Rgb8,
+        _ => ExtendedColorType::Rgba8,
+    };
+    let mut file = Vec::new();
+    PngEncoder::new(&mut file)
+        .write_image(samples, shape.width, shape.height, colour)
+        .map_err(|error| Error::Input(format!("cannot encode the picture: {error}")))?;
+    Ok(file)
 }
 
 /// Whether a JPEG file lacks its end marker. The decoder would fill in the rest with grey.

@@ -1,42 +1,54 @@
 //! A buffer as the command line describes it: `ramp:100`, `file:data.csv`.
 
+mod files;
+
+pub use files::type_in_file;
+
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+use cust_ext::Filter;
 use lab_verify::input;
 use util_text::typed::excerpt;
-use util_text::{format, parse, read};
+use util_text::{format, parse};
 
 use crate::element::Element;
 use crate::number::Scalar;
 use crate::spelling::fields;
-use crate::table;
 
 const MOST_ELEMENTS: usize = (1 << 31) - 1;
-const MOST_TEXT_BYTES: usize = 64 << 20;
-const MOST_RAW_BYTES: usize = 256 << 20;
 
 pub struct Buffer {
     pub name: String,
     pub element: Element,
     /// In elements.
     pub length: usize,
-    /// The elements in a row, if it has rows.
-    pub width: Option<usize>,
+    /// The elements along each axis, outermost first, if it has rows. Otherwise it is empty.
+    pub shape: Vec<usize>,
+    /// How the kernel reads it, if that is through a texture.
+    pub sampling: Option<Sampling>,
     /// Whether the kernel's signature lets it write here.
     pub is_mutable: bool,
     /// Something that the user should know about how it was read.
-    pub note: Option<String>,
+    note: Option<String>,
+    /// The same for numbers that its type could not hold exactly.
+    pub rounding: Option<String>,
     /// The file that it was read from.
     pub file: Option<PathBuf>,
     contents: Contents,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sampling {
+    ByIndex,
+    ByPosition(Filter),
 }
 
 /// Generated contents take no memory until the whole request is known to fit.
 enum Contents {
     Zeros,
     /// The bits of each number of an element.
-    Fill(Vec<u64>),
+    Fill(Vec<u128>),
     Ramp,
     Random {
         seed: u32,
@@ -53,10 +65,12 @@ impl Buffer {
             name,
             element,
             length: 0,
-            width: None,
+            shape: Vec::new(),
+            sampling: None,
+            rounding: None,
             is_mutable: false,
             note: None,
-            file: matches!(kind, "file" | "raw").then(|| details.into()),
+            file: matches!(kind, "file" | "raw" | "image").then(|| details.into()),
             contents: Contents::Unwritten,
         };
         if details.is_empty() {
@@ -64,11 +78,21 @@ impl Buffer {
         }
         match kind {
             "list" => buffer.take_list(details)?,
-            "file" => buffer.take_text(Path::new(details))?,
+            "file" => buffer.take_file(Path::new(details))?,
+            "image" => buffer.take_picture(Path::new(details))?,
             "raw" => buffer.take_raw(Path::new(details))?,
             _ => buffer.generate(kind, details, seed)?,
         }
         Ok(buffer)
+    }
+
+    /// The elements in a row, if it has rows.
+    pub fn width(&self) -> Option<usize> {
+        self.shape.last().copied()
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.note.iter().chain(&self.rounding)
     }
 
     pub fn bytes(&self) -> usize {
@@ -134,9 +158,12 @@ impl Buffer {
             parse::count(least..=MOST_ELEMENTS)(text)
                 .map_err(|cause| format!("`{}` cannot be a length: {cause}", excerpt(text)))
         };
-        (self.length, self.width) = match size.split_once(['x', 'X', '×']) {
-            Some((width, height)) => (count(width, 1)? * count(height, 1)?, Some(count(width, 1)?)),
-            None => (count(size, 0)?, None),
+        self.length = match size.split_once(['x', 'X', '×']) {
+            Some((width, height)) => {
+                self.shape = vec![count(height, 1)?, count(width, 1)?];
+                self.shape.iter().product()
+            }
+            None => count(size, 0)?,
         };
         if self.length > MOST_ELEMENTS {
             let most = format::count(MOST_ELEMENTS);
@@ -153,40 +180,6 @@ impl Buffer {
             count += 1;
         }
         self.take_numbers(bytes, count, "the list")
-    }
-
-    fn take_text(&mut self, path: &Path) -> Result<(), String> {
-        let name = path.display();
-        let text = read::text(&read::bytes(path, MOST_TEXT_BYTES)?).ok_or_else(|| {
-            format!("{name} is not text. If it holds bare binary numbers, write `raw:{name}`")
-        })?;
-        let is_spreadsheet = ["csv", "tsv"].contains(&&*read::extension(path));
-        let table = table::read(&text, &self.element, is_spreadsheet)
-            .map_err(|cause| format!("{name}: {cause}"))?;
-        let lanes = self.element.lanes();
-        self.width = (table.width)
-            .filter(|width| width % lanes == 0 && *width > lanes)
-            .map(|width| width / lanes);
-        self.note =
-            (table.heading).map(|heading| format!("{name}: `{heading}` is taken for a heading"));
-        self.take_numbers(table.bytes, table.numbers, &name.to_string())
-    }
-
-    fn take_raw(&mut self, path: &Path) -> Result<(), String> {
-        let name = path.display();
-        let bytes = read::bytes(path, MOST_RAW_BYTES)?;
-        // Any file is a fair input to a kernel that takes bytes.
-        if self.element.bytes() > self.element.lanes() {
-            if bytes.starts_with(b"\x93NUMPY") {
-                return Err(format!(
-                    "{name} begins with NumPy's header: save the array with `tofile` or `savetxt`"
-                ));
-            }
-            if ["txt", "csv", "tsv"].contains(&&*read::extension(path)) {
-                return Err(format!("{name} is named as text: write `file:{name}`"));
-            }
-        }
-        self.take(bytes, &name.to_string())
     }
 
     fn take_numbers(&mut self, bytes: Vec<u8>, count: usize, origin: &str) -> Result<(), String> {
@@ -214,12 +207,38 @@ impl Buffer {
     }
 }
 
+/// The buffer that an `option` means: the one with this `name`, or else the only output.
+pub fn choose(
+    buffers: &[Buffer],
+    name: Option<&str>,
+    option: &str,
+    file: &str,
+) -> Result<usize, String> {
+    let is_meant = |&index: &usize| match name {
+        Some(name) => buffers[index].name == name,
+        None => buffers[index].is_output() || buffers.len() == 1,
+    };
+    let names: Vec<&str> = buffers.iter().map(|buffer| &*buffer.name).collect();
+    match (
+        &Vec::from_iter((0..buffers.len()).filter(is_meant))[..],
+        names.last(),
+    ) {
+        ([only], _) => Ok(*only),
+        (_, None) => Err("this launch has no buffer".to_owned()),
+        (_, Some(last)) => Err(format!(
+            "name one of the buffers ({}), as in `{option} {last}={file}`",
+            names.join(", ")
+        )),
+    }
+}
+
 fn example(kind: &str) -> String {
     let details = match kind {
         "fill" => "100:2",
         "list" => "1,2,3",
         "file" => "numbers.txt",
         "raw" => "numbers.bin",
+        "image" => "photo.png",
         _ => "100",
     };
     format!("{kind}:{details}")

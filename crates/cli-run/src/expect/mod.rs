@@ -1,0 +1,14 @@
+//! `--expect`: compares outputs with references.
+
+mod case;
+mod difference;
+mod judge;
+mod map;
+mod reference;
+mod show;
+mod tolerance;
+
+pub use judge::{first_wrong, judge};
+pub use reference::Reference;
+pub use show::{json, text};
+pub use tolerance::Tolerance;
