@@ -117,22 +117,17 @@ fn a_wrong_lesson_tells_its_first_wrong_elements_story_unasked() {
 }
 
 /// Runs a kernel once, against what it should give. The check must be clean, and the output must
-/// quote the `faulty` line and show each of the `telltales`.
+/// have the `quote` from the source, and each of the `telltales`.
 #[track_caller]
-fn is_plain(line: &str, expected: impl IntoIterator<Item = f64>, faulty: &str, telltales: &[&str]) {
+fn is_plain(line: &str, expected: impl IntoIterator<Item = f64>, quote: &str, telltales: &[&str]) {
     let expected = String::from_iter(expected.into_iter().map(|value| format!("{value}\n")));
-    let invocation = run(&format!("{line} --check --expect right.txt"));
+    let invocation = run(&format!("{line} --check --expect right.txt"))
+        .with_file("planted_kernels.rs", SOURCE.as_bytes());
     let text = invocation
         .with_file("right.txt", expected.as_bytes())
         .exits(1)
         .stdout;
-    if std::env::var_os("SHOW").is_some() {
-        println!("{text}\n==========");
-    }
-    for part in telltales
-        .iter()
-        .chain(&[faulty, "The check found nothing."])
-    {
+    for part in telltales.iter().chain(&[quote, "The check found nothing."]) {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
 }
@@ -149,7 +144,7 @@ fn swapped_indices_show_as_a_stride() {
         line,
         table(64, score),
         "Should be `column * 8 + d`",
-        &["q[0..8]", "k[0, 8, .. 56 step 8]"],
+        &["q[0..8]", "k[0, 8, .. step 8"],
     );
 }
 
@@ -211,8 +206,8 @@ fn an_assignment_for_a_sum_shows_one_input() {
     is_plain(
         line,
         table(4, |row| 64 * row + 28),
-        "Should be `+=`",
-        &["x[7] = 7.0"],
+        "out.write(index(), sum)",
+        &["In all, it comes from x[7]."],
     );
 }
 
@@ -244,8 +239,8 @@ fn a_one_sided_stencil_shows_the_neighbour_that_is_missing() {
     is_plain(
         line,
         [3.0, 4.0, 6.0, 8.0],
-        "Should be `(i + 1).min`",
-        &["Wrong: [1..3].", "x[0..2]"],
+        "x[left] + x[i] + x[right]",
+        &["Wrong: [1..3].", "In all, it comes from x[0, 1]."],
     );
 }
 
