@@ -147,7 +147,7 @@ fn each_kind_of_failure_says_what_is_wrong_and_gives_no_mark() {
     }
     assert_has(&student.read("reports/add-ten.html"), &["read_volatile"]);
     student.write("add-ten.rs", SOLUTION.replace("+ 10", "+ 11"));
-    let table = ["values   expected out   got out", "← wrong"];
+    let table = ["values expected out got out", "← wrong"];
     assert_has(&student.run("check", 1), &table);
     let page = ["Not yet: wrong answer", "<th>values</th>", "Why is out[0]"];
     assert_has(&student.read("reports/add-ten.html"), &page);

@@ -84,7 +84,7 @@ impl Listing<'_> {
             div.card.listing {
                 div.heading {
                     span { (name.unwrap_or("the PTX")) }
-                    span { "instructions" }
+                    span { "cost as a bar, and instructions" }
                 }
                 @for (position, &number) in numbers.iter().enumerate() {
                     @if position > 0 && numbers[position - 1] + 1 < number { div.gap {} }
