@@ -228,3 +228,38 @@ fn a_texture_takes_any_buffer() {
         .exits(2)
         .complains(&["what a texel is"]);
 }
+
+const RUST: &str = "
+use cuda_ext::{Out, Texture1D, constant};
+use cuda_std::kernel;
+use half::{bf16, f16};
+
+constant! { static OFFSETS: [i64; 2] = [0; 2]; }
+
+#[kernel]
+pub unsafe fn mix(x: &[f16], k: bf16, t: Texture1D, wide: &[i128], y: Out<f16>, z: Out<i128>) {
+    y.write(0, f16::from_f32(x[0].to_f32() * k.to_f32() + t.fetch(1)));
+    z.write(0, wide[0] + i128::from(OFFSETS[1]));
+}
+";
+
+#[test]
+fn a_rust_signature_gives_the_types_and_stories_show_them() {
+    let line = "run k.rs --device sim --grid 1 --block 1 --arg list:0.1 --arg 2 --arg ramp:2 \
+                --arg list:-2^100 --arg out:1 --arg out:1 --const OFFSETS=i64:0,-5 --expect y=list:1.2";
+    let story = |options: &str| {
+        let invocation = warplab(&format!("{line} {options}"));
+        invocation
+            .with_file("k.rs", RUST.as_bytes())
+            .exits(0)
+            .stdout
+    };
+    let (narrow, wide) = (story("--why y[0]"), story("--why z[0]"));
+    assert!(narrow.contains("x[0] = 0.1, read"), "{narrow}");
+    let (given, got) = (-(1_i128 << 100), -(1_i128 << 100) - 5);
+    assert!(
+        wide.contains(&format!("Why is z[0] = {got}?"))
+            && wide.contains(&format!("wide[0] = {given}, read")),
+        "{wide}"
+    );
+}

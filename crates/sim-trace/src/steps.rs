@@ -91,6 +91,10 @@ impl<'a> Steps<'a> {
             };
             let step = &mut self.list[number];
             step.effects |= effects;
+            causes |= 2 << number;
+            if step.acts.front_mut().is_some_and(|later| later.join(&act)) {
+                continue;
+            }
             step.acts.truncate(ACTS_KEPT - 1);
             step.acts.push_front(act);
             step.threads.insert(act.thread);
@@ -104,7 +108,6 @@ impl<'a> Steps<'a> {
                     }
                 }
             }
-            causes |= 2 << number;
         }
         Owners {
             as_data: causes,
@@ -233,6 +236,37 @@ impl Step<'_> {
 impl Act<'_> {
     fn number(&self) -> Option<&'static str> {
         self.buffer?.parts(self.address, self.bytes).next()?.number
+    }
+
+    /// Takes in `other` if that is the neighbouring piece of the same number. An `i128` moves in
+    /// two halves, and a struct may be copied in pieces smaller than its fields.
+    pub fn join(&mut self, other: &Self) -> bool {
+        let (low, high) = match self.address < other.address {
+            true => (*self, *other),
+            false => (*other, *self),
+        };
+        let (end, bytes) = (low.address + u64::from(low.bytes), low.bytes + high.bytes);
+        let is_one_number = || {
+            let mut parts = low
+                .buffer
+                .into_iter()
+                .flat_map(|it| it.parts(low.address, bytes));
+            parts.next().is_some_and(|it| it.number.is_some()) && parts.next().is_none()
+        };
+        let fits = end == high.address
+            && (low.launch, low.thread) == (high.launch, high.thread)
+            && low.before.or(high.before).is_none()
+            && is_one_number();
+        if fits {
+            let shift = 8 * low.bytes;
+            let value = low.value & ((1 << shift) - 1) | high.value << shift;
+            *self = Self {
+                bytes,
+                value,
+                ..low
+            };
+        }
+        fits
     }
 
     /// One for each number that it moved. Those of no known type are shown as `guess`.

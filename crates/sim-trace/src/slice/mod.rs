@@ -192,8 +192,10 @@ fn value_of(last_writes: &[steps::Act<'_>]) -> String {
     for act in last_writes {
         by_address.entry(act.address).or_insert(act);
     }
-    let numbers = by_address
-        .values()
+    let mut acts = Vec::from_iter(by_address.into_values().copied());
+    acts.dedup_by(|next, kept| kept.join(next));
+    let numbers = acts
+        .iter()
         .flat_map(|act| act.told("u32"))
         .map(|act| act.value);
     match &Vec::from_iter(numbers)[..] {
