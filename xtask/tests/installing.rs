@@ -58,10 +58,7 @@ fn assert_runs_saxpy(warplab: &mut Command, folder: &Path) {
         0,
     );
     let result: Value = serde_json::from_str(&printed).unwrap();
-    assert_eq!(
-        result["outputs"][0]["values"],
-        serde_json::json!([1.0, 3.0])
-    );
+    assert_eq!(result["outputs"][0]["values"], serde_json::json!([1, 3]));
     assert!(!folder.join("saxpy.ptx").exists());
 }
 
