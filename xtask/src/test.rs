@@ -54,6 +54,10 @@ fn slow() -> Result<()> {
     step("Chromium", tools::chromium)?;
     let ptxas = step("NVIDIA's assembler", tools::ptxas)?;
     step("types of the Python scripts", type_check_scripts)?;
+    step(
+        "types and lints of the report's scripts",
+        check_page_scripts,
+    )?;
     step("the exercises", || cargo("xtask learn --verify"))?;
     step("slow tests", || {
         // Without `--tests`, this would also try the documentation's `ignore`d fragments.
@@ -80,6 +84,17 @@ fn build_documentation() -> Result<()> {
 
 fn python(arguments: &[&str]) -> Result<()> {
     execute(Command::new("python3").args(arguments))
+}
+
+fn check_page_scripts() -> Result<()> {
+    let modules = tools::script_checkers()?;
+    let check = |program: &str, arguments: &[&str]| {
+        let mut command = Command::new(modules.join(".bin").join(program));
+        execute(command.env("NODE_PATH", &modules).args(arguments))
+    };
+    check("tsc", &["--project", "crates/view-html"])?;
+    let config = "crates/view-html/eslint.config.cjs";
+    check("eslint", &["--config", config, "crates/view-html/src"])
 }
 
 fn type_check_scripts() -> Result<()> {

@@ -1,4 +1,4 @@
-//! Gets the tools that the slow checks need, from wherever this machine's pip and apt get theirs.
+//! Gets the tools that the slow checks need, from wherever this machine's pip, npm and apt get theirs.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -25,6 +25,31 @@ fn apt_get(arguments: &str) -> Result<()> {
     let mut command = Command::new(if is_root { "apt-get" } else { "sudo" });
     command.args((!is_root).then_some("apt-get"));
     execute(command.arg("-qq").args(arguments.split(' ')))
+}
+
+/// The `node_modules` that holds TypeScript and ESLint. They are fetched the first time.
+pub fn script_checkers() -> Result<PathBuf> {
+    const PACKAGES: [&str; 3] = ["typescript@5.9.3", "eslint@9.39.5", "@eslint/js@9.39.5"];
+    let target = target_directory()?;
+    let folder = target.join(PACKAGES[..2].join("-"));
+    if Command::new("npm").arg("--version").output().is_err() {
+        eprintln!("There is no `npm` on the PATH, so apt-get will install it.");
+        apt_get("update")
+            .and_then(|()| apt_get("install --no-install-recommends npm"))
+            .context("cannot install Node.js; put `node` and `npm` on the PATH")?;
+    }
+    if !folder.is_dir() {
+        let partial = tempfile::tempdir_in(target)?;
+        execute(
+            Command::new("npm")
+                .args(["install", "--no-audit", "--no-fund", "--ignore-scripts"])
+                .args(PACKAGES)
+                .arg("--prefix")
+                .arg(partial.path()),
+        )?;
+        fs::rename(partial.path(), &folder)?;
+    }
+    Ok(folder.join("node_modules"))
 }
 
 /// NVIDIA's assembler, which needs no GPU.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use console::style;
-use driver::{Check, Choice, Kind, Observation, Reports};
+use driver::{Check, Choice, Kind, Observation, Reports, Tracing};
 use lab::report::Report;
 use lab::{Error, Output, Result};
 use lab_verify::why::Question;
@@ -15,6 +15,8 @@ use util_files::Plan;
 use util_text::typed::quoted;
 use util_text::{format, parse};
 use view_text::{profile, side_by_side, source::Embedded, stderr, stdout};
+
+use crate::trace;
 
 pub struct Inspection {
     /// What the environment asks for, with the options on top.
@@ -26,7 +28,7 @@ pub struct Inspection {
 }
 
 /// The options, which every subcommand accepts.
-pub fn options() -> [Arg; 8] {
+pub fn options() -> [Arg; 9] {
     let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
     let option = |name: &'static str, value: &'static str| {
         let option = Arg::new(name).long(name).value_name(value);
@@ -51,6 +53,11 @@ pub fn options() -> [Arg; 8] {
         option("why", "ELEMENT")
             .value_parser(Question::from_str)
             .help("Tell where an element such as 'out[37]' came from, on the simulator"),
+        option("trace", "BLOCK")
+            .value_parser(trace::parse_block)
+            .help(
+                "Step through a block, such as 3 or 1,2, in the report (trace.html, unless named)",
+            ),
         flag("profile").help("Count what each line of each kernel costs, on the simulator"),
         option("report", "FILE.html")
             .value_parser(value_parser!(PathBuf))
@@ -60,7 +67,9 @@ pub fn options() -> [Arg; 8] {
 
 impl Inspection {
     pub fn asked_by(options: &ArgMatches) -> Self {
+        let block = options.get_one::<[u32; 3]>("trace").copied();
         let page = options.get_one::<PathBuf>("report").cloned();
+        let page = page.or(block.map(|_| trace::DEFAULT_PAGE.into()));
         let [check, profile] =
             ["check", "profile"].map(|it| options.get_flag(it) || page.is_some());
         let [schedules, seed] =
@@ -72,6 +81,7 @@ impl Inspection {
             observation.check = Check::Full;
         }
         observation.profile = profile;
+        observation.tracing = block.map(Tracing::Block);
         observation.schedules = schedules.map_or(observation.schedules, |&count| count as u32);
         observation.seed = seed.map(|&seed| seed as u64).or(observation.seed);
         (observation.allowed).extend(options.get_many::<FindingKind>("allow").unwrap_or_default());
@@ -176,7 +186,7 @@ impl Inspection {
         let command = command_without(&[]);
         let lines = tools.iter().map(|tool| format!("\n  {tool} {command}"));
         format!(
-            "--check, --schedules, --why, --profile and --report watch the simulator: use them with --device sim.\n\
+            "--check, --schedules, --why, --trace, --profile and --report watch the simulator: use them with --device sim.\n\
              On a GPU, NVIDIA's tools from the CUDA toolkit do this job:{}",
             lines.collect::<String>()
         )
@@ -228,13 +238,16 @@ fn command_without(others: &[&str]) -> String {
     while let Some(word) = arguments.next() {
         match word.as_str() {
             "--check" | "--profile" => {}
-            "--report" | "--why" | "--schedules" | "--schedule-seed" => drop(arguments.next()),
+            "--report" | "--why" | "--trace" | "--schedules" | "--schedule-seed" => {
+                drop(arguments.next())
+            }
             _ if others.contains(&word.as_str()) => drop(arguments.next()),
             _ if others
                 .iter()
                 .any(|other| word.starts_with(&format!("{other}="))) => {}
             _ if word.starts_with("--report=")
                 || word.starts_with("--why=")
+                || word.starts_with("--trace=")
                 || word.starts_with("--schedule") => {}
             _ => words.push(quoted(word)),
         }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use cli_options::inspection::Inspection;
-use cli_options::{arguments, inspection};
+use cli_options::{arguments, inspection, trace};
 use driver::Reports;
 use lab::report::Report;
 use lab::{Bar, Card, Result};
@@ -109,6 +109,7 @@ pub fn run(
     let launch = launch(options, &kernel, &data)?;
     let arguments = &data.arguments;
 
+    trace::require_block(&inspection.observation, [launch.grid.0])?;
     let question = inspection.question.as_ref();
     let target = question.map(|it| why::target(it, arguments)).transpose()?;
 
@@ -174,6 +175,14 @@ pub fn run(
         .iter_mut()
         .for_each(|story| sources.translate_story(story));
     report.runs[0].story = story;
+
+    if page_file.is_some() && outcome.is_some() {
+        trace::add_races(&mut report, &inspection.observation, |_, _, reports| {
+            let (_, mut second) =
+                gather(execute(&launch, &card), &reports, &launch, &sources).ok()?;
+            Some(second.runs.pop()?.kernels)
+        });
+    }
 
     let mut saved = Vec::new();
     match &outcome {

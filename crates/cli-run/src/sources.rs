@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ptx_stamp::Record;
@@ -63,7 +64,16 @@ impl<'a> Sources<'a> {
                 );
             }
         };
-        for finding in &mut report.findings {
+        let mut races = Vec::new();
+        for trace in report.traces.iter_mut().map(Arc::make_mut) {
+            trace.places.iter_mut().for_each(|it| self.locate(it));
+            for array in trace.arrays.iter_mut().filter(|it| it.space == "global") {
+                let buffer = arguments.buffers.iter().find(|it| it.name == array.name);
+                array.row_length = buffer.and_then(|it| Some(it.width()? as u64));
+            }
+            races.extend(&mut trace.races);
+        }
+        for finding in report.findings.iter_mut().chain(races) {
             name_buffers(&mut finding.message);
             for site in [&mut finding.site].into_iter().chain(&mut finding.earlier) {
                 name_buffers(&mut site.action);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use cli_options::inspection::Inspection;
-use cli_options::{arguments, inspection};
+use cli_options::{arguments, inspection, trace};
 use driver::Target;
 use lab::report::Report;
 use lab::{Card, Entry, Output, Result, Setup, Shape, Size};
@@ -43,10 +43,19 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
         measure: None,
     };
 
-    let report;
+    let second = setup.for_second_opinion();
+    let work = || -> Result<Report> {
+        let report = (lesson.run)(options, setup)?;
+        // A fault may have come before the launch that has the block.
+        if report.went_right() {
+            trace::require_block(&inspection.observation, trace::grids(&report))?;
+        }
+        Ok(report)
+    };
+    let mut report;
     if options.get_flag("json") {
         stderr::note(format!("warplab: {}", card.choice));
-        report = redirect::to_stderr(|| (lesson.run)(options, setup))?;
+        report = redirect::to_stderr(work)?;
         stdout::print(json::lesson(
             lesson,
             &card,
@@ -55,11 +64,22 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
         ))?;
     } else {
         stdout::print(text::heading(lesson, &card))?;
-        report = (lesson.run)(options, setup)?;
+        report = work()?;
         stdout::print(text::lesson(lesson, &card, &report))?;
         inspection.print(&report, sources)?;
     }
     offer_story(&report);
+    if page_file.is_some() {
+        trace::add_races(&mut report, &inspection.observation, |run, row, reports| {
+            let setup = Setup {
+                variant: Some(run.variant.clone()),
+                reports,
+                ..second.for_second_opinion()
+            };
+            let runs = (lesson.run)(options, setup).ok()?.runs;
+            Some(runs.into_iter().nth(row)?.kernels)
+        });
+    }
     inspection::conclude(&report, sources, page_file, || {
         page::lesson(lesson, &report, sources)
     })

@@ -24,6 +24,6 @@ pub use new_memory::fill_new_memory;
 pub use nvidia::{Objection, survey};
 pub use selection::{DEVICE_VARIABLE, Kind, SelectError, Selection, select};
 pub use sim::{
-    Check, Focus, LaunchProgress, Observation, Recording, Reports, Target, allowable, label,
-    launch_progress, mark_unwritten, observation, observe, simulate_devices,
+    Check, Focus, LaunchProgress, Observation, Recording, Reports, Target, Tracing, allowable,
+    label, launch_progress, mark_unwritten, observation, observe, simulate_devices,
 };

@@ -12,7 +12,8 @@ use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 use crate::table::Table;
 
 pub use sim_driver::{
-    Check, Focus, LaunchProgress, NEW_BYTE, Observation, Recording, Reports, Target, allowable,
+    Check, Focus, LaunchProgress, NEW_BYTE, Observation, Recording, Reports, Target, Tracing,
+    allowable,
 };
 
 /// The C functions have no argument that could carry it.

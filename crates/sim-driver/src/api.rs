@@ -64,9 +64,13 @@ impl SimDriver {
         let mut driver = self.lock();
         // Earlier launches are observed as was asked then. Only writing their reports can fail.
         let _ = driver.run_backlog();
-        let recorder = observation.apply(&mut driver.simulator);
+        let (recorder, tracer) = observation.apply(&mut driver.simulator);
         driver.settings.observation = observation;
-        driver.courier.asked.insert(Reports::new(recorder)).clone()
+        driver
+            .courier
+            .asked
+            .insert(Reports::new(recorder, tracer))
+            .clone()
     }
 
     pub fn observation(&self) -> Observation {

@@ -132,6 +132,7 @@ impl Driver {
             warnings: Vec::new(),
             sample,
             absent_axis: call.kernel().absent_axis(call.shape),
+            traces: Vec::new(),
         };
         let used = |footprint: Footprint| Use {
             region: footprint.region,

@@ -34,5 +34,5 @@ pub use error::Error;
 pub use observation::{Check, Observation, allowable};
 pub use reports::Reports;
 pub use settings::{DEVICES_VARIABLE, Settings, SettingsError};
-pub use sim_trace::{Focus, Recording, Target};
+pub use sim_trace::{Focus, Recording, Target, Tracing};
 pub use simulator::LaunchProgress;

@@ -1,7 +1,7 @@
 //! What the simulator watches launches for.
 
 use sim_report::Kind;
-use sim_trace::{Focus, Recorder};
+use sim_trace::{Focus, Recorder, Tracer, Tracing};
 use simulator::{Observer, observers};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub struct Observation {
     pub allowed: Vec<Kind>,
     /// Records launches and copies, so that [a story can be told](crate::Reports::take_recording).
     pub recording: Option<Focus>,
+    /// Adds a trace to each kernel's report.
+    pub tracing: Option<Tracing>,
 }
 
 impl Observation {
@@ -37,14 +39,14 @@ impl Observation {
 
     /// Whether a launch with no fault has anything to report.
     pub(crate) fn makes_reports(&self) -> bool {
-        self.checks() || self.profile || self.schedules > 0
+        self.checks() || self.profile || self.schedules > 0 || self.tracing.is_some()
     }
 
     pub(crate) fn allows(&self, kind: Kind) -> bool {
         kind == Kind::FloatOrder || self.allowed.contains(&kind)
     }
 
-    pub(crate) fn apply(&self, simulator: &mut simulator::Simulator) -> Recorder {
+    pub(crate) fn apply(&self, simulator: &mut simulator::Simulator) -> (Recorder, Tracer) {
         let checker: Option<Box<dyn Observer>> = match self.check {
             Check::Off => None,
             Check::Sampled => Some(observers::sampling_checker()),
@@ -53,10 +55,14 @@ impl Observation {
         let profiler = self.profile.then(observers::profiler);
         let recorder = self.recording.clone().map(Recorder::new);
         let boxed = recorder.clone().map(|it| Box::new(it) as Box<dyn Observer>);
-        simulator.set_observers([profiler, checker, boxed].into_iter().flatten().collect());
+        let tracer = self.tracing.as_ref().map(Tracer::new);
+        // It comes after the checker, whose races it reads.
+        let tracing = tracer.clone().map(|it| Box::new(it) as Box<dyn Observer>);
+        let observers = [profiler, checker, boxed, tracing];
+        simulator.set_observers(observers.into_iter().flatten().collect());
         let settings = simulator.settings_mut();
         (settings.schedules, settings.seed) = (self.schedules, self.seed);
-        recorder.unwrap_or_default()
+        (recorder.unwrap_or_default(), tracer.unwrap_or_default())
     }
 }
 

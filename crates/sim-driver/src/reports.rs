@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use cuda_api::status;
 use sim_report::{LaunchReport, Sample};
-use sim_trace::{Recorder, Recording};
+use sim_trace::{Recorder, Recording, Tracer};
 
 use crate::error::{Error, Result};
 use crate::settings::Settings;
@@ -23,12 +23,14 @@ struct Collected {
     reports: Vec<LaunchReport>,
     time: Duration,
     recorder: Recorder,
+    tracer: Tracer,
 }
 
 impl Reports {
-    pub(crate) fn new(recorder: Recorder) -> Self {
+    pub(crate) fn new(recorder: Recorder, tracer: Tracer) -> Self {
         let reports = Self::default();
         reports.lock().recorder = recorder;
+        reports.lock().tracer = tracer;
         reports
     }
 
@@ -44,7 +46,14 @@ impl Reports {
     /// What the launches since the last call did: one report for each kernel, in the order of
     /// their first launches.
     pub fn take(&self) -> Vec<LaunchReport> {
-        std::mem::take(&mut self.lock().reports)
+        let mut collected = self.lock();
+        let mut reports = std::mem::take(&mut collected.reports);
+        for (kernel, trace) in collected.tracer.take() {
+            if let Some(report) = reports.iter_mut().find(|it| it.kernel == kernel) {
+                report.traces.push(Arc::new(trace));
+            }
+        }
+        reports
     }
 
     /// How long this computer took to simulate the launches since the last call.

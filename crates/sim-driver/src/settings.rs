@@ -117,6 +117,7 @@ impl Settings {
                 .unwrap_or(0) as u32,
                 seed: count("WARPLAB_SCHEDULE_SEED", "", 0..=u32::MAX.into())?,
                 recording: None,
+                tracing: None,
                 allowed: (allowed.map(allowable).collect::<Result<_, _>>())
                     .map_err(|cause| SettingsError(format!("in WARPLAB_ALLOW, {cause}")))?,
             },

@@ -22,6 +22,9 @@ pub trait LaunchView: Sync {
     /// holds for every lane, whichever way it came. It is slow, so keep it.
     fn variables_at(&self, routine: RoutineId, pc: Pc) -> Vec<Variable>;
 
+    /// The text that a routine was loaded from, in which [`Origin::ptx_line`] counts.
+    fn ptx_of(&self, routine: RoutineId) -> &str;
+
     fn locate(&self, origin: Origin) -> Location;
 
     /// The global allocation, or shared or constant variable, that holds a generic address. It is slow, so keep

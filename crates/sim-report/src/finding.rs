@@ -51,6 +51,10 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn is_race(self) -> bool {
+        matches!(self, Self::Race | Self::SameValueRace)
+    }
+
     /// Whether it always stops the kernel, so that there is nothing to carry on with.
     pub fn ends_the_launch(self) -> bool {
         matches!(

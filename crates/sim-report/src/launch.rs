@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::trace::Trace;
 use crate::{Finding, Location};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,9 @@ pub struct LaunchReport {
     /// An axis on which the kernel reads an index, and which the launch lacks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub absent_axis: Option<char>,
+    /// Of the blocks that were asked for.
+    #[serde(skip)]
+    pub traces: Vec<Arc<Trace>>,
 }
 
 /// A sentence, with a space before it, for when `launches` have left outputs unwritten; or nothing.

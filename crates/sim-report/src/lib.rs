@@ -7,6 +7,7 @@ mod launch;
 mod render;
 pub mod side_by_side;
 pub mod story;
+pub mod trace;
 
 pub use advice::advice;
 pub use finding::{Finding, Kind, Location, Site, ThreadId};

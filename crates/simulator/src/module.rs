@@ -17,6 +17,8 @@ use crate::program::{Parameter, Program};
 pub struct Module {
     pub(crate) program: Program,
     pub(crate) variables: Variables,
+    /// The PTX that each routine is in.
+    pub(crate) texts: Vec<Arc<str>>,
     kernels: Vec<Kernel>,
 }
 
@@ -176,7 +178,10 @@ impl Module {
         {
             return Err(cause);
         }
+        let texts = Vec::from_iter(texts.iter().map(|&text| Arc::<str>::from(text)));
+        let texts = decode::definitions(&units).map(|(unit, _)| Arc::clone(&texts[unit]));
         Ok(Self {
+            texts: texts.collect(),
             program,
             variables,
             kernels,

@@ -29,6 +29,10 @@ impl LaunchView for Launch<'_> {
         Vec::new()
     }
 
+    fn ptx_of(&self, routine: RoutineId) -> &str {
+        &self.module.texts[routine.0]
+    }
+
     fn locate(&self, origin: Origin) -> Location {
         self.module.program.locate(origin)
     }

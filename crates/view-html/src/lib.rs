@@ -12,6 +12,7 @@ mod legend;
 mod listing;
 mod live;
 mod ranking;
+mod stepper;
 mod text;
 mod verdict;
 mod wrong;
@@ -53,6 +54,7 @@ pub fn page(
             }
             body {
                 (verdict::banner(title, verdict))
+                (stepper::section(runs, source))
                 @if let [run] = runs {
                     (details_of(run, 0, source))
                 } @else if !runs.is_empty() {

@@ -1,0 +1,85 @@
+//! Finds the array and the cell that an address lies in.
+
+use fnv::FnvHashMap;
+use sim_events::{Buffer, LaunchView, Part, Space};
+use sim_report::trace::{Array, Cell};
+
+use super::tables::Tables;
+
+/// The heap can have a million blocks. Accesses to further ones are left out.
+const MOST_ARRAYS: usize = 64;
+
+#[derive(Default)]
+pub struct Memory {
+    /// One for each of the trace's arrays.
+    buffers: Vec<Buffer>,
+    cells: FnvHashMap<(usize, u64), u32>,
+}
+
+impl Memory {
+    /// The number of the array that `block` finds at `address`, in an access to `bytes` of `space`.
+    pub fn array_at(
+        &mut self,
+        tables: &mut Tables,
+        launch: &dyn LaunchView,
+        (block, space): (usize, Space),
+        (address, bytes): (u64, u32),
+    ) -> Option<usize> {
+        let block = (space == Space::Shared).then_some(block);
+        let mut known = self.buffers.iter().zip(&tables.trace.arrays);
+        let number = known.position(|(it, array)| it.contains(address) && array.block == block);
+        if number.is_some() || self.buffers.len() == MOST_ARRAYS {
+            return number;
+        }
+        let buffer = launch.buffer_at(address)?;
+        let element_bytes = buffer.element.as_ref().map_or(bytes.into(), |it| it.size);
+        tables.trace.arrays.push(Array {
+            name: buffer.label.clone(),
+            block,
+            space: match space {
+                Space::Shared => "shared",
+                Space::Constant => "constant",
+                _ => "global",
+            },
+            length: (buffer.start + buffer.bytes - buffer.origin) / element_bytes.max(1),
+            row_length: buffer.row_width,
+            is_typed: buffer.element.is_some(),
+        });
+        self.buffers.push(buffer);
+        Some(self.buffers.len() - 1)
+    }
+
+    pub fn buffer(&self, array: usize) -> &Buffer {
+        &self.buffers[array]
+    }
+
+    /// The cell of the number at `address`.
+    pub fn cell(&mut self, tables: &mut Tables, array: usize, address: u64, bytes: u32) -> u32 {
+        let buffer = &self.buffers[array];
+        *self.cells.entry((array, address)).or_insert_with(|| {
+            let part = buffer.parts(address, bytes).next().expect("there is one");
+            let name = buffer.name_of(&part);
+            let field = name[buffer.label.len()..].split_once(']').map(|it| it.1);
+            let cell = Cell {
+                array: array as u32,
+                index: part.index,
+                field: tables.text(field.unwrap_or_default().to_owned()),
+            };
+            tables.numbers += 3;
+            tables.trace.cells.push(cell);
+            tables.trace.cells.len() as u32 - 1
+        })
+    }
+}
+
+/// The value of `part`, from the `bits` of an access to `bytes` at `address`.
+pub fn show(part: &Part, address: u64, bytes: u32, bits: u128) -> String {
+    let is_plausible = |float: f64| (1e-20..1e20).contains(&float.abs());
+    let guess = match bytes {
+        4 if is_plausible(f32::from_bits(bits as u32).into()) => "f32",
+        8 if is_plausible(f64::from_bits(bits as u64)) => "f64",
+        1 => "u8",
+        _ => "i64",
+    };
+    part.show(address, bytes, bits, guess)
+}
