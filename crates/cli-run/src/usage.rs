@@ -27,7 +27,7 @@ A texture takes any of the buffers; put linear: first to blend its texels. --con
 WHAT too.
 
 --expect takes a text, .npy or .bin file, or any WHAT. Integers must be equal, and floats close:
-an f32 within 2e-5 of the sum of its reference's size and the median size. --tolerance T allows
+an f32 within 3e-5 * (|expected| + the median |expected|). --tolerance T allows
 T + T * |expected|; rel=R,abs=A sets the two apart. NaN never passes.
 
 Examples:

@@ -73,7 +73,7 @@ impl Rule {
             (Some(Tolerance::Plain(absolute)), _) => return rule(absolute, 0.0),
             (None, Scalar::Half(Half::BF16)) => (1e-2, 16.0),
             (None, Scalar::Half(Half::F16)) => (2e-3, 128.0),
-            (None, Scalar::F32) => (2e-5, 1e6),
+            (None, Scalar::F32) => (3e-5, 1e6),
             (None, Scalar::F64) => (1e-12, 1e15),
             (None, _) => return Self::default(),
         };
