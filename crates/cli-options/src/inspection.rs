@@ -130,11 +130,8 @@ impl Inspection {
         })
     }
 
-    /// What follows the results in text: the profile, and word of how far the check went.
+    /// What follows the results in text: what went wrong, the profile, and word of how far the check went.
     pub fn print(&self, report: &Report, sources: Embedded) -> Result<()> {
-        if self.observation.profile {
-            stdout::print(format!("\n{}", profile::tables(report, sources)))?;
-        }
         for run in &report.runs {
             let source = |name: &str| sources.lookup(name);
             let story = (run.story.iter()).map(|story| sim_report::story::render(story, &source));
@@ -145,6 +142,9 @@ impl Inspection {
                     (report.runs.len() > 1).then(|| format!("{}\n", style(run.label()).bold()));
                 stdout::print(format!("\n{}{text}", title.unwrap_or_default()))?;
             }
+        }
+        if self.observation.profile {
+            stdout::print(format!("\n{}", profile::tables(report, sources)))?;
         }
         let is_clean = report.findings().is_empty() && report.warnings().is_empty();
         let mut sentences = Vec::new();
