@@ -53,16 +53,17 @@ impl OneFile {
         let ((bitcode, sources), library) =
             with_library(&recipe, |library| self.compile(&recipe, library))?;
         eprintln!("   Compiling {}", self.path);
+        let mut command = Command::new(recipe.toolchain.program("rustc"));
+        command.args(rustc::DESCRIBE);
+        let [described, assembly] = self.run(command, &recipe, &library, ["llvm-bc", "llvm-ir"])?;
         let job = Job {
             label: &self.path,
             scope: MODULE_PATH,
             bitcode: &bitcode,
+            described: &described,
             dependencies: &[],
         };
         let types = || {
-            let mut command = Command::new(recipe.toolchain.program("rustc"));
-            command.args(rustc::DESCRIBE_TYPES);
-            let [assembly] = self.run(command, &recipe, &library, ["llvm-ir"])?;
             Ok([DebugInfo::from(
                 String::from_utf8_lossy(&assembly).into_owned(),
             )])
@@ -186,5 +187,37 @@ fn with_library<T>(recipe: &Recipe, work: impl Fn(&Library) -> Result<T>) -> Res
             attempt(Crates::WithMathematics)
         }
         outcome => outcome,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variables_change_no_instruction() {
+        let recipe = Recipe::new(Options::default()).unwrap();
+        for name in ["kernels", "planted_kernels"] {
+            let file =
+                OneFile::open(Path::new(&format!("../../tests/mistakes/{name}.rs"))).unwrap();
+            let named = file.make_ptx(Arch::default()).unwrap().0.code.text;
+            let ((bitcode, _), library) =
+                with_library(&recipe, |it| file.compile(&recipe, it)).unwrap();
+            let job = Job {
+                label: name,
+                scope: MODULE_PATH,
+                bitcode: &bitcode,
+                described: &[],
+                dependencies: &[],
+            };
+            let plain = recipe.link(&job, &library).unwrap().text;
+            let code = |ptx: &str| {
+                let lines = ptx.lines().filter(|line| !line.trim().starts_with("//"));
+                lines.collect::<Vec<_>>().join("\n")
+            };
+            assert!(named.contains("// warplab var") && !plain.contains("// warplab var"));
+            assert_eq!(code(&named), code(&plain));
+            assert!(!named.contains("debug"));
+        }
     }
 }

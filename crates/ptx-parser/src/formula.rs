@@ -23,8 +23,8 @@ pub enum Term<R> {
 pub struct Operator(&'static str);
 
 impl Operator {
-    const NAMES: [&'static str; 11] = [
-        "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "sar", "div", "rem",
+    const NAMES: [&'static str; 13] = [
+        "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "sar", "div", "rem", "eq", "ne",
     ];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -40,6 +40,8 @@ impl Operator {
             "and" => Some(left & right),
             "or" => Some(left | right),
             "xor" => Some(left ^ right),
+            "eq" => Some((left == right).into()),
+            "ne" => Some((left != right).into()),
             "shl" => left.checked_shl(shift?),
             "shr" => left.checked_shr(shift?),
             "sar" => Some(signed.checked_shr(shift?)? as u64),

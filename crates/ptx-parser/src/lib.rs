@@ -10,6 +10,7 @@
 //! # Ok::<(), ptx_parser::Error>(())
 //! ```
 
+mod ascii;
 mod declaration;
 mod demangle;
 mod error;
@@ -22,6 +23,7 @@ mod operand;
 mod outline;
 pub mod signature;
 mod statement;
+pub mod statics;
 mod syntax;
 mod tokens;
 mod types;

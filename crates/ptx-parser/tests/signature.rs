@@ -56,7 +56,7 @@ fn version_1_has_the_facts_that_its_type_names_show() {
 
 #[test]
 fn version_2_is_read_as_it_was() {
-    let old = current().replace("format: 3", "format: 2");
+    let old = current().replace("format: 4", "format: 2");
     assert_eq!(Signature::find(&old, "k"), Signature::find(&current(), "k"));
 
     let own_type = old.replace("View<f32, 2>", "Out<f32>");
@@ -91,7 +91,7 @@ fn a_comment_that_cannot_be_read_is_an_error() {
         ("u8 size 1", "u8 size 2", "another size"),
         ("size 16", "size 24", "takes 24 bytes"),
         (", .param .u64 d", "", "the kernel has 3"),
-        ("format: 3", "format: 4", "newer Warplab"),
+        ("format: 4", "format: 5", "newer Warplab"),
     ] {
         let error = Signature::find(&current().replace(old, new), "k").unwrap_err();
         assert!(error.cause.contains(cause), "{new}: {error}");

@@ -110,7 +110,7 @@ impl Op {
         }
     }
 
-    fn writes(&self) -> Vec<Register> {
+    pub fn writes(&self) -> Vec<Register> {
         match self {
             Self::Compute(_, computation) => {
                 present([Some(computation.destination), computation.flag])

@@ -13,6 +13,7 @@ mod gauge;
 mod launch;
 mod legal;
 mod load_error;
+mod locals;
 pub mod memory;
 mod module;
 mod names;

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ptx_parser::Function;
+use ptx_parser::locals::Locals;
 use ptx_parser::signature::{Layout, Role, Signature};
+use ptx_parser::statics::Static;
 use sim_events::{RoutineId, Shape};
 
 use crate::card::{self, Card};
@@ -19,6 +21,8 @@ pub struct Module {
     pub(crate) variables: Variables,
     /// The PTX that each routine is in.
     pub(crate) texts: Vec<Arc<str>>,
+    /// What Rust calls the variables, where the PTX records that.
+    pub(crate) statics: Vec<Static>,
     kernels: Vec<Kernel>,
 }
 
@@ -118,6 +122,8 @@ impl Module {
             files: Default::default(),
         };
         let mut uses = Vec::new();
+        let kept = Vec::from_iter(texts.iter().map(|&text| Arc::<str>::from(text)));
+        let commented = Vec::from_iter(kept.iter().map(|it| Locals::are_in(it).then_some(it)));
         for (unit, function) in decode::definitions(&units) {
             let (routine, used) = decode::function(
                 function,
@@ -126,6 +132,7 @@ impl Module {
                 card,
                 &symbols,
                 &mut variables,
+                commented[unit],
             )?;
             program.routines.push(routine);
             uses.push(used);
@@ -178,12 +185,12 @@ impl Module {
         {
             return Err(cause);
         }
-        let texts = Vec::from_iter(texts.iter().map(|&text| Arc::<str>::from(text)));
-        let texts = decode::definitions(&units).map(|(unit, _)| Arc::clone(&texts[unit]));
+        let of_routines = decode::definitions(&units).map(|(unit, _)| Arc::clone(&kept[unit]));
         Ok(Self {
-            texts: texts.collect(),
+            texts: of_routines.collect(),
             program,
             variables,
+            statics: texts.iter().flat_map(|text| Static::all(text)).collect(),
             kernels,
         })
     }

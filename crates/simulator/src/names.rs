@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use ptx_parser::signature::Layout;
+use ptx_parser::statics::Static;
 use sim_events::Buffer;
 
 use crate::decode::SharedVariable;
@@ -30,10 +32,16 @@ impl Launch<'_> {
 
     /// Gives an allocation the name and the type that the host has given it, or else its parameter's.
     pub(crate) fn label_global(&self, allocation: &Allocation, buffer: &mut Buffer) {
+        if let Kind::Variable(symbol) = &allocation.kind
+            && let Some(recorded) = self.recorded(symbol)
+        {
+            buffer.label = recorded.name.clone();
+        }
         if let Some(label) = allocation.label.get() {
             (buffer.label, buffer.element) = (label.name.clone(), Some(Arc::clone(&label.element)));
             return;
         }
+        buffer.element = self.element_of_static(&allocation.kind);
         let pointers = Vec::from_iter(self.pointers_into(buffer.start, buffer.bytes));
         let Some(&(index, origin)) = pointers.iter().min_by_key(|(_, address)| address) else {
             return;
@@ -48,7 +56,39 @@ impl Launch<'_> {
         buffer.element = self.kernel.elements.get(index).cloned().flatten();
     }
 
+    /// The Rust name and type of one of the module's variables.
+    pub(crate) fn recorded(&self, symbol: &str) -> Option<&Static> {
+        let is_ours = |it: &Static| it.kernel.as_ref().is_none_or(|it| *it == self.kernel.name);
+        (self.module.statics.iter()).find(|it| it.symbol == symbol && is_ours(it))
+    }
+
+    pub(crate) fn element_of_static(&self, kind: &Kind) -> Option<Arc<Layout>> {
+        match kind {
+            Kind::Variable(symbol) => Some(Arc::new(self.recorded(symbol)?.element.clone())),
+            _ => None,
+        }
+    }
+
+    /// The Rust name of a shared array. If a kernel has several of one name, later ones are numbered.
+    fn rust_name_of_shared(&self, slot: usize) -> Option<String> {
+        let name_of = |slot: usize| {
+            let recorded = self.recorded(&self.module.variables.shared[slot].name)?;
+            Some(&recorded.name).filter(|name| !name.is_empty())
+        };
+        let name = name_of(slot)?;
+        let earlier = self.kernel.shared_slots.range(..slot);
+        Some(
+            match earlier.filter(|&&it| name_of(it) == Some(name)).count() {
+                0 => name.clone(),
+                count => format!("{name}_{}", count + 1),
+            },
+        )
+    }
+
     pub(crate) fn label_shared(&self, slot: usize) -> String {
+        if let Some(name) = self.rust_name_of_shared(slot) {
+            return name;
+        }
         let name = &self.module.variables.shared[slot].name;
         let mut slots = self.kernel.shared_slots.iter();
         match (is_from_macro(name), slots.len()) {
@@ -75,13 +115,16 @@ impl Launch<'_> {
         }
     }
 
-    /// The PTX does not record the variable to which `shared!` was assigned. Where the kernel has
+    /// Where the PTX does not record the variable to which `shared!` was assigned, and the kernel has
     /// several arrays, the finding's source line shows which is meant.
     pub(crate) fn name_shared(&self, slot: usize) -> String {
         let shared = &self.module.variables.shared;
         let SharedVariable { name, bytes, .. } = &shared[slot];
         if bytes.is_none() {
             return "dynamic shared memory".to_owned();
+        }
+        if let Some(name) = self.rust_name_of_shared(slot) {
+            return format!("the shared `{name}`");
         }
         if self.kernel.rust_names.is_none() || !is_from_macro(name) {
             return format!("the shared `{name}`");

@@ -1,10 +1,12 @@
 //! Decoded code: what the decoder leaves and the executor runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ptx_parser::Type;
+use ptx_parser::formula::Term;
+use ptx_parser::locals::Locals;
 use sim_events::{Address, Class, Origin, Pc, Register, Route, RoutineId, RowId, Scope, Semantics};
 use sim_report::Location;
 
@@ -58,6 +60,17 @@ pub struct Routine {
     pub returns: Vec<Slot>,
     /// Made when an observer first asks.
     pub description: OnceLock<Vec<sim_events::Instruction>>,
+    pub commentary: Option<Commentary>,
+}
+
+/// What it takes to read a routine's comments on its Rust variables.
+pub struct Commentary {
+    pub ptx: Arc<str>,
+    pub first_line: u32,
+    /// What the names of registers and of variables in memory stand for.
+    pub names: HashMap<String, Vec<Term<Register>>>,
+    /// Read when an observer first asks.
+    pub locals: OnceLock<Locals>,
 }
 
 pub struct Instruction {

@@ -25,8 +25,8 @@ impl LaunchView for Launch<'_> {
         self.module.program.describe(routine)
     }
 
-    fn variables_at(&self, _routine: RoutineId, _pc: Pc) -> Vec<Variable> {
-        Vec::new()
+    fn variables_at(&self, routine: RoutineId, pc: Pc) -> Vec<Variable> {
+        self.module.program.variables_at(routine, pc)
     }
 
     fn ptx_of(&self, routine: RoutineId) -> &str {
@@ -59,8 +59,11 @@ impl LaunchView for Launch<'_> {
                 let (slot, declared) = (slot?, variables.shared.get(slot?)?.bytes);
                 let start = address::window(Space::Shared) + address::of_slot(slot);
                 let bytes = declared.unwrap_or(self.shape.dynamic_shared_bytes.into());
+                let recorded = self.recorded(&variables.shared[slot].name);
                 Some(Buffer {
                     is_shared: true,
+                    element: recorded.map(|it| Arc::new(it.element.clone())),
+                    row_width: recorded.and_then(|it| it.dimensions.get(1).copied()),
                     ..plain(
                         start,
                         bytes,
@@ -92,7 +95,8 @@ impl LaunchView for Launch<'_> {
                 let name = format!("the constant {}", constant.kind);
                 Some(Buffer {
                     is_preset: true,
-                    element: constant.label.get().map(|label| Arc::clone(&label.element)),
+                    element: (constant.label.get().map(|label| Arc::clone(&label.element)))
+                        .or_else(|| self.element_of_static(&constant.kind)),
                     written: constant.written.clone(),
                     ..plain(start, constant.bytes, name, constant.kind.label())
                 })

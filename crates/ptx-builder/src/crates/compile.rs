@@ -15,7 +15,7 @@ use ptx_stamp::Record;
 
 use super::request::Request;
 use super::wrapper::{self, Files};
-use crate::recipe::{DebugInfo, Library, Recipe, rustc};
+use crate::recipe::{DebugInfo, Job, Library, Recipe, rustc};
 use crate::{Error, Result};
 
 /// A crate that has been compiled, and is yet to be linked.
@@ -24,6 +24,8 @@ pub struct Compiled {
     pub label: String,
     /// Of all the crates that can hold kernels.
     pub bitcode: Vec<u8>,
+    /// The same with full debug information. Empty if that could not be had.
+    pub described: Vec<u8>,
     /// Of the others, each before those that it uses.
     pub dependencies: Vec<Vec<u8>>,
     /// It changes whenever one of them is compiled again.
@@ -98,6 +100,10 @@ impl Compiled {
             .iter()
             .map(|unit| read(unit))
             .collect::<Result<Vec<_>>>()?;
+        let described = (with_kernels.iter())
+            .map(|unit| fs::read(unit.files.described()).ok())
+            .collect::<Option<Vec<_>>>()
+            .and_then(|crates| recipe.join(&label, &crates).ok());
         let dependencies = others
             .iter()
             .map(|unit| read(unit))
@@ -135,6 +141,7 @@ impl Compiled {
         let profile_folder = top.files.metadata.ancestors().nth(2).unwrap_or(&folder);
         Ok(Self {
             bitcode: recipe.join(&label, &crates)?,
+            described: described.unwrap_or_default(),
             dependencies,
             dependencies_hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(versions),
             sources,
@@ -151,6 +158,17 @@ impl Compiled {
         Ok(self
             .types
             .get_or_init(|| self.descriptions.iter().map(read).collect()))
+    }
+
+    /// For the kernels of one Rust module, or for all if `scope` is empty.
+    pub fn job<'a>(&'a self, label: &'a str, scope: &'a str) -> Job<'a> {
+        Job {
+            label,
+            scope,
+            bitcode: &self.bitcode,
+            described: &self.described,
+            dependencies: &self.dependencies,
+        }
     }
 
     pub fn source_paths(&self) -> Vec<PathBuf> {

@@ -30,7 +30,7 @@ pub fn build(
     library: &Library,
     compiled: &Compiled,
 ) -> Result<Built> {
-    let scopes = recipe.modules(&job(compiled, &compiled.label, "", &compiled.bitcode))?;
+    let scopes = recipe.modules(&compiled.job(&compiled.label, ""))?;
     let mut parts = in_parallel(&scopes, |scope| Part::new(scope, recipe, library, compiled))?;
     for part in &mut parts {
         let mut options = request.options;
@@ -106,8 +106,13 @@ impl Part {
             compiled,
         );
 
-        let bitcode = recipe.extract(&job(compiled, &label, scope, &compiled.bitcode))?;
-        let job = job(compiled, &label, scope, &bitcode);
+        let whole = compiled.job(&label, scope);
+        let extract = |bitcode| recipe.extract(&Job { bitcode, ..whole });
+        let job = Job {
+            bitcode: &extract(whole.bitcode)?,
+            described: &extract(whole.described).unwrap_or_default(),
+            ..whole
+        };
         let code = linked(&job, recipe, library, compiled)?;
         // So are the files that its instructions came from. Any other is the index's.
         let files = ptx_parser::parse(&code.text)
@@ -134,16 +139,6 @@ impl Part {
     }
 }
 
-fn job<'a>(compiled: &'a Compiled, label: &'a str, scope: &'a str, bitcode: &'a [u8]) -> Job<'a> {
-    let dependencies = &compiled.dependencies;
-    Job {
-        label,
-        scope,
-        bitcode,
-        dependencies,
-    }
-}
-
 /// Links `job`, unless all that goes into it is as it was the last time.
 fn linked(job: &Job, recipe: &Recipe, library: &Library, compiled: &Compiled) -> Result<Code> {
     let mut hasher = DefaultHasher::new();
@@ -153,6 +148,7 @@ fn linked(job: &Job, recipe: &Recipe, library: &Library, compiled: &Compiled) ->
     let options = format!("{:?}", recipe.options);
     (
         job.bitcode,
+        job.described,
         compiled.dependencies_hash,
         &library.0,
         builder,

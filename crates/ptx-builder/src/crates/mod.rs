@@ -19,7 +19,7 @@ use self::compile::Compiled;
 use self::request::{Built, Output, Request};
 use crate::Result;
 use crate::output::{self, Paths};
-use crate::recipe::{Crates, Job, Library, Options, Recipe};
+use crate::recipe::{Crates, Library, Options, Recipe};
 
 pub use stand_in::{cuda_builder_status, lint_crate, serve_cuda_builder};
 
@@ -34,12 +34,7 @@ fn build(request: &Request) -> Result<Built> {
         Output::File(path) => (path.clone(), Paths::Relative),
         Output::TargetDirectory => (compiled.default_output.clone(), Paths::Absolute),
     };
-    let job = Job {
-        label: &compiled.label,
-        scope: "",
-        bitcode: &compiled.bitcode,
-        dependencies: &compiled.dependencies,
-    };
+    let job = compiled.job(&compiled.label, "");
     let ptx = recipe.describe(&job, recipe.link(&job, &library)?, || compiled.types())?;
     if let Some(arch) = ptx.raised_target(request.options.arch, &compiled.sources) {
         let options = Options {

@@ -38,6 +38,11 @@ impl Files {
         self.sibling("types")
     }
 
+    /// The same as bitcode.
+    pub fn described(&self) -> PathBuf {
+        self.sibling("described")
+    }
+
     /// The files that it was compiled from and that the user can edit. `None` if one has changed.
     pub fn sources(&self) -> Option<Vec<Record>> {
         let list = self.sibling("sources");
@@ -240,17 +245,18 @@ impl Invocation {
                 command.arg(argument);
             }
         }
-        let mut emit = OsString::from("--emit=llvm-ir=");
-        emit.push(files.types());
+        for (kind, file) in [("llvm-ir", files.types()), ("llvm-bc", files.described())] {
+            let mut emit = OsString::from(format!("--emit={kind}="));
+            emit.push(file);
+            command.arg(emit);
+        }
         command
             .env("RUSTC_BOOTSTRAP", "1")
             .args(extra)
-            .args(rustc::DESCRIBE_TYPES)
-            .arg(emit);
+            .args(rustc::DESCRIBE);
         // Its temporary files must not take the names of the other run's.
-        command
-            .arg("-Cextra-filename=-types")
-            .arg(format!("-Cmetadata={}", files.types().display()));
+        let suffix = self.setting("extra-filename=").unwrap_or_default();
+        command.arg(format!("-Cextra-filename={suffix}-types"));
         command.stdout(Stdio::null()).stderr(Stdio::null());
         command
     }

@@ -62,6 +62,7 @@ api! {
 
     GetTargetFromTriple(Text, *mut Ref, *mut *mut c_char) -> Bool;
     CreateTargetMachine(Ref, Text, Text, Text, c_int, c_int, c_int) -> Ref;
+    SetTargetMachineAsmVerbosity(Ref, Bool);
     DisposeTargetMachine(Ref);
     CreateTargetDataLayout(Ref) -> Ref;
     DisposeTargetData(Ref);
@@ -80,6 +81,11 @@ api! {
     GetNextGlobal(Ref) -> Ref;
     AddGlobalInAddressSpace(Ref, Ref, Text, c_uint) -> Ref;
     DeleteGlobal(Ref);
+    GlobalCopyAllMetadata(Ref, *mut usize) -> Ref;
+    ValueMetadataEntriesGetKind(Ref, c_uint) -> c_uint;
+    ValueMetadataEntriesGetMetadata(Ref, c_uint) -> Ref;
+    DisposeValueMetadataEntries(Ref);
+    GlobalSetMetadata(Ref, c_uint, Ref);
     GetFirstBasicBlock(Ref) -> Ref;
     GetNextBasicBlock(Ref) -> Ref;
     GetFirstInstruction(Ref) -> Ref;

@@ -32,6 +32,12 @@ impl<'c> Machine<'c> {
             Ok(Self { context, raw })
         }
     }
+
+    /// Has it remark on the code, and say there where variables are.
+    pub fn make_verbose(&self) {
+        // SAFETY: the machine is live.
+        unsafe { (self.context.api.SetTargetMachineAsmVerbosity)(self.raw, 1) }
+    }
 }
 
 impl Drop for Machine<'_> {

@@ -287,7 +287,23 @@ impl<'m> Global<'m> {
             (self.api().SetAlignment)(moved.raw, (self.api().GetAlignment)(self.raw));
             (self.api().SetInitializer)(moved.raw, (self.api().GetInitializer)(self.raw));
             (self.api().SetLinkage)(moved.raw, linkage);
+            self.copy_metadata_to(moved);
             moved
+        }
+    }
+
+    /// That includes its Rust name and type, if it was compiled with those.
+    fn copy_metadata_to(self, other: Self) {
+        let (api, mut count) = (self.api(), 0);
+        // SAFETY: both are globals, each index is below the count, and the list is freed once.
+        unsafe {
+            let entries = (api.GlobalCopyAllMetadata)(self.raw, &mut count);
+            for index in 0..count as u32 {
+                let kind = (api.ValueMetadataEntriesGetKind)(entries, index);
+                let node = (api.ValueMetadataEntriesGetMetadata)(entries, index);
+                (api.GlobalSetMetadata)(other.raw, kind, node);
+            }
+            (api.DisposeValueMetadataEntries)(entries);
         }
     }
 

@@ -15,8 +15,9 @@ mod workarounds;
 use super::{prologue, tidy};
 
 /// Makes LLVM's output ready for the driver, or says as a compiler would why it cannot be.
-pub fn finish(ptx: String) -> Result<String, String> {
-    let ptx = prologue::read_size_first(&tidy::tidy(&ptx));
+/// `annotate` adds comments, once the instructions are in their final order.
+pub fn finish(ptx: String, annotate: impl FnOnce(String) -> String) -> Result<String, String> {
+    let ptx = annotate(prologue::read_size_first(&tidy::tidy(&ptx)));
     let ptx = workarounds::avoid_assembler_faults(&ptx);
     check_and_retarget(&ptx).map_err(|report| report.render(&ptx))
 }

@@ -1,74 +1,9 @@
-//! Reads the layouts of kernels' parameters from rustc's debug information.
-//!
-//! Nothing else says where rustc put each field. The information is read in LLVM assembly, where
-//! each fact has a name: `!7 = !DIBasicType(name: "f32", size: 32, encoding: DW_ATE_float)`.
-
-use std::collections::HashMap;
-use std::ops::Range;
+//! Reads the layouts of types from rustc's debug information. Nothing else says where rustc put
+//! each field.
 
 use ptx_parser::signature::{Field, Half, Layout, Number, Parameter, Role, Shape};
 
-/// A module that was compiled with full debug information.
-pub struct DebugInfo {
-    assembly: String,
-    /// Where each node's text lies, by its number.
-    nodes: HashMap<u32, Range<usize>>,
-}
-
-#[derive(Clone, Copy)]
-struct Node<'a>(&'a str);
-
-impl<'a> Node<'a> {
-    fn get(self, key: &str) -> Option<&'a str> {
-        let mut is_quoted = false;
-        let facts = self
-            .0
-            .split_once('(')?
-            .1
-            .strip_suffix(')')?
-            .split(|letter| {
-                is_quoted ^= letter == '"';
-                letter == ',' && !is_quoted
-            });
-        let mut values = facts.filter_map(|fact| fact.trim().strip_prefix(key)?.strip_prefix(": "));
-        Some(values.next()?.trim_matches('"'))
-    }
-
-    /// A fact that is given in bits, and left out when it is 0.
-    fn bytes(self, key: &str) -> u64 {
-        self.get(key)
-            .and_then(|bits| bits.parse().ok())
-            .unwrap_or(0_u64)
-            / 8
-    }
-
-    /// A field's or a variant's name. LLVM writes each byte of a letter such as `é` as `\C3`.
-    fn name(self) -> Option<String> {
-        let name = self.get("name")?;
-        let position = name
-            .strip_prefix("__")
-            .filter(|rest| rest.parse::<u32>().is_ok());
-        Some(position.unwrap_or(name).replace('\\', "_"))
-    }
-}
-
-impl From<String> for DebugInfo {
-    fn from(assembly: String) -> Self {
-        let (mut nodes, mut end) = (HashMap::new(), 0);
-        for line in assembly.split('\n') {
-            end += line.len();
-            if let Some((number, text)) = line
-                .strip_prefix('!')
-                .and_then(|line| line.split_once(" = "))
-                && let Ok(number) = number.parse()
-            {
-                nodes.insert(number, end - text.len()..end);
-            }
-            end += 1;
-        }
-        Self { assembly, nodes }
-    }
-}
+use super::debug_info::{DebugInfo, Node};
 
 impl DebugInfo {
     /// The layout of a parameter's value, or of an element of its buffer.
@@ -96,7 +31,7 @@ impl DebugInfo {
     }
 
     /// A type may point to itself, so only the first pointers are followed.
-    fn describe(&self, node: Node, follows_pointers: bool) -> Option<Layout> {
+    pub(super) fn describe(&self, node: Node, follows_pointers: bool) -> Option<Layout> {
         let name = node.get("name").unwrap_or_default();
         let inner = |follows| self.describe(self.follow(node, "baseType")?, follows);
         let mut elements = self.list(node, "elements").into_iter().flatten().flatten();
@@ -181,30 +116,5 @@ impl DebugInfo {
             offset: member.bytes("offset"),
             layout: self.describe(self.follow(member, "baseType")?, follows_pointers)?,
         })
-    }
-
-    /// By its number, as in `!7`.
-    fn node(&self, number: &str) -> Option<Node<'_>> {
-        let place = self.nodes.get(&number.strip_prefix('!')?.parse().ok()?)?;
-        Some(Node(&self.assembly[place.clone()]))
-    }
-
-    fn follow(&self, node: Node, key: &str) -> Option<Node<'_>> {
-        self.node(node.get(key)?)
-    }
-
-    /// The nodes of a list such as `!{null, !7}`.
-    fn list(
-        &self,
-        node: Node,
-        key: &str,
-    ) -> Option<impl Iterator<Item = Option<Node<'_>>> + use<'_>> {
-        let items = self
-            .follow(node, key)?
-            .0
-            .split_once('{')?
-            .1
-            .strip_suffix('}')?;
-        Some(items.split(", ").map(|item| self.node(item)))
     }
 }

@@ -3,6 +3,7 @@
 
 mod arch;
 mod cuda_std;
+mod debug_info;
 mod finish;
 mod layouts;
 mod library;
@@ -13,15 +14,17 @@ pub mod rustc;
 mod signatures;
 mod tidy;
 mod tools;
+mod variables;
 
 use std::fs;
 
 use ptx_stamp::Record;
 
+use self::variables::Twin;
 use crate::{Error, Result};
 
 pub use arch::Arch;
-pub use layouts::DebugInfo;
+pub use debug_info::DebugInfo;
 pub use library::{Crates, Library};
 pub use link::{Code, Job};
 pub use options::Options;
@@ -58,11 +61,31 @@ impl Recipe {
             let file = self.toolchain.libdevice()?;
             fs::read(&file).map_err(Error::at(&file))
         };
-        let mut code = link::link(self.llvm, job, &library.bitcode()?, libdevice, self.options)?;
-        code.text = finish::finish(code.text).map_err(|diagnostics| Error::Compile {
-            input: job.label.to_owned(),
-            diagnostics,
-        })?;
+        let library = library.bitcode()?;
+        let mut code = link::link(self.llvm, job, &library, libdevice, self.options)?;
+        let name_variables = |ptx: String| {
+            let twin = Job {
+                bitcode: job.described,
+                ..*job
+            };
+            // A kernel is of use without its variables' names, so no failure here stops the build.
+            match link::run(
+                self.llvm,
+                &twin,
+                &library,
+                libdevice,
+                self.options,
+                Twin::emit,
+            ) {
+                Ok((twin, _)) => twin.annotate(&ptx),
+                Err(_) => ptx,
+            }
+        };
+        code.text =
+            finish::finish(code.text, name_variables).map_err(|diagnostics| Error::Compile {
+                input: job.label.to_owned(),
+                diagnostics,
+            })?;
         Ok(code)
     }
 

@@ -20,6 +20,12 @@ const LLVM_OPTIONS: &[&str] = &[
     // Threading a jump may copy no instruction. More would tangle the branches, and ptxas would lose
     // track of where a warp's threads meet again.
     "-jump-threading-threshold=0",
+    // These change no instruction. LLVM would carry a variable's place on to later blocks even when
+    // its register has been overwritten, so the builder does that itself.
+    "-livedebugvalues-input-bb-limit=0",
+    "-livedebugvalues-input-dbg-value-limit=0",
+    // A module that is printed and read again must give the same code.
+    "-preserve-ll-uselistorder",
 ];
 
 #[derive(Clone, Copy, Debug)]

@@ -33,8 +33,14 @@ pub const FLAGS: &[&str] = &[
 /// Fuller debug information would mark the PTX `debug`, and the driver would not optimise it.
 pub const LINES: &str = "-Cdebuginfo=line-directives-only";
 
-/// For a second run, whose LLVM assembly gives the layout of every type.
-pub const DESCRIBE_TYPES: [&str; 2] = ["-Cdebuginfo=full", "--cap-lints=allow"];
+/// For a second run, which gives the layout of every type and the names of variables. The source
+/// tells the user's variables from those that macros make up.
+pub const DESCRIBE: [&str; 4] = [
+    "-Cdebuginfo=full",
+    "-Cdwarf-version=5",
+    "-Zembed-source",
+    "--cap-lints=allow",
+];
 
 /// A cargo command that keeps the user's registry settings, and none meant for host builds.
 pub fn cargo(toolchain: &Toolchain) -> Command {

@@ -2,7 +2,7 @@
 
 use ptx_parser::signature::{FORMAT_COMMENT, Signature};
 
-use super::layouts::DebugInfo;
+use super::debug_info::DebugInfo;
 use super::link::{Job, Kernel};
 use crate::{Error, Result};
 

@@ -58,7 +58,7 @@ pub fn tidy(ptx: &str) -> String {
     tidied
 }
 
-fn without_remark(line: &str) -> &str {
+pub fn without_remark(line: &str) -> &str {
     match line.split_once("//") {
         _ if line.trim_start().starts_with(PANIC_COMMENT) => line,
         Some((code, _)) if !code.contains('"') => code.trim_end(),

@@ -9,16 +9,26 @@ mod loops;
 mod panics;
 mod signatures;
 mod sources;
+mod stepping;
+mod variables;
 
 use std::fs;
 
 use ptx_builder::{PtxBuilder, Result};
+use ptx_parser::locals;
 
 /// Goes on the first line, so that a test's own lines keep their numbers.
 const IMPORTS: &str =
     "#[allow(unused_imports)] use cuda_std::{prelude::*, GpuFloat, address_space};";
 
+/// Without the comments on variables, whose words a search for an instruction would find.
 fn try_compile(source: &str) -> Result<String> {
+    let ptx = compile_with_variables(source)?;
+    let is_kept = |line: &&str| !locals::is_comment(line) && !line.contains("// warplab static");
+    Ok(ptx.split_inclusive('\n').filter(is_kept).collect())
+}
+
+fn compile_with_variables(source: &str) -> Result<String> {
     let directory = tempfile::tempdir().unwrap();
     let file = directory.path().join("my kernel.rs");
     fs::write(&file, format!("{IMPORTS}{source}")).unwrap();

@@ -5,7 +5,7 @@ use super::{Parameter, Role, notation};
 use crate::Error;
 
 /// Says which version the comments of a PTX file are in. Version 1 does not say.
-pub const FORMAT_COMMENT: &str = "// warplab format: 3";
+pub const FORMAT_COMMENT: &str = "// warplab format: 4";
 const FORMAT: &str = "// warplab format: ";
 const SIGNATURE: &str = "// signature: ";
 const FACTS: &str = "//   ";

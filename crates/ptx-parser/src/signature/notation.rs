@@ -62,6 +62,13 @@ impl Display for Shape {
     }
 }
 
+impl Layout {
+    /// Reads what it is displayed as.
+    pub fn read(text: &str) -> Option<Self> {
+        read(text).ok()
+    }
+}
+
 pub fn read(text: &str) -> Result<Layout> {
     let tokens = &mut Tokens::new(text);
     let layout = part(tokens)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::layout::Layout;
 
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Parameter {

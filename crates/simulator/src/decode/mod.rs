@@ -3,6 +3,7 @@
 //! An instruction with a modifier that nothing here understands is refused by name. Nothing is
 //! skipped or guessed.
 
+mod commentary;
 mod compute;
 mod control;
 mod layout;
@@ -18,6 +19,7 @@ mod sync;
 mod variables;
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use ptx_parser::{Function, Operand, SourceLine, Space, Statement, Type, Variable};
 use sim_events::{Origin, Pc, Register};
@@ -93,6 +95,7 @@ pub fn function<'a>(
     card: &'a Card,
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
+    commented: Option<&Arc<str>>,
 ) -> Result<(Routine, Uses)> {
     let body = function.body.as_deref().unwrap_or_default();
     let mut decoder = Decoder {
@@ -138,6 +141,7 @@ pub fn function<'a>(
         result => result?,
     }
 
+    let commentary = commented.map(|ptx| decoder.commentary(ptx));
     let Decoder {
         code,
         rows,
@@ -160,6 +164,7 @@ pub fn function<'a>(
         parameters,
         returns,
         description: Default::default(),
+        commentary,
     };
     Ok((routine, uses))
 }

@@ -66,6 +66,8 @@ struct Block<'a> {
 
 pub struct Scopes<'a> {
     open: Vec<Block<'a>>,
+    /// The latest to end.
+    closed: Block<'a>,
     /// A label is visible throughout its block, even before its definition.
     labels: HashMap<(usize, &'a str), Label>,
 }
@@ -93,6 +95,7 @@ impl<'a> Scopes<'a> {
         }
         Ok(Self {
             open: vec![Block::default()],
+            closed: Block::default(),
             labels,
         })
     }
@@ -105,7 +108,7 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn close(&mut self) {
-        self.open.pop();
+        self.closed = self.open.pop().unwrap_or_default();
     }
 
     fn innermost(&mut self) -> &mut Block<'a> {
@@ -137,6 +140,11 @@ impl<'a> Scopes<'a> {
                     .or_insert(Symbol::Register(rows.register(ty), ty))
             })
         })
+    }
+
+    /// What the function's own block has declared and used, once that has ended.
+    pub fn outermost(&self) -> impl Iterator<Item = (&'a str, Symbol)> {
+        (self.closed.names.iter()).map(|(&name, &symbol)| (name, symbol))
     }
 
     pub fn label(&self, name: &str) -> Option<Label> {

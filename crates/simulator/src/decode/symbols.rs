@@ -113,6 +113,11 @@ impl<'a> Symbols<'a> {
             .copied()
     }
 
+    /// What one unit defines.
+    pub fn of_unit(&self, unit: usize) -> impl Iterator<Item = (&'a str, Symbol)> {
+        (self.units[unit].iter()).map(|(&name, &symbol)| (name, symbol))
+    }
+
     fn add(&mut self, unit: usize, name: &'a str, line: u32, symbol: Symbol) -> Result<()> {
         match self.units[unit].insert(name, symbol) {
             Some(_) => Err(LoadError::malformed(

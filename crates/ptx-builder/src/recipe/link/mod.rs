@@ -31,7 +31,7 @@ use crate::Error;
 use crate::llvm::{Callee, Context, Llvm, Machine, Module, Result};
 
 pub use self::job::{Code, Job};
-pub use notes::Kernel;
+pub use notes::{Kernel, without_paths};
 
 /// The functions that the driver supplies when it loads a module.
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -55,6 +55,23 @@ pub fn link(
     libdevice: impl FnOnce() -> crate::Result<Vec<u8>>,
     options: Options,
 ) -> crate::Result<Code> {
+    let emit = |module: Module, machine: &Machine| module.emit(machine);
+    let (text, has_libdevice) = run(llvm, job, library, libdevice, options, emit)?;
+    Ok(Code {
+        text,
+        has_libdevice,
+    })
+}
+
+/// Runs the stages, and gives their result to `emit`. Also returns whether libdevice was linked.
+pub fn run<T>(
+    llvm: &'static Llvm,
+    job: &Job,
+    library: &[u8],
+    libdevice: impl FnOnce() -> crate::Result<Vec<u8>>,
+    options: Options,
+    emit: impl FnOnce(Module, &Machine) -> Result<T>,
+) -> crate::Result<(T, bool)> {
     let failed = |stage| Error::in_stage(job.label, stage);
     let context = llvm.context();
     let mut module = Module::parse(&context, job.bitcode).map_err(failed("read"))?;
@@ -125,10 +142,8 @@ pub fn link(
         Ok(())
     })?;
     let machine = machine_for(&context, arch.max(needed.get())).map_err(failed("emit"))?;
-    Ok(Code {
-        text: module.emit(&machine).map_err(failed("emit"))?,
-        has_libdevice: has_libdevice.get(),
-    })
+    let emitted = emit(module, &machine).map_err(failed("emit"))?;
+    Ok((emitted, has_libdevice.get()))
 }
 
 /// Joins the library's parts into one module, from which a job takes only what it uses.
@@ -193,7 +208,9 @@ fn dump(module: &Module, job: &Job, count: u32, stage: &str) -> Result<()> {
         if job.scope.is_empty() { "crate" } else { "" }
     )
     .replace("::", "-");
-    let file = Path::new(&directory).join(format!("{name}.{count}-{stage}.ll"));
+    let is_twin = std::ptr::eq(job.bitcode, job.described);
+    let kind = if is_twin { ".described" } else { "" };
+    let file = Path::new(&directory).join(format!("{name}{kind}.{count}-{stage}.ll"));
     fs::create_dir_all(&directory)
         .and_then(|()| fs::write(&file, module.to_text()))
         .map_err(|error| format!("cannot write {}: {error}", file.display()))

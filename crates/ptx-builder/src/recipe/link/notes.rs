@@ -168,7 +168,7 @@ fn numbers(note: Global) -> [u32; 2] {
 }
 
 /// Shortens `&[cuda_ext::vector::Float4]` to `&[Float4]`, as rustc does in its messages.
-fn without_paths(type_name: &str) -> String {
+pub fn without_paths(type_name: &str) -> String {
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut pieces: Vec<_> = type_name.split("::").collect();
     let last = pieces.pop();
