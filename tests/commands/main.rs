@@ -31,6 +31,7 @@ mod scenes;
 mod stencils;
 mod support;
 mod tiles;
+mod trace;
 mod unwritten;
 mod usage;
 mod why;

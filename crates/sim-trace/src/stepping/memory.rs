@@ -1,7 +1,7 @@
 //! Finds the array and the cell that an address lies in.
 
 use fnv::FnvHashMap;
-use sim_events::{Buffer, LaunchView, Part, Space};
+use sim_events::{Buffer, LaunchView, Space};
 use sim_report::trace::{Array, Cell};
 
 use super::tables::Tables;
@@ -14,6 +14,7 @@ pub struct Memory {
     /// One for each of the trace's arrays.
     buffers: Vec<Buffer>,
     cells: FnvHashMap<(usize, u64), u32>,
+    guesses: FnvHashMap<(usize, u32), &'static str>,
 }
 
 impl Memory {
@@ -70,16 +71,24 @@ impl Memory {
             tables.trace.cells.len() as u32 - 1
         })
     }
-}
 
-/// The value of `part`, from the `bits` of an access to `bytes` at `address`.
-pub fn show(part: &Part, address: u64, bytes: u32, bits: u128) -> String {
-    let is_plausible = |float: f64| (1e-20..1e20).contains(&float.abs());
-    let guess = match bytes {
-        4 if is_plausible(f32::from_bits(bits as u32).into()) => "f32",
-        8 if is_plausible(f64::from_bits(bits as u64)) => "f64",
-        1 => "u8",
-        _ => "i64",
-    };
-    part.show(address, bytes, bits, guess)
+    /// The type to show for an array whose own is not known, from the first `values` of `bytes` each
+    /// that are not all zero.
+    pub fn guess(&mut self, array: usize, bytes: u32, values: &[u64]) -> &'static str {
+        let is_float = |&bits: &u64| {
+            let float = match bytes {
+                4 => f32::from_bits(bits as u32).into(),
+                _ => f64::from_bits(bits),
+            };
+            float == 0.0 || (1e-20..1e20).contains(&float.abs())
+        };
+        let guess = match bytes {
+            1 => "u8",
+            _ if values.iter().all(|&bits| bits == 0) => return "i64",
+            4 if values.iter().all(is_float) => "f32",
+            8 if values.iter().all(is_float) => "f64",
+            _ => "i64",
+        };
+        self.guesses.entry((array, bytes)).or_insert(guess)
+    }
 }

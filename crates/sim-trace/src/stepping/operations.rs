@@ -7,7 +7,7 @@ use sim_events::{
 };
 use sim_report::trace::{Effect, Flow};
 
-use super::memory::{self, Memory};
+use super::memory::Memory;
 use super::tables::Tables;
 
 /// Somewhere that a thread keeps 32 bits.
@@ -31,7 +31,7 @@ pub struct Operations<'a> {
     memory: Memory,
     words: FnvHashMap<Word, u32>,
     /// The text of each value that has been seen, by its bits, its size and its type.
-    values: FnvHashMap<(u128, u32, Option<&'static str>), u32>,
+    values: FnvHashMap<(u128, u32, &'static str), u32>,
 }
 
 fn rows(frame: usize, registers: &[Register]) -> Vec<Word> {
@@ -235,14 +235,18 @@ impl<'a> Operations<'a> {
                 let address = start(lane).wrapping_add(offset);
                 self.memory.cell(tables, array, address, size)
             });
+            let number = part.number.unwrap_or_else(|| {
+                let seen = at.lanes.lanes().map(|lane| values.elements[element][lane]);
+                self.memory.guess(array, size, &Vec::from_iter(seen))
+            });
             let mut texts = |values: Values<'_>, lanes: Mask| {
                 tables.lane_row(lanes, &mut |tables, lane| {
                     let bits = u128::from(values.elements[element][lane]);
                     let bits = bits & ((1 << (8 * size.min(8))) - 1);
-                    let mut text = || tables.text(memory::show(&part, first, size, bits));
+                    let mut text = || tables.text(part.show(first, size, bits, number));
                     match (offset, part.bytes == size) {
                         (0, true) => {
-                            let known = self.values.entry((bits, size, part.number));
+                            let known = self.values.entry((bits, size, number));
                             *known.or_insert_with(text)
                         }
                         _ => text(),

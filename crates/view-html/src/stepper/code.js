@@ -61,5 +61,8 @@ export class Code {
 
 /** @param {number} number @param {string} text */
 function numbered(number, text) {
-  return element('div.row', element('span', String(number)), element('code', text));
+  const code = element('code', text.trimStart());
+  // A long line wraps under its own indent.
+  code.style.paddingLeft = `${(text.length - text.trimStart().length) / 2 + 2}ch`;
+  return element('div.row', element('span', String(number)), code);
 }

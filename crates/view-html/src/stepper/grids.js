@@ -3,8 +3,8 @@
 import { button, counted, element, fill, shortened } from './dom.js';
 /** @import { Layout } from './layout.js' */
 
-/** In pixels: a character of a cell, the widest cell, and the rows' labels. */
-const [CHARACTER, WIDEST_CELL, LABELS] = [5.7, 52, 44];
+/** In pixels: a character of a cell, the widest cell, that of a tall array, and the rows' labels. */
+const [CHARACTER, WIDEST_CELL, TALL_CELL, LABELS] = [5.9, 52, 12, 44];
 
 /** @type {Record<string, number[]>} */
 const CURSOR_KEYS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], PageUp: [-16, 0], PageDown: [16, 0] };
@@ -16,6 +16,12 @@ export class Grid {
     this.choose = choose;
     /** The element of each cell in view. @type {Map<number, HTMLElement>} */
     this.drawn = new Map();
+    /** @type {{box: HTMLElement, row: number, column: number, cell?: number, classes: string, look: string}[]} */
+    this.slots = [];
+    /** What the slots were built for. */
+    this.shape = '';
+    /** Its width, once it has a place. */
+    this.pixels = 0;
     /** The classes of the cells that stand out. @type {Map<number, string>} */
     this.marks = new Map();
     /** Where the keyboard is. The view stays around it when nothing else is wanted. */
@@ -25,10 +31,18 @@ export class Grid {
     this.body.role = 'application';
     this.body.ariaLabel = `${layout.array.name}: arrow keys move, and Enter tells a cell's story`;
     this.body.addEventListener('keydown', event => this.press(event));
+    this.body.addEventListener('click', ({ target }) => {
+      const cell = this.slots.find(slot => slot.box === target)?.cell;
+      if (cell !== undefined) choose(cell);
+    });
     this.reading = element('span.reading');
     this.reading.ariaLive = 'polite';
     this.root = element(layout.isFlat ? 'div.array.flat' : 'div.array', this.caption(), this.body);
-    this.root.style.maxWidth = `${Math.max(260, LABELS + layout.columns.length * WIDEST_CELL)}px`;
+    // A tall array has small cells, so that it shares the screen with the others.
+    const isTall = !layout.isFlat && layout.rows.length > 16;
+    const width = LABELS + Math.min(layout.columns.length, layout.mostColumns) * (isTall ? TALL_CELL : WIDEST_CELL);
+    this.root.classList.toggle('tall', isTall);
+    this.root.style.maxWidth = `${Math.max(300, width)}px`;
   }
 
   caption() {
@@ -80,52 +94,60 @@ export class Grid {
     this.paint([this.cursor, ...spots]);
   }
 
-  /** @param {number[][]} spots */
+  /** Changes only the cells that differ, since a step leaves most as they were. @param {number[][]} spots */
   paint(spots) {
-    const { trace, isFlat, fields, array } = this.layout;
+    const { trace, array } = this.layout;
     const { rows, columns } = this.layout.window(spots);
-    const room = Math.floor(((this.root.clientWidth - LABELS) / columns.length - 2) / CHARACTER);
+    const room = Math.floor(((this.pixels - LABELS) / columns.length - 2) / CHARACTER);
+    const shape = [room, rows, columns].join(' ');
+    if (shape !== this.shape) this.build(rows, columns, room);
+    this.shape = shape;
     const shade = this.shading();
-    this.drawn.clear();
-    const every = room < 3 ? 4 : 1;
-    const top = columns.map((column, at) => {
-      const field = trace.data.texts[fields[column % fields.length]];
-      return element('span.top', at % every === 0 && (field || String(this.layout.indexAt(0, column))));
-    });
-    const lines = rows.flatMap((row, down) => {
-      const boxes = columns.map((column, across) => {
-        const box = this.box(row, column, room, shade);
-        box.classList.toggle('after-columns', across > 0 && columns[across - 1] !== column - 1);
-        box.classList.toggle('absent', this.layout.indexAt(row, column) >= array.length);
-        return box;
-      });
-      const label = (room > 1 || isFlat || down % every === 0) && String(isFlat ? this.layout.indexAt(row, 0) : row);
-      const gap = down > 0 && rows[down - 1] !== row - 1 && rows.length < 20 ? [element('span.skipped')] : [];
-      return [...gap, element('span.side', label), ...boxes];
-    });
-    this.body.style.gridTemplateColumns = `${LABELS}px repeat(${columns.length}, minmax(0, 1fr))`;
-    this.body.classList.toggle('small', room < 2 && !isFlat);
-    fill(this.body, element('span'), ...(isFlat && fields.length === 1 ? top.map(() => element('span')) : top), ...lines);
+    for (const slot of this.slots) {
+      const { box, row, column, cell } = slot;
+      const text = cell === undefined ? '' : trace.data.texts[trace.held[cell]];
+      const state = cell === undefined ? '' : `${text && (trace.isWritten[cell] ? 'written' : 'known')} ${this.marks.get(cell) ?? ''}`;
+      const classes = `${slot.classes} ${state}${row === this.cursor[0] && column === this.cursor[1] ? ' cursor' : ''}`;
+      const style = text && `--shade:${shade(text)}%`;
+      if (slot.look === classes + style + text) continue;
+      slot.look = classes + style + text;
+      box.className = classes;
+      box.style.cssText = style;
+      box.textContent = room > 1 ? shortened(text, room) : '';
+      if (cell === undefined) box.title = `${array.name}[${this.layout.indexAt(row, column)}] is not touched`;
+      else box.title = trace.cellName(cell) + (text ? ` = ${text}` : ' is not touched yet');
+    }
     this.reading.textContent = this.body.querySelector('.cursor')?.getAttribute('title') ?? '';
   }
 
-  /** @param {number} row @param {number} column @param {number} room @param {(text: string) => number} shade */
-  box(row, column, room, shade) {
-    const { trace, array, cellAt } = this.layout;
-    const [box, cell] = [element('span.cell'), cellAt.get(String([row, column]))];
-    box.classList.toggle('cursor', row === this.cursor[0] && column === this.cursor[1]);
-    if (cell === undefined) {
-      box.title = `${array.name}[${this.layout.indexAt(row, column)}] is not touched`;
-      return box;
-    }
-    const text = trace.data.texts[trace.held[cell]];
-    box.title = trace.cellName(cell) + (text ? ` = ${text}` : ' is not touched yet');
-    box.className += ` ${text && (trace.isWritten[cell] ? 'written' : 'known')} ${this.marks.get(cell) ?? ''}`;
-    if (text) box.style.setProperty('--shade', `${shade(text)}%`);
-    box.textContent = room > 1 ? shortened(text, room) : '';
-    box.addEventListener('click', () => this.choose(cell));
-    this.drawn.set(cell, box);
-    return box;
+  /** Makes the labels, and an empty box for each cell. @param {number[]} rows @param {number[]} columns @param {number} room */
+  build(rows, columns, room) {
+    const { trace, isFlat, fields, array, cellAt } = this.layout;
+    const isSmall = room < 2 && !isFlat;
+    const top = columns.map((column, at) => {
+      const field = trace.data.texts[fields[column % fields.length]];
+      const index = !isFlat && at % (isSmall ? 4 : 1) === 0 && String(this.layout.indexAt(0, column));
+      return element('span.top', field ? shortened(field, room + 1) : index);
+    });
+    this.drawn.clear();
+    this.slots = [];
+    const lines = rows.flatMap((row, down) => {
+      const boxes = columns.map((column, across) => {
+        const [box, cell] = [document.createElement('span'), cellAt.get(String([row, column]))];
+        const isAfterGap = across > 0 && columns[across - 1] !== column - 1;
+        const isAbsent = cell === undefined && this.layout.indexAt(row, column) >= array.length;
+        const classes = `cell${isAfterGap ? ' after-columns' : ''}${isAbsent ? ' absent' : ''}`;
+        this.slots.push({ box, row, column, cell, classes, look: '' });
+        if (cell !== undefined) this.drawn.set(cell, box);
+        return box;
+      });
+      const label = (!isSmall || down % 4 === 0) && String(isFlat ? this.layout.indexAt(row, 0) : row);
+      const gap = down > 0 && rows[down - 1] !== row - 1 && !isSmall ? [element('span.skipped')] : [];
+      return [...gap, element('span.side', label), ...boxes];
+    });
+    this.body.style.gridTemplateColumns = `${LABELS}px repeat(${columns.length}, minmax(0, 1fr))`;
+    this.body.classList.toggle('small', isSmall);
+    fill(this.body, element('span'), ...top, ...lines);
   }
 
   /** Larger values are darker, so that a pattern shows where no number fits. */
@@ -136,6 +158,6 @@ export class Grid {
       const value = trace.held[cell] ? Number(trace.data.texts[trace.held[cell]]) : NaN;
       if (Number.isFinite(value)) [least, most] = [Math.min(least, value), Math.max(most, value)];
     }
-    return (/** @type {string} */ text) => Math.round(13 + 24 * ((Number(text) - least) / (most - least) || 0));
+    return (/** @type {string} */ text) => 13 + 3 * Math.round(8 * ((Number(text) - least) / (most - least) || 0));
   }
 }

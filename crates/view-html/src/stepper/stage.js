@@ -25,7 +25,7 @@ const LEGEND = [
   ['cell.write', 'written now'],
   ['cell.known', 'read before'],
   ['cell.written', 'written before'],
-  ['cell.passed', 'in the story'],
+  ['cell.storied', 'in the story'],
   ['lane-box.active', 'active lane'],
   ['lane-box.masked', 'masked off'],
   ['lane-box.exited', 'exited'],
@@ -58,13 +58,14 @@ export class Stage {
     const band = (/** @type {string[]} */ ...names) =>
       element('div.band', ...names.flatMap(name => this.grids.filter(grid => bandOf(grid) === name).map(grid => grid.root)));
     const legend = LEGEND.map(([classes, words]) => element('span', element(`i.${classes}`), words));
-    fill(this.root, band('inputs'), this.strips, band('shared', 'outputs'), element('div.key', ...legend), this.sheet);
+    fill(this.root, band('inputs'), this.strips, band('shared', 'outputs'), element('div.meanings', ...legend), this.sheet);
+    for (const grid of this.grids) grid.pixels = grid.root.clientWidth;
   }
 
   /** @param {Trace} trace @param {Scene} scene */
   draw(trace, { step, lane, cell, passed, racing }) {
     const touches = trace.accessesOf(step);
-    const marks = new Map([...passed].map(it => [it, 'passed']));
+    const marks = new Map([...passed].map(it => [it, 'storied']));
     const mark = (/** @type {number} */ it, /** @type {string} */ name) => {
       if (!marks.get(it)?.split(' ').includes(name)) marks.set(it, `${marks.get(it) ?? ''} ${name}`);
     };

@@ -117,9 +117,9 @@ class Stepper {
     fill(this.story, ...(story ? [element('div.heading', element('code', story.title), close), story.root] : [hint]));
     if (hadFocus) this.story.focus({ preventScroll: true });
     this.controls.draw(trace, step);
-    this.code.draw(trace, step, racing.map(touch => stepOf(touch).place));
     drawVariables(this.variables, trace, step, lane, chosen => this.chooseLane(chosen));
     this.stage.draw(trace, { step, lane, cell, racing, passed: story?.passed ?? new Set() });
+    this.code.draw(trace, step, racing.map(touch => stepOf(touch).place));
   }
 
   /** @param {Unit} unit @param {number} way */
