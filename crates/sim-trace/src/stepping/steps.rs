@@ -180,6 +180,10 @@ impl<'a> Steps<'a> {
                 && !begins_a_trip(&open.spot.variables, &spot.variables)
         });
         if !goes_on {
+            // A jump alone is no step: it would show the lanes that skip an `if` as running it.
+            if instruction.class == Class::Branch && instruction.guard.is_none() {
+                return;
+            }
             self.close(warp, Some((at, &spot, registers)));
             self.push(StepKind::Line, warp, spot.place);
         }

@@ -104,10 +104,10 @@ export class Controls {
 
 /** @param {Trace} trace @param {Step} step */
 function describe(trace, step) {
-  const [place, of] = [trace.placeName(step.place), trace.ofBlock(step.block)];
+  const [place, of] = [`line ${trace.data.places[step.place].line}`, trace.ofBlock(step.block)];
   if (step.kind === StepKind.OPENING) return `The barrier${of} at ${place} opens.`;
   if (step.kind === StepKind.END) return `All the warps${of} have finished.`;
-  const lanes = `Warp ${step.warp % LANES}${of}, with ${lanesOf(step.lanes).length} of 32 lanes,`;
+  const lanes = `Warp ${step.warp % LANES}${of} (${counted(lanesOf(step.lanes).length, 'lane')})`;
   if (step.kind === StepKind.ARRIVAL) return `${lanes} reaches the barrier at ${place}.`;
   const touches = trace.accessesOf(step);
   const deeds = [false, true].flatMap(isWrite => {

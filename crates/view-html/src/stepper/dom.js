@@ -49,6 +49,7 @@ export function counted(count, noun) {
  * @param {string} text @param {number} room
  */
 export function shortened(text, room) {
+  if (/^\d+\.0$/.test(text) && text.length - 2 <= room) return text.slice(0, -2);
   if (text.length <= room) return text;
   const number = Number(text);
   if (!Number.isFinite(number)) return room > 3 ? `${text.slice(0, room - 1)}…` : '';

@@ -42,7 +42,8 @@ export class Grid {
     const isTall = !layout.isFlat && layout.rows.length > 16;
     const width = LABELS + Math.min(layout.columns.length, layout.mostColumns) * (isTall ? TALL_CELL : WIDEST_CELL);
     this.root.classList.toggle('tall', isTall);
-    this.root.style.maxWidth = `${Math.max(300, width)}px`;
+    this.root.classList.toggle('low', layout.rows.length <= 4);
+    (isTall ? this.root : this.body).style.maxWidth = `${isTall ? Math.max(300, width) : width}px`;
   }
 
   caption() {
@@ -51,7 +52,7 @@ export class Grid {
     const notes = [array.space + trace.ofBlock(array.block), shape];
     if (!isFlat && !array.row_length) notes.push('rows as indexed');
     if (!array.is_typed) notes.push('type guessed');
-    if (!isWhole && this.layout.cells.length < array.length) notes.push('the part touched');
+    if (!isWhole && rows.length * columns.length < array.length * this.layout.fields.length) notes.push('the part touched');
     const page = (/** @type {string} */ text, /** @type {string} */ title, /** @type {number[]} */ by) =>
       button(text, title, () => this.move(by));
     return element(
@@ -98,7 +99,7 @@ export class Grid {
   paint(spots) {
     const { trace, array } = this.layout;
     const { rows, columns } = this.layout.window(spots);
-    const room = Math.floor(((this.pixels - LABELS) / columns.length - 2) / CHARACTER);
+    const room = Math.floor((Math.min(WIDEST_CELL, (this.pixels - LABELS) / columns.length) - 2) / CHARACTER);
     const shape = [room, rows, columns].join(' ');
     if (shape !== this.shape) this.build(rows, columns, room);
     this.shape = shape;

@@ -31,7 +31,11 @@ pub fn section(runs: &[Run], source: Source) -> Markup {
     for run in runs {
         for kernel in &run.kernels {
             let traced = kernel.traces.iter().filter(|it| !it.steps.is_empty());
-            traces.extend(traced.map(|trace| (format!("{}: {}", run.label, kernel.kernel), trace)));
+            let label = match runs.len() {
+                1 => kernel.kernel.clone(),
+                _ => format!("{}: {}", run.label, kernel.kernel),
+            };
+            traces.extend(traced.map(|trace| (label.clone(), trace)));
         }
     }
     if traces.is_empty() {

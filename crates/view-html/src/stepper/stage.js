@@ -38,6 +38,8 @@ export class Stage {
     this.chooseLane = chooseLane;
     this.sheet = arrowSheet();
     this.strips = element('div.strips');
+    /** The later warp of a race, which is drawn on the other side of the array. */
+    this.rival = element('div.strips.rival');
     this.root = element('div.card.stage');
     this.root.addEventListener('panned', () => this.connect());
     /** @type {Grid[]} */
@@ -56,7 +58,7 @@ export class Stage {
       return layout.cells.some(cell => trace.isWritten[cell]) ? 'outputs' : 'inputs';
     };
     const band = (/** @type {string[]} */ ...names) =>
-      element('div.band', ...names.flatMap(name => this.grids.filter(grid => bandOf(grid) === name).map(grid => grid.root)));
+      element(`div.band.${names[0] === 'inputs' ? 'above' : 'below'}`, ...names.flatMap(name => this.grids.filter(grid => bandOf(grid) === name).map(grid => grid.root)));
     const legend = LEGEND.map(([classes, words]) => element('span', element(`i.${classes}`), words));
     fill(this.root, band('inputs'), this.strips, band('shared', 'outputs'), element('div.meanings', ...legend), this.sheet);
     for (const grid of this.grids) grid.pixels = grid.root.clientWidth;
@@ -69,12 +71,13 @@ export class Stage {
     const mark = (/** @type {number} */ it, /** @type {string} */ name) => {
       if (!marks.get(it)?.split(' ').includes(name)) marks.set(it, `${marks.get(it) ?? ''} ${name}`);
     };
-    for (const touch of touches) mark(touch.cell, touch.isWrite ? 'write' : 'read');
+    for (const touch of racing.length > 0 ? [] : touches) mark(touch.cell, touch.isWrite ? 'write' : 'read');
     for (const touch of racing) mark(touch.cell, 'racing');
     if (cell !== undefined) mark(cell, 'chosen');
     const wanted = [...racing, ...touches.filter(it => it.lane === lane), ...touches].map(it => it.cell);
     for (const grid of this.grids) grid.draw(marks, [...new Set([...(cell === undefined ? [] : [cell]), ...wanted, ...passed])]);
 
+    this.rival.remove();
     if (step.isOfBlock) {
       fill(this.strips, element('div.whole', `All that the block read and wrote since ${isFirstPhase(trace, step) ? 'it began' : 'the barrier before'}`));
       this.arrows = () => this.joinings(trace, touches);
@@ -101,7 +104,9 @@ export class Stage {
       const label = element('div.strip-label', `${trace.threadName(step.warp, lane)} at ${trace.placeName(step.place)}`);
       return { ...strip, label };
     });
-    fill(this.strips, ...strips.flatMap(strip => [strip.label, strip.root]));
+    fill(this.strips, strips[0].label, strips[0].root);
+    fill(this.rival, strips[1].root, strips[1].label);
+    this.grids[trace.cells[racing[0].cell].array].root.after(this.rival);
     this.arrows = () => racing.map((touch, at) => this.arrow(touch, strips[at].boxes, 'racing chosen'));
   }
 
