@@ -24,6 +24,8 @@
   // It holds only what the reader did, so it outlasts a short page in between, such as an error's.
   /** @type {Place} */
   const place = history.state?.place ?? { top: 0, chosen: {}, open: {} };
+  // Asked now, since a later script may replace the state.
+  const isRefreshed = Boolean(history.state?.place);
   let restoredTop = 0;
   /** @type {HTMLIFrameElement | undefined} */
   let probe;
@@ -37,7 +39,7 @@
     for (const details of document.querySelectorAll("details")) {
       details.open = place.open[details.id] ?? details.open;
     }
-    if (history.state?.place) {
+    if (isRefreshed) {
       window.scrollTo(0, place.top);
     }
     restoredTop = window.scrollY;
