@@ -117,6 +117,8 @@ pub fn insert(info: &DebugInfo, scopes: &mut Scopes) -> (String, Vec<String>) {
     for line in info.assembly.lines() {
         if line.starts_with("!llvm.dbg.cu") {
             let _ = writeln!(text, "!llvm.dbg.cu = !{{!{unit}}}");
+        } else if line.trim_start().starts_with("uselistorder ptr asm ") {
+            // LLVM prints this, and cannot read it.
         } else if line.starts_with("define ") {
             let node = nodes.add(&format!(
                 "distinct !DISubprogram(name: \"f\", file: !{file}, unit: !{unit}, spFlags: \
