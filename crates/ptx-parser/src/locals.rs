@@ -49,6 +49,9 @@ pub enum Change {
     Lose(Range<u64>),
 }
 
+/// A variable's number, what it is, and where its bytes are.
+pub type InScope<'a> = (usize, &'a Arc<Local>, Vec<&'a Piece<String>>);
+
 /// What the comments in one function say. Like `.loc`, each holds for the text below it.
 #[derive(Debug, Default)]
 pub struct Locals {
@@ -199,8 +202,8 @@ impl Locals {
         Some(())
     }
 
-    /// The variables in scope just before the instruction on a line, each with its number.
-    pub fn at(&self, line: u32) -> Vec<(usize, &Arc<Local>, Vec<&Piece<String>>)> {
+    /// The variables in scope just before the instruction on a line.
+    pub fn at(&self, line: u32) -> Vec<InScope<'_>> {
         let entered = &self.entries[..self.entries.partition_point(|it| it.0 < line)];
         let scope = entered.last().and_then(|(_, scope)| self.scopes.get(scope));
         let variable = |&id: &usize| {
