@@ -246,7 +246,7 @@ pub unsafe fn mix(x: &[f16], k: bf16, t: Texture1D, wide: &[i128], y: Out<f16>, 
 #[test]
 fn a_rust_signature_gives_the_types_and_stories_show_them() {
     let line = "run k.rs --device sim --grid 1 --block 1 --arg list:0.1 --arg 2 --arg ramp:2 \
-                --arg list:-2^100 --arg out:1 --arg out:1 --const OFFSETS=i64:0,-5 --expect y=list:1.2";
+                --arg list:-2^100 --arg out:1 --arg out:1 --const OFFSETS=0,-5 --expect y=list:1.2";
     let story = |options: &str| {
         let invocation = warplab(&format!("{line} {options}"));
         invocation

@@ -7,6 +7,7 @@ use cust::prelude::Module;
 use cust::sys::{CUmodule, cuMemcpyHtoD_v2, cuModuleGetGlobal_v2};
 use lab::{Error, Result};
 use ptx_parser::signature::{Layout, Shape};
+use ptx_parser::statics::Static;
 use ptx_parser::{Space, Variable, unmangled};
 use util_text::format;
 use util_text::typed::{excerpt, suggestion};
@@ -123,12 +124,15 @@ impl Constant {
 fn fillable<'a>(program: &'a Program) -> Vec<Fillable<'a>> {
     let variables = program.syntax.variables.iter();
     let variables = variables.filter(|it| matches!(it.space, Space::Constant | Space::Global));
+    let recorded = Static::all(&program.text);
     let describe = |variable: &'a Variable| {
         let symbol = variable.name.as_str();
+        let own = recorded.iter().find(|it| it.symbol == symbol);
+        let name = own.map(|it| it.name.as_str()).or_else(|| unmangled(symbol));
         Fillable {
-            name: unmangled(symbol).unwrap_or(symbol).to_owned(),
+            name: name.unwrap_or(symbol).to_owned(),
             variable,
-            layout: None,
+            layout: (own.and_then(Static::layout)).filter(|it| it.size == variable.bytes()),
         }
     };
     variables.map(describe).collect()
@@ -183,8 +187,13 @@ impl Fillable<'_> {
         while let Shape::Array(inner, _) = &layout.shape {
             layout = inner;
         }
-        buffer_element(Some(layout), stated, false, what)
-            .map_err(|cause| format!("`{}` holds {:.2000}{cause}", self.name, layout.to_string()))
+        buffer_element(Some(layout), stated, false, what).map_err(|cause| {
+            format!(
+                "`{}` holds {:.2000}{cause}",
+                self.name,
+                layout.shape.to_string()
+            )
+        })
     }
 
     /// A value is typed as it would be for a parameter of this type.
