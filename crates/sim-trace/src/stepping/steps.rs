@@ -18,6 +18,8 @@ struct Spot {
     place: u32,
     /// The compiler gave it no line, though others have one. It joins the step that it comes in.
     is_stray: bool,
+    /// It is in a function with no source, such as libdevice's, which is part of its caller's step.
+    is_in_library: bool,
     variables: Vec<Variable>,
 }
 
@@ -171,6 +173,20 @@ impl<'a> Steps<'a> {
     ) {
         let spot = self.spot(at);
         let steps = &self.tables.trace.steps;
+        let enabled_at = &At {
+            lanes: enabled,
+            ..*at
+        };
+        if spot.is_in_library
+            && (steps.last()).is_some_and(|it| (it.warp, it.kind) == (warp, StepKind::Line))
+        {
+            return (self.operations).instruction(
+                &mut self.tables,
+                enabled_at,
+                instruction,
+                registers,
+            );
+        }
         let goes_on = self.open[warp as usize].as_ref().is_some_and(|open| {
             let step = &steps[open.step];
             (open.step + 1 == steps.len() && step.kind == StepKind::Line)
@@ -210,11 +226,7 @@ impl<'a> Steps<'a> {
             Class::Branch => at.lanes.0,
             _ => enabled.0,
         };
-        let at = At {
-            lanes: enabled,
-            ..*at
-        };
-        (self.operations).instruction(&mut self.tables, &at, instruction, registers);
+        (self.operations).instruction(&mut self.tables, enabled_at, instruction, registers);
     }
 
     /// Completes a warp's latest step, given what it does `next`.
@@ -256,6 +268,8 @@ impl<'a> Steps<'a> {
             Arc::new(Spot {
                 place: self.tables.place(self.launch.locate(origin)),
                 is_stray: origin != at.origin,
+                is_in_library: located.is_none()
+                    && (self.launch.code().iter()).any(|it| it.origin.source.is_some()),
                 variables: self.launch.variables_at(at.routine, at.pc),
             })
         });

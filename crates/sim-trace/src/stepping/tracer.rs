@@ -9,7 +9,7 @@ use sim_report::{Finding, Site};
 use super::steps::Steps;
 
 /// The numbers in all of a page's traces. Each trace may take a quarter of what is left.
-const MOST_NUMBERS: usize = 6_000_000;
+const MOST_NUMBERS: usize = 9_000_000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Tracing {

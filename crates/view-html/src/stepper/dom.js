@@ -52,7 +52,7 @@ export function shortened(text, room) {
   if (/^\d+\.0$/.test(text) && text.length - 2 <= room) return text.slice(0, -2);
   if (text.length <= room) return text;
   const number = Number(text);
-  if (!Number.isFinite(number)) return room > 3 ? `${text.slice(0, room - 1)}…` : '';
+  if (!Number.isFinite(number) || text.startsWith('0x')) return room > 3 ? `${text.slice(0, room - 1)}…` : '';
   const isPlain = number === 0 || Math.abs(number) >= 0.005;
   for (let digits = Math.min(room, 8); digits >= 0 && isPlain; digits--) {
     const fixed = String(Number(number.toFixed(digits)));

@@ -52,13 +52,13 @@ export class Grid {
     const notes = [array.space + trace.ofBlock(array.block), shape];
     if (!isFlat && !array.row_length) notes.push('rows as indexed');
     if (!array.is_typed) notes.push('type guessed');
-    if (!isWhole && rows.length * columns.length < array.length * this.layout.fields.length) notes.push('the part touched');
+    if (!isWhole && rows.length * columns.length < array.length * this.layout.fields.length) notes.push('touched part');
     const page = (/** @type {string} */ text, /** @type {string} */ title, /** @type {number[]} */ by) =>
       button(text, title, () => this.move(by));
     return element(
       'div.caption',
       element('code', array.name),
-      element('span.quiet', notes.join(' · ')),
+      Object.assign(element('span.quiet', notes.join(' · ')), { title: notes.join(' · ') }),
       ...(rows.length > mostRows ? [page('▴', 'Earlier rows', [-mostRows, 0]), page('▾', 'Later rows', [mostRows, 0])] : []),
       ...(columns.length > mostColumns ? [page('◂', 'Earlier columns', [0, -32]), page('▸', 'Later columns', [0, 32])] : []),
       this.reading,

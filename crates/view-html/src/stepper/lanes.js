@@ -54,18 +54,25 @@ export function drawVariables(pane, trace, step, chosen, choose) {
   const before = new Map(previous ? entries(trace.data.rows[previous.variables]) : []);
   /** @type {string[]} */
   const lost = [];
-  const rows = entries(pairs).flatMap(([number, values]) => {
+  /** Those that need no row: values, and then addresses, which tell less. @type {HTMLElement[][]} */
+  const [common, addresses] = [[], []];
+  const rows = entries(pairs).reverse().flatMap(([number, values]) => {
     const { name, rust_type: type, function: helper } = trace.data.variables[number];
     const textOf = (/** @type {number} */ lane) => trace.text(values, lane) || OPTIMISED_AWAY;
-    const isUniform = trace.data.rows[values].length === 1;
-    if (isUniform && textOf(0) === OPTIMISED_AWAY) {
-      lost.push(name);
+    const about = `: ${type}${helper ? ` in ${helper}` : ''}`;
+    const old = before.get(number);
+    const compared = lanesOf(step.lanes & (previous?.lanes ?? 0));
+    const isNew = old === undefined || compared.some(lane => trace.entry(old, lane) !== trace.entry(values, lane));
+    if (trace.data.rows[values].length === 1) {
+      const isAddress = textOf(0).includes('0x');
+      const item = element(isAddress ? 'span.quiet' : isNew ? 'span.changed' : 'span', element('b', name), ` = ${isAddress ? 'an address' : textOf(0)}`);
+      item.title = `${name}${about} = ${textOf(0)}`;
+      if (textOf(0) === OPTIMISED_AWAY) lost.push(name);
+      else (isAddress ? addresses : common).push(item);
       return [];
     }
-    const old = before.get(number);
-    const isNew = old === undefined || active.some(lane => (previous?.lanes ?? 0) >>> lane & 1 && trace.entry(old, lane) !== trace.entry(values, lane));
-    const label = element('th', element('b', name), element('span.quiet', `: ${type}${helper ? ` in ${helper}` : ''}`));
-    label.title = label.textContent ?? '';
+    const label = element('th', element('b', name), element('span.quiet', about));
+    label.title = name + about;
     const own = element('td.own', active.includes(chosen) && textOf(chosen));
     own.title = own.textContent ?? '';
     const cells = ALL_LANES.map(lane => {
@@ -76,11 +83,18 @@ export function drawVariables(pane, trace, step, chosen, choose) {
     });
     return [element(isNew ? 'tr.changed' : 'tr', label, own, ...cells)];
   });
-  const head = element('tr', element('th', 'after this line'), element('th.own', `lane ${chosen}`), ...ALL_LANES.map(lane => column('th', lane, String(lane))));
+  const head = element('tr', element('th', 'after the line'), element('th.own', `lane ${chosen}`), ...ALL_LANES.map(lane => column('th', lane, String(lane))));
+  const whose = active.length === 1 ? `in lane ${active[0]}:` : 'in every lane:';
   fill(
     pane,
-    element('table', element('thead', head), element('tbody', ...rows)),
-    lost.length > 0 && element('p.lost', element('b', lost.join(', ')), `: ${OPTIMISED_AWAY}`),
+    element(
+      'p.common',
+      common.length + addresses.length > 0 && element('span.quiet', whose),
+      ...common,
+      lost.length > 0 && element('span.quiet', element('b', lost.join(', ')), `: ${OPTIMISED_AWAY}`),
+      ...addresses,
+    ),
+    rows.length > 0 && element('table', element('thead', head), element('tbody', ...rows)),
   );
 }
 

@@ -31,7 +31,7 @@ export class Layout {
     this.isWhole = this.array.space === 'shared' && this.array.length <= MOST_WHOLE;
     this.rows = this.isWhole ? upTo(Math.ceil(this.array.length / this.width)) : ascending(spots.map(spot => spot[0]));
     this.columns = this.isWhole || this.isFlat ? upTo(this.width * this.fields.length) : ascending(spots.map(spot => spot[1]));
-    this.mostRows = this.isFlat ? 16 : LANES;
+    this.mostRows = !this.isFlat ? LANES : this.isWhole ? 16 : 8;
     this.mostColumns = LANES + 2;
   }
 

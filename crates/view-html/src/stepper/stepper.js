@@ -113,7 +113,7 @@ class Stepper {
     const story = cell === undefined ? undefined : new Story(trace, cell, step.end, act => this.visit(act));
     const hadFocus = this.story.contains(document.activeElement);
     const close = button('close', 'Close the story (Esc)', () => this.chooseCell(undefined));
-    const hint = element('p.quiet', 'Click a cell, or press Enter on it, to see where its value came from.');
+    const hint = element('p.quiet', 'Click a cell, or press Enter on it, for its story.');
     fill(this.story, ...(story ? [element('div.heading', element('code', story.title), close), story.root] : [hint]));
     if (hadFocus) this.story.focus({ preventScroll: true });
     this.controls.draw(trace, step);

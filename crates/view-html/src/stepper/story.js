@@ -88,7 +88,7 @@ export class Story {
   }
 }
 
-/** Such as `a[64..96], b[5, 37, .. 997 step 32]`. @param {Trace} trace @param {Set<number>} cells */
+/** Such as `a[64..96], b[5..=997 step 32]`. @param {Trace} trace @param {Set<number>} cells */
 function ranges(trace, cells) {
   const texts = trace.data.arrays.flatMap(({ name }, array) => {
     const own = [...cells].map(cell => trace.cells[cell]).filter(cell => cell.array === array);
@@ -101,7 +101,7 @@ function ranges(trace, cells) {
       if (end - start < (stride === 1 ? 2 : 4)) end = start + 1;
       const last = indices[end - 1];
       if (last === first) runs.push(first);
-      else runs.push(stride === 1 ? `${first}..${last + 1}` : `${first}, ${first + stride}, .. ${last} step ${stride}`);
+      else runs.push(stride === 1 ? `${first}..${last + 1}` : `${first}..=${last} step ${stride}`);
       start = end;
     }
     const rest = runs.length > MOST_RANGES ? `, .. (${indices.length} in all)` : '';
