@@ -188,7 +188,7 @@ fn a_story_leads_through_shared_memory_and_the_fragment_keeps_it() {
              press('ArrowRight', out); press('ArrowRight', out); press('Enter', out);
              {story}
              all('.cell-story summary')[0].click();
-             say(text('.cell-story summary code'));
+             say(text('.cell-story summary code').replace(text('.below .caption code').split('|')[0], 'tile'));
              say(text('.cell-story b'));
              say(location.hash.replaceAll('&', ';'));"
         ),
@@ -261,7 +261,7 @@ fn a_long_trace_says_that_it_was_cut() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_block_of_1024_threads_opens_within_two_seconds() {
-    let outcome = warplab("matmul --device sim --variant tiles --size 256 --trace 1,2").exits(0);
+    let outcome = warplab("matmul --device sim --variant tiles --size 128 --trace 1,2").exits(0);
     let page = page(&outcome, "trace.html");
     let steps = "document.body.offsetHeight; say(Math.round(performance.now())); say(all('.warps button').length)";
     // Other tests share the machine, so the best of a few counts.

@@ -181,7 +181,7 @@ impl<'a> Operations<'a> {
                     return address == first;
                 };
                 let size = buffer.element.as_ref().map_or(1, |it| it.size.max(1));
-                buffer.contains(address) && address.abs_diff(first) % size == 0
+                buffer.contains(address) && address.abs_diff(first).is_multiple_of(size)
             });
             remaining -= lanes;
             let at = &At { lanes, ..*at };
