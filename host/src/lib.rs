@@ -15,6 +15,9 @@ pub use util_text::{format, parse};
 
 /// Runs the command line of this process, offering the lessons of `course`.
 pub fn main(course: &[Chapter]) -> ExitCode {
-    let sources = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
-    cli::main(course, cli::Embedded(sources))
+    let embedded = cli::Embedded {
+        files: include!(concat!(env!("OUT_DIR"), "/sources.rs")),
+        registers: include_str!("../../kernels/ptx/registers.txt"),
+    };
+    cli::main(course, embedded)
 }

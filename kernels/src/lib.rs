@@ -15,6 +15,7 @@ pub mod add_numbers;
 pub mod banks;
 pub mod batches;
 pub mod blur;
+pub mod calibrate;
 pub mod coalescing;
 pub mod collective;
 pub mod crowd;

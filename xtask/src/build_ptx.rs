@@ -8,6 +8,7 @@ use cuda_builder::{CudaBuilder, NvvmArch};
 use ptx_builder::{Error, PtxBuilder};
 
 use crate::places::repository;
+use crate::registers;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -51,7 +52,10 @@ pub fn run(options: Options) -> Result<()> {
             build_crate(&package, &output)?;
             output
         }
-        _ => return build_crate(&kernels(), &kernels().join("ptx")),
+        _ => {
+            build_crate(&kernels(), &kernels().join("ptx"))?;
+            return registers::renew(&kernels().join("ptx"));
+        }
     };
     if written.is_file() {
         eprintln!("       Wrote {}", written.display());
@@ -106,7 +110,7 @@ fn silence_standard_output() -> Result<()> {
 pub fn check() -> Result<()> {
     match ptx_stamp::complaint(&kernels()) {
         Some(complaint) => bail!(complaint),
-        None => Ok(()),
+        None => registers::check(&kernels().join("ptx")),
     }
 }
 

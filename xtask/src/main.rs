@@ -8,6 +8,7 @@ mod manifest;
 mod new;
 mod places;
 mod programs;
+mod registers;
 mod sim_lib;
 mod test;
 mod tools;

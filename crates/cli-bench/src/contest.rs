@@ -63,6 +63,7 @@ impl Contest {
                 output: None,
                 times_host: false,
                 is_benchmark: true,
+                is_sampled: false,
                 reports: driver::Reports::default(),
                 question: None,
                 recorded_row: None,

@@ -20,6 +20,7 @@ pub fn benchmark(lesson: &Entry, measure: &mut dyn FnMut(TimedKernel)) -> Result
         output: None,
         times_host: false,
         is_benchmark: true,
+        is_sampled: false,
         // Checking would be timed too.
         reports: driver::observe(driver::Observation::default()),
         question: None,

@@ -6,15 +6,16 @@ use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use console::style;
-use driver::{Check, Choice, Kind, Observation, Reports, Tracing};
+use driver::{Check, Choice, Estimator, Kind, Observation, Record, Reports, Sampling, Tracing};
 use lab::report::Report;
 use lab::{Error, Output, Result};
 use lab_verify::why::Question;
+use sim_report::estimate::Specification;
 use sim_report::{Kind as FindingKind, Sample};
 use util_files::Plan;
 use util_text::typed::quoted;
 use util_text::{format, parse};
-use view_text::{profile, side_by_side, source::Embedded, stderr, stdout};
+use view_text::{estimate, profile, side_by_side, source::Embedded, stderr, stdout};
 
 use crate::trace;
 
@@ -23,12 +24,16 @@ pub struct Inspection {
     pub observation: Observation,
     pub page: Option<PathBuf>,
     pub question: Option<Question>,
+    /// That of `--estimate`, or else of the environment.
+    card: Option<Specification>,
+    /// Whether an option needs every block to run.
+    needs_results: bool,
     /// Whether an option asks for what only the simulator can do.
     is_wanted: bool,
 }
 
 /// The options, which every subcommand accepts.
-pub fn options() -> [Arg; 9] {
+pub fn options() -> [Arg; 10] {
     let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
     let option = |name: &'static str, value: &'static str| {
         let option = Arg::new(name).long(name).value_name(value);
@@ -58,6 +63,9 @@ pub fn options() -> [Arg; 9] {
             .help(
                 "Step through a block, such as 3 or 1,2, in the report (trace.html, unless named)",
             ),
+        option("estimate", "CARD")
+            .value_parser(driver::card)
+            .help("Estimate times on an h100, h200, t4, a100, rtx3060, rtx4090, or a card's file"),
         flag("profile").help("Count what each line of each kernel costs, on the simulator"),
         option("report", "FILE.html")
             .value_parser(value_parser!(PathBuf))
@@ -86,16 +94,29 @@ impl Inspection {
         observation.seed = seed.map(|&seed| seed as u64).or(observation.seed);
         (observation.allowed).extend(options.get_many::<FindingKind>("allow").unwrap_or_default());
         let question = options.get_one::<Question>("why").cloned();
+        let card = options.get_one::<Specification>("estimate").cloned();
+        let needs_results =
+            check || profile || schedules.is_some() || seed.is_some() || question.is_some();
         Self {
             observation,
             page,
-            is_wanted: check
-                || profile
-                || schedules.is_some()
-                || seed.is_some()
-                || question.is_some(),
             question,
+            needs_results,
+            is_wanted: needs_results || card.is_some(),
+            card: card.or_else(|| driver::estimator().map(|it| it.card)),
         }
+    }
+
+    /// Lets estimates stand in for their launches, if an estimate is all that was asked for.
+    pub fn sample(&mut self, sampling: Sampling) -> bool {
+        let may_sample = self.is_wanted && !self.needs_results;
+        if may_sample {
+            self.observation.estimate = Some(sampling);
+        }
+        if may_sample && sampling == Sampling::Always {
+            self.observation.check = Check::Off;
+        }
+        may_sample
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -119,10 +140,18 @@ impl Inspection {
 
     /// Sets the simulator watching, and counting too if the command has a use for `counters`. On a
     /// GPU, nothing is watched.
-    pub fn begin(&mut self, device: Kind, counters: bool) -> Reports {
+    pub fn begin(&mut self, device: Kind, counters: bool, sources: Embedded) -> Reports {
         if device == Kind::Gpu {
             self.observation = Observation::default();
             return Reports::default();
+        }
+        if let Some(card) = self.card.clone() {
+            driver::estimate_with(Estimator {
+                card,
+                record: Record(sources.registers),
+                may_assemble: true,
+            });
+            self.observation.estimate.get_or_insert_default();
         }
         driver::observe(Observation {
             profile: self.observation.profile || counters,
@@ -146,9 +175,17 @@ impl Inspection {
         if self.observation.profile {
             stdout::print(format!("\n{}", profile::tables(report, sources)))?;
         }
+        if let Some(text) = estimate::section(report, sources) {
+            stdout::print(format!("\n{text}"))?;
+        }
         let is_clean = report.findings().is_empty() && report.warnings().is_empty();
         let mut sentences = Vec::new();
-        if is_clean && self.observation.checks() {
+        if report.runs.iter().any(|run| run.is_sampled) {
+            sentences.push(format::wrap(
+                "At this size only a sample of the blocks was run, so nothing is verified or \
+                 checked. --check runs them all.",
+            ));
+        } else if is_clean && self.observation.checks() {
             sentences.push("The check found nothing.".to_owned());
         }
         if let Some(Sample { checked, blocks }) = report.sample() {
@@ -170,6 +207,11 @@ impl Inspection {
     }
 
     fn on_a_gpu(&self) -> String {
+        if !self.needs_results {
+            return "--estimate works on the simulator: use it with --device sim. On a GPU, times \
+                    are measured"
+                .to_owned();
+        }
         let mut tools = Vec::new();
         if self.observation.check == Check::Full || !self.observation.profile {
             tools.extend([
@@ -238,7 +280,7 @@ fn command_without(others: &[&str]) -> String {
     while let Some(word) = arguments.next() {
         match word.as_str() {
             "--check" | "--profile" => {}
-            "--report" | "--why" | "--trace" | "--schedules" | "--schedule-seed" => {
+            "--report" | "--why" | "--trace" | "--estimate" | "--schedules" | "--schedule-seed" => {
                 drop(arguments.next())
             }
             _ if others.contains(&word.as_str()) => drop(arguments.next()),
@@ -248,6 +290,7 @@ fn command_without(others: &[&str]) -> String {
             _ if word.starts_with("--report=")
                 || word.starts_with("--why=")
                 || word.starts_with("--trace=")
+                || word.starts_with("--estimate=")
                 || word.starts_with("--schedule") => {}
             _ => words.push(quoted(word)),
         }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use cli_options::inspection::Inspection;
 use cli_options::{arguments, inspection, trace};
-use driver::Reports;
+use driver::{Reports, Sampling};
 use lab::report::Report;
 use lab::{Bar, Card, Result};
 use lab_verify::redirect;
@@ -129,9 +129,12 @@ pub fn run(
     }
     data.notes().into_iter().for_each(warn);
 
+    if data.references.is_empty() && saves.is_empty() {
+        inspection.sample(Sampling::IfLong);
+    }
     let card = Card::open(choice)?;
     // Even with nothing switched on, this brings a fault back as a finding.
-    let reports = inspection.begin(card.kind, false);
+    let reports = inspection.begin(card.kind, false, embedded);
     let as_json = options.get_flag("json");
     // A kernel prints when it ends, which on a terminal would be into the bar's line.
     let prints_there = program.text.contains("vprintf") && io::stdout().is_terminal();
@@ -214,6 +217,8 @@ pub fn run(
             stdout::print(format!("\n{}", expect::text(difference, !is_listed)))?;
         }
         inspection.print(&report, embedded)?;
+    } else if report.runs[0].is_sampled {
+        inspection.print(&report, embedded)?;
     }
     if let (Some((element, _)), None) = (&wrong, &report.runs[0].story) {
         inspection::offer_story(element, &[]);
@@ -256,7 +261,7 @@ fn launch<'a>(options: &ArgMatches, kernel: &'a Kernel, data: &'a Data) -> Resul
     })
 }
 
-/// Collects what the simulator saw. A kernel that failed has a report, and no outcome.
+/// Collects what the simulator saw. A kernel that failed or was sampled has a report, and no outcome.
 fn gather<'a>(
     ended: Result<Outcome<'a>>,
     reports: &Reports,
@@ -272,7 +277,7 @@ fn gather<'a>(
     match ended {
         Ok(outcome) => {
             let report = Report::of_launch(label, Ok(outcome.time), seen);
-            Ok((Some(outcome), report))
+            Ok((Some(outcome).filter(|_| !report.runs[0].is_sampled), report))
         }
         Err(error) if error.is_fault() => Ok((None, Report::of_launch(label, Err(error), seen))),
         Err(error) => Err(error),

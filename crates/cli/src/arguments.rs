@@ -15,7 +15,11 @@ pub fn command(course: &[Chapter]) -> Command {
         .args(global())
         .subcommands([list(), doctor()])
         .subcommand(cli_run::command())
-        .subcommands([cli_bench::command(), completions()])
+        .subcommands([
+            cli_bench::command(),
+            cli_calibrate::command(),
+            completions(),
+        ])
         .subcommands(
             course
                 .iter()

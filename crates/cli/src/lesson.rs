@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 use cli_options::inspection::Inspection;
 use cli_options::{arguments, inspection, trace};
-use driver::Target;
+use driver::{Sampling, Target};
 use lab::report::Report;
 use lab::{Card, Entry, Output, Result, Setup, Shape, Size};
 use lab_verify::redirect;
 use util_files::{Plan, signals};
 use view_text::source::Embedded;
 use view_text::{json, page, stderr, stdout, text};
+
+/// An estimate samples its blocks above this many times a lesson's usual size.
+const SAMPLED_ABOVE: usize = 4;
 
 pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()> {
     let mut inspection = Inspection::asked_by(options);
@@ -28,15 +31,20 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
     }
     driver::simulate_devices(lesson.simulated_devices);
     let card = Card::open(choice)?;
-    let reports = inspection.begin(card.kind, !lesson.counters.is_empty());
-    let shape = size.unwrap_or(lesson.size.default_on(card.kind));
+    let usual = lesson.size.default_on(card.kind);
+    let shape = size.unwrap_or(usual);
+    let is_large = shape.area() > SAMPLED_ABOVE * usual.area();
+    let is_sampled = lesson.may_be_sampled && is_large && inspection.sample(Sampling::Always);
+    let has_counters = !lesson.counters.is_empty() && !is_sampled;
+    let reports = inspection.begin(card.kind, has_counters, sources);
     let setup = Setup {
         card: &card,
         variant: options.get_one("variant").cloned(),
         shape,
         output,
-        times_host: true,
+        times_host: !is_sampled,
         is_benchmark: false,
+        is_sampled,
         reports,
         question: inspection.question.clone(),
         recorded_row: None,

@@ -41,12 +41,13 @@ fn dispatch(course: &[Chapter], sources: Embedded, matches: &ArgMatches) -> Resu
     }
     if !matches!(name, "run" | "bench") && Inspection::asked_by(options).is_wanted() {
         stderr::warn(format!(
-            "{name} runs no kernel, so --check, --schedules, --profile and --report are ignored"
+            "{name} runs no kernel, so --check, --schedules, --estimate, --profile and --report are ignored"
         ));
     }
     match name {
         "run" => cli_run::run(options, sources),
         "bench" => cli_bench::run(course, options),
+        "calibrate" => cli_calibrate::run(options),
         "doctor" => diagnose(options),
         "completions" => complete(course, options),
         _ if options.get_flag("json") => stdout::print(json::course(course)),

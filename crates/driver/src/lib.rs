@@ -24,6 +24,7 @@ pub use new_memory::fill_new_memory;
 pub use nvidia::{Objection, survey};
 pub use selection::{DEVICE_VARIABLE, Kind, SelectError, Selection, select};
 pub use sim::{
-    Check, Focus, LaunchProgress, Observation, Recording, Reports, Target, Tracing, allowable,
-    label, launch_progress, mark_unwritten, observation, observe, simulate_devices,
+    Check, DEFAULT_CARD, Estimator, Focus, LaunchProgress, Observation, Record, Recording, Reports,
+    Sampling, Target, Tracing, allowable, card, estimate_with, estimator, label, launch_progress,
+    mark_unwritten, observation, observe, simulate_devices,
 };

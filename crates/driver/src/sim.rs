@@ -12,8 +12,8 @@ use sim_driver::{DEVICES_VARIABLE, Error, Settings, SimDriver};
 use crate::table::Table;
 
 pub use sim_driver::{
-    Check, Focus, LaunchProgress, NEW_BYTE, Observation, Recording, Reports, Target, Tracing,
-    allowable,
+    Check, DEFAULT_CARD, Estimator, Focus, LaunchProgress, NEW_BYTE, Observation, Record,
+    Recording, Reports, Sampling, Target, Tracing, allowable, card,
 };
 
 /// The C functions have no argument that could carry it.
@@ -102,4 +102,14 @@ pub fn mark_unwritten(address: u64, bytes: usize) {
 /// Has the simulator call the buffer at `address` by this name, and read it as `element`s.
 pub fn label(address: u64, name: &str, element: Layout) {
     DRIVER.label(address, name, element);
+}
+
+/// The card that `WARPLAB_ESTIMATE` or the program has chosen for estimates.
+pub fn estimator() -> Option<Estimator> {
+    DRIVER.estimator()
+}
+
+/// Has the simulator stand in for a card. This counts only before anything is loaded.
+pub fn estimate_with(estimator: Estimator) {
+    DRIVER.estimate_with(estimator);
 }

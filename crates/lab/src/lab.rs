@@ -33,6 +33,8 @@ pub struct Setup<'a> {
     pub times_host: bool,
     /// Whether even the simulator runs a launch once more, to time it alone.
     pub is_benchmark: bool,
+    /// Whether estimates stand in for the launches, so that there is nothing to verify.
+    pub is_sampled: bool,
     /// What the simulator sees, if it has been set watching.
     pub reports: driver::Reports,
     /// The element whose story is asked for.
@@ -147,6 +149,15 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
         self.report.reference =
             Some(self.report.reference.unwrap_or_default() + Time(started.elapsed()));
         result
+    }
+
+    /// Like [`reference`](Self::reference), for one that is too slow to compute in vain. A sampled
+    /// run gets an empty result.
+    pub fn costly_reference<T: Default>(&mut self, compute: impl FnOnce() -> T) -> T {
+        if self.setup.is_sampled {
+            return T::default();
+        }
+        self.reference(compute)
     }
 
     /// The time of the kernels that the lesson's host code has just launched.
@@ -295,6 +306,7 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     pub fn save(&mut self, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
         if let Some(output) = &self.setup.output
             && !self.report.may_have_gaps()
+            && !self.setup.is_sampled
         {
             self.progress.begin_chore("drawing");
             output.write(&contents()?)?;
@@ -304,7 +316,10 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     }
 
     /// The report of a lesson that `ended` so.
-    pub fn into_report(self, ended: Result<()>) -> Result<Report> {
+    pub fn into_report(mut self, ended: Result<()>) -> Result<Report> {
+        if self.setup.is_sampled {
+            self.report.keep_only_estimates();
+        }
         let variant = self.progress.variant();
         self.report.close(ended, variant, self.setup.reports.take())
     }

@@ -27,6 +27,9 @@ pub trait Lesson: Args {
     const SIMULATED_DEVICES: u32 = 1;
     /// The columns that the simulator adds to the table, where its times would teach nothing.
     const COUNTERS: &[Counter] = &[];
+    /// Whether a large `--estimate` may run only a sample of each launch's blocks. No launch's
+    /// output may then steer a later launch, or the host's code.
+    const MAY_BE_SAMPLED: bool = false;
 
     /// The variants, in teaching order. The doc comment of each is its idea, in one line.
     type Variant: ValueEnum + Copy + PartialEq + 'static;
@@ -72,6 +75,7 @@ pub struct Entry {
     pub example: Option<&'static str>,
     pub simulated_devices: u32,
     pub counters: &'static [Counter],
+    pub may_be_sampled: bool,
     pub variants: fn() -> Vec<VariantInfo>,
     pub add_options: fn(Command) -> Command,
     pub run: fn(&ArgMatches, Setup) -> Result<Report>,
@@ -87,6 +91,7 @@ impl Entry {
             example: L::EXAMPLE,
             simulated_devices: L::SIMULATED_DEVICES,
             counters: L::COUNTERS,
+            may_be_sampled: L::MAY_BE_SAMPLED,
             variants: variants::<L>,
             add_options: L::augment_args,
             run: run::<L>,

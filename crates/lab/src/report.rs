@@ -1,11 +1,13 @@
 //! What a lesson found, as data.
 
 use std::fmt::Display;
+use std::mem;
 
 use driver::Recording;
 use lab_verify::verify;
 use lab_verify::verify::Verdict;
 use serde_json::Number;
+use sim_report::estimate::Estimate;
 use sim_report::side_by_side::SideBySide;
 use sim_report::story::Story;
 use sim_report::{Finding, LaunchReport, Sample};
@@ -49,6 +51,8 @@ pub struct Run {
     pub work: Option<Work>,
     pub facts: Vec<Fact>,
     pub kernels: Vec<LaunchReport>,
+    /// Only a sample of its blocks ran, for an estimate. It is neither right nor wrong.
+    pub is_sampled: bool,
     /// Where one of its elements came from.
     pub story: Option<Story>,
     /// Its inputs beside its output, if it is small and wrong.
@@ -85,6 +89,7 @@ impl Report {
             verify::that(time.is_some(), "the kernel did not finish"),
         );
         let is_explained = seen.iter().any(|kernel| !kernel.findings.is_empty());
+        run.is_sampled = seen.iter().any(|kernel| kernel.is_only_estimated);
         run.kernels = seen;
         Self {
             runs: vec![run],
@@ -165,6 +170,19 @@ impl Report {
         }
     }
 
+    /// Withdraws all that came from the outputs of a sampled run.
+    pub fn keep_only_estimates(&mut self) {
+        self.remarks.clear();
+        for run in &mut self.runs {
+            *run = Run {
+                case: run.case.take(),
+                kernels: mem::take(&mut run.kernels),
+                is_sampled: true,
+                ..Run::new(run.variant.clone(), run.time, verify::that(true, ""))
+            };
+        }
+    }
+
     /// Whether a wrong result may have elements that were never written.
     pub fn may_have_gaps(&self) -> bool {
         (self.runs.iter()).any(|run| !run.verdict.is_right() && run.verdict.is_in_doubt())
@@ -230,6 +248,7 @@ impl Run {
             work: None,
             facts: Vec::new(),
             kernels: Vec::new(),
+            is_sampled: false,
             story: None,
             side_by_side: None,
         }
@@ -237,7 +256,15 @@ impl Run {
 
     /// Right numbers are not enough: with a race, a GPU may give others.
     pub fn is_verified(&self) -> bool {
-        self.verdict.is_right() && self.kernels.iter().all(|kernel| kernel.findings.is_empty())
+        !self.is_sampled && !self.has_failed()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.verdict.is_right() || (self.kernels.iter()).any(|kernel| !kernel.findings.is_empty())
+    }
+
+    pub fn estimate(&self) -> Option<Estimate> {
+        sim_report::estimate_of(&self.kernels)
     }
 
     pub fn sample(&self) -> Option<Sample> {

@@ -1,10 +1,10 @@
 //! What the recipe needs. Fetches the two parts that Rust does not always come with.
 
-mod fetch;
 mod libdevice;
 
 use std::path::PathBuf;
 
+use ptx_toolchain::fetch;
 use ptx_toolchain::{Missing, RUST_VERSION, Rust};
 
 use crate::cache::Cache;

@@ -1,9 +1,10 @@
 //! Where the tools that compile kernels are, and how to get those that are missing.
 //!
-//! The builder takes its tools from here, and `warplab doctor` shows the same answers. This crate
-//! only looks: it downloads, installs and creates nothing.
+//! The builder takes its tools from here, and `warplab doctor` shows the same answers. All but
+//! [`fetch`] only look: they download, install and create nothing.
 
 pub mod cache;
+pub mod fetch;
 pub mod libdevice;
 mod missing;
 pub mod programs;

@@ -15,7 +15,9 @@ use simulator::HostWork;
 use simulator::memory::Label;
 use simulator::{Gauge, LaunchProgress};
 
+use crate::cards;
 use crate::error::{Error, Result};
+use crate::estimation::Estimator;
 use crate::host_code;
 use crate::observation::Observation;
 use crate::pointer::Argument;
@@ -71,6 +73,18 @@ impl SimDriver {
             .asked
             .insert(Reports::new(recorder, tracer))
             .clone()
+    }
+
+    /// The card that the environment or the program has chosen for estimates.
+    pub fn estimator(&self) -> Option<Estimator> {
+        self.lock().settings.estimator.clone()
+    }
+
+    /// Has the simulator stand in for a card. It counts only before anything is loaded.
+    pub fn estimate_with(&self, estimator: Estimator) {
+        let mut driver = self.lock();
+        driver.simulator.set_card(cards::simulated(&estimator.card));
+        driver.settings.estimator = Some(estimator);
     }
 
     pub fn observation(&self) -> Observation {

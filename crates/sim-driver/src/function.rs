@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use sim_report::estimate::Resources;
 use simulator::{Card, Kernel, Module, card};
 
 #[derive(Clone)]
@@ -10,11 +11,25 @@ pub struct Function {
     pub index: usize,
     pub opted_dynamic_shared: Option<u32>,
     pub carveout: i32,
+    /// All 0, unless a card has been chosen for estimates.
+    pub resources: Resources,
 }
 
 impl Function {
     pub fn kernel(&self) -> &Kernel {
         &self.module.kernels()[self.index]
+    }
+
+    /// The largest block. A mere guess at its registers rules none out.
+    pub fn max_threads(&self, card: &Card) -> u32 {
+        let registers = if self.resources.is_assembled {
+            self.resources.registers
+        } else {
+            0
+        };
+        self.kernel()
+            .max_threads
+            .min(32 * card.warps_by_registers(registers))
     }
 
     pub fn max_dynamic_shared(&self) -> u32 {
@@ -28,10 +43,14 @@ impl Function {
         {
             return 0;
         }
-        card.resident_blocks(
+        let shared_bytes = u64::from(self.kernel().static_shared_bytes) + dynamic_shared as u64;
+        let least = u32::from(threads <= self.max_threads(card)).min(card.resident_blocks(
             threads,
-            u64::from(self.kernel().static_shared_bytes) + dynamic_shared as u64,
-        )
+            shared_bytes,
+            0,
+        ));
+        card.resident_blocks(threads, shared_bytes, self.resources.registers)
+            .max(least)
     }
 
     /// The size of block that keeps most threads resident, and how many such blocks that takes.

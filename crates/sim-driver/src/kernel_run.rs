@@ -7,7 +7,7 @@ use cuda_api::{DevicePtr, Handle, status};
 use ptx_parser::demangled;
 use sim_report::{Finding, LaunchReport};
 use simulator::memory::{Kind, Pool};
-use simulator::{Footprint, Launch, Limits, Observed};
+use simulator::{Footprint, Launch, Limits, Observed, Report};
 
 use crate::clashes::{Use, User};
 use crate::error::{Error, Result};
@@ -87,8 +87,15 @@ impl Driver {
             foreign: &self.foreign_to(queued.route.context),
             ..self.contexts[&queued.route.context].launch_of(call)
         };
+        let (estimate, is_only_estimated) = (self.settings.estimator.as_ref())
+            .zip(self.settings.observation.estimate)
+            .map(|(it, sampling)| it.estimate(&self.simulator, &launch, call.resources, sampling))
+            .unwrap_or_default();
         let started = Instant::now();
-        let report = self.simulator.launch(&launch)?;
+        let report = match is_only_estimated {
+            true => Report::default(),
+            false => self.simulator.launch(&launch)?,
+        };
         if let Some(reports) = &self.courier.asked {
             reports.add_time(started.elapsed());
         }
@@ -106,13 +113,19 @@ impl Driver {
         if !self.settings.observation.makes_reports() && !is_wanted {
             return Ok(());
         }
-        self.report(call, queued, report.observed, report.fault)
+        let estimated = LaunchReport {
+            estimate,
+            is_only_estimated,
+            ..LaunchReport::default()
+        };
+        self.report(call, queued, estimated, report.observed, report.fault)
     }
 
     fn report(
         &mut self,
         call: &KernelCall,
         queued: &Queued,
+        estimated: LaunchReport,
         observed: Observed,
         fault: Option<Finding>,
     ) -> Result {
@@ -129,10 +142,9 @@ impl Driver {
             counters,
             lines,
             findings,
-            warnings: Vec::new(),
             sample,
             absent_axis: call.kernel().absent_axis(call.shape),
-            traces: Vec::new(),
+            ..estimated
         };
         let used = |footprint: Footprint| Use {
             region: footprint.region,

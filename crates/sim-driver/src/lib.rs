@@ -9,8 +9,10 @@
 mod api;
 mod calls;
 mod capture;
+mod cards;
 mod clashes;
 mod error;
+mod estimation;
 mod function;
 mod host_code;
 mod kernel_run;
@@ -30,8 +32,11 @@ mod work;
 
 pub use api::SimDriver;
 pub use calls::allocation::NEW_BYTE;
+pub use cards::{DEFAULT_CARD, card};
 pub use error::Error;
+pub use estimation::{Estimator, Sampling};
 pub use observation::{Check, Observation, allowable};
+pub use ptx_assembler::Record;
 pub use reports::Reports;
 pub use settings::{DEVICES_VARIABLE, Settings, SettingsError};
 pub use sim_trace::{Focus, Recording, Target, Tracing};

@@ -4,6 +4,8 @@ use sim_report::Kind;
 use sim_trace::{Focus, Recorder, Tracer, Tracing};
 use simulator::{Observer, observers};
 
+use crate::estimation::Sampling;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Check {
     #[default]
@@ -28,6 +30,8 @@ pub struct Observation {
     pub recording: Option<Focus>,
     /// Adds a trace to each kernel's report.
     pub tracing: Option<Tracing>,
+    /// Estimates each launch's time, if a card has been chosen.
+    pub estimate: Option<Sampling>,
 }
 
 impl Observation {
@@ -39,7 +43,11 @@ impl Observation {
 
     /// Whether a launch with no fault has anything to report.
     pub(crate) fn makes_reports(&self) -> bool {
-        self.checks() || self.profile || self.schedules > 0 || self.tracing.is_some()
+        self.checks()
+            || self.profile
+            || self.schedules > 0
+            || self.tracing.is_some()
+            || self.estimate.is_some()
     }
 
     pub(crate) fn allows(&self, kind: Kind) -> bool {

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use cuda_api::status;
+use sim_report::estimate::Estimate;
 use sim_report::{LaunchReport, Sample};
 use sim_trace::{Recorder, Recording, Tracer};
 
@@ -110,6 +111,13 @@ impl Courier {
         Ok(())
     }
 
+    pub fn say_once(&mut self, message: String) {
+        if self.said.insert(message.clone()) {
+            // With stderr closed there is nobody to tell.
+            let _ = writeln!(io::stderr(), "warplab: {message}");
+        }
+    }
+
     /// What a report has to say that has not been said.
     fn news(&mut self, report: &LaunchReport) -> String {
         let findings = report.findings.iter().map(|finding| ("", finding));
@@ -124,6 +132,20 @@ impl Courier {
             {
                 text += &format!("warplab: {level}{finding}\n");
             }
+        }
+        if let Some(Estimate {
+            card, ms, limit, ..
+        }) = &report.estimate
+        {
+            let line = format!(
+                "warplab: `{}` would take an estimated {ms:.4} ms on the {card}. The limit is {limit}\n",
+                report.kernel
+            );
+            text += if self.said.insert(line.clone()) {
+                &line
+            } else {
+                ""
+            };
         }
         if let Some(Sample { checked, blocks }) = report.sample
             && self.said.insert(report.kernel.clone())

@@ -5,19 +5,24 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use ptx_assembler::Record;
 use simulator::Card;
 
+use crate::cards;
+use crate::estimation::{Estimator, Sampling};
 use crate::observation::{Check, Observation, allowable};
 
 pub const DEVICES_VARIABLE: &str = "WARPLAB_SIM_DEVICES";
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
     /// How many devices to present (`WARPLAB_SIM_DEVICES`).
     pub devices: u32,
     /// The memory of each (`WARPLAB_SIM_MEMORY`, in MiB).
     pub memory_bytes: u64,
     pub card: Card,
+    /// `WARPLAB_ESTIMATE`. Its card's limits then take the place of `card`'s.
+    pub estimator: Option<Estimator>,
     /// Among them the budget of steps (`WARPLAB_SIM_STEPS`).
     pub simulator: simulator::Settings,
     /// `WARPLAB_CHECK`, `WARPLAB_PROFILE`, `WARPLAB_SCHEDULES`, `WARPLAB_SCHEDULE_SEED` and
@@ -35,6 +40,7 @@ impl Default for Settings {
             devices: 1,
             memory_bytes: 2 << 30,
             card: Card::default(),
+            estimator: None,
             simulator: simulator::Settings::default(),
             observation: Observation::default(),
             findings_fail: false,
@@ -91,12 +97,22 @@ impl Settings {
                 range,
             )
         };
+        let card = text("WARPLAB_ESTIMATE")
+            .map(|name| cards::card(name.trim()))
+            .transpose();
+        let card = card.map_err(|cause| SettingsError(format!("in WARPLAB_ESTIMATE, {cause}")))?;
+        let estimate = card.as_ref().map(|_| Sampling::Never);
         Ok(Self {
             devices: count(DEVICES_VARIABLE, "devices", 1..=16)?
                 .map_or(default.devices, |devices| devices as u32),
             memory_bytes: count("WARPLAB_SIM_MEMORY", "MiB", 1..=1 << 20)?
                 .map_or(default.memory_bytes, |mib| mib << 20),
-            card: default.card,
+            card: card.as_ref().map_or(default.card, cards::simulated),
+            estimator: card.map(|card| Estimator {
+                card,
+                record: Record::default(),
+                may_assemble: true,
+            }),
             simulator: simulator::Settings {
                 steps: count("WARPLAB_SIM_STEPS", "steps", 1..=10_u64.pow(15))?
                     .unwrap_or(default.simulator.steps),
@@ -118,6 +134,7 @@ impl Settings {
                 seed: count("WARPLAB_SCHEDULE_SEED", "", 0..=u32::MAX.into())?,
                 recording: None,
                 tracing: None,
+                estimate,
                 allowed: (allowed.map(allowable).collect::<Result<_, _>>())
                     .map_err(|cause| SettingsError(format!("in WARPLAB_ALLOW, {cause}")))?,
             },

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use cuda_api::DevicePtr;
+use sim_report::estimate::Resources;
 use simulator::texture::Texture;
 use simulator::{Kernel, Module, Shape};
 
@@ -30,6 +31,7 @@ pub struct KernelCall {
     pub textures: HashMap<u64, Arc<Texture>>,
     pub opted_dynamic_shared: Option<u32>,
     pub is_cooperative: bool,
+    pub resources: Resources,
 }
 
 impl KernelCall {

@@ -1,5 +1,7 @@
 //! What a decoded instruction says of itself.
 
+use std::sync::Arc;
+
 use ptx_parser::{SourceLine, Space, Type};
 
 /// One kernel or device function of a module.
@@ -17,6 +19,10 @@ pub struct Instruction {
     pub pc: Pc,
     pub origin: Origin,
     pub class: Class,
+    /// With its modifiers, as in `fma.rn.f32`.
+    pub opcode: Arc<str>,
+    /// Its result is a thread's own index, or the like.
+    pub varies_by_lane: bool,
     /// The predicate that decides which lanes execute it.
     pub guard: Option<Register>,
     /// One for each access that it makes.

@@ -5,6 +5,7 @@
 //! that optimises only the `simulator` package.
 
 mod access;
+mod banks;
 mod buffer;
 mod event;
 mod instruction;
@@ -17,6 +18,7 @@ mod wording;
 mod written;
 
 pub use access::{Access, Intent, Route, Scope, Semantics, Values};
+pub use banks::wavefronts;
 pub use buffer::{Buffer, Part, show_number};
 pub use event::{At, Cooperation, Event, Opening, Passage, Passed, Place, RegisterFile};
 pub use instruction::{

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::estimate::Estimate;
 use crate::trace::Trace;
 use crate::{Finding, Location};
 
@@ -21,6 +22,9 @@ pub struct LaunchReport {
     pub warnings: Vec<Finding>,
     /// Set if the check left blocks out.
     pub sample: Option<Sample>,
+    pub estimate: Option<Estimate>,
+    /// Only the blocks that the estimate needed were run, so the launch's outputs mean nothing.
+    pub is_only_estimated: bool,
     /// An axis on which the kernel reads an index, and which the launch lacks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub absent_axis: Option<char>,
@@ -38,6 +42,12 @@ pub fn why_unwritten(launches: &[LaunchReport]) -> String {
         ))
     };
     launches.iter().find_map(cause).unwrap_or_default()
+}
+
+/// The estimate for all of `launches`, one after another.
+pub fn estimate_of(launches: &[LaunchReport]) -> Option<Estimate> {
+    let estimates = launches.iter().filter_map(|it| it.estimate.clone());
+    estimates.reduce(Estimate::and)
 }
 
 /// How much was checked of launches that were too large to check whole.
@@ -69,6 +79,13 @@ impl LaunchReport {
             }
         }
         self.lines = lines.into_values().collect();
+        self.estimate = self
+            .estimate
+            .take()
+            .into_iter()
+            .chain(other.estimate)
+            .reduce(Estimate::and);
+        self.is_only_estimated |= other.is_only_estimated;
         merge(&mut self.findings, other.findings);
         merge(&mut self.warnings, other.warnings);
         self.sample = self

@@ -2,6 +2,7 @@
 
 mod advice;
 pub mod cost;
+pub mod estimate;
 mod finding;
 mod launch;
 mod render;
@@ -13,6 +14,6 @@ pub use advice::advice;
 pub use finding::{Finding, Kind, Location, Site, ThreadId};
 pub use launch::{
     AccessKind, AccessSample, BranchSample, Counters, LaunchReport, LineProfile, Sample,
-    why_unwritten,
+    estimate_of, why_unwritten,
 };
 pub use render::{render, render_warning};

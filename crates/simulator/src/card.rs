@@ -59,10 +59,15 @@ impl Card {
         10 * self.compute_capability.0 + self.compute_capability.1
     }
 
-    /// How many blocks of this size one multiprocessor holds at once.
-    ///
-    /// Registers play no part: PTX has no limit on them, and the simulator allocates none.
-    pub fn resident_blocks(&self, threads: u32, shared_bytes: u64) -> u32 {
+    /// How many warps have room for their registers. Each of four schedulers has a quarter of them,
+    /// and hands them out eight a thread.
+    pub fn warps_by_registers(&self, registers: u32) -> u32 {
+        4 * (self.registers_per_multiprocessor / 4 / (32 * registers.max(1).next_multiple_of(8)))
+    }
+
+    /// How many blocks of this size one multiprocessor holds at once, if each thread has so many
+    /// `registers`. PTX does not say how many, and 0 leaves them out.
+    pub fn resident_blocks(&self, threads: u32, shared_bytes: u64, registers: u32) -> u32 {
         if threads == 0
             || threads > THREADS_PER_BLOCK
             || shared_bytes > self.shared_bytes_opt_in.into()
@@ -73,6 +78,7 @@ impl Card {
             .next_multiple_of(self.shared_allocation_unit);
         self.blocks_per_multiprocessor
             .min(self.threads_per_multiprocessor / threads.next_multiple_of(32))
+            .min(self.warps_by_registers(registers) / threads.div_ceil(32))
             .min(self.shared_bytes_per_multiprocessor / shared_bytes.max(1))
     }
 }

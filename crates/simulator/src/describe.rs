@@ -2,7 +2,7 @@
 
 use sim_events::{Address, Class, Pc, Register, RoutineId};
 
-use crate::program::{Callee, Instruction, Op, Place, Program, Routine, Slot};
+use crate::program::{Callee, Instruction, Op, Place, Program, Routine, Slot, Special};
 
 impl Program {
     /// A routine's code, as observers see it.
@@ -14,6 +14,14 @@ impl Program {
                 pc,
                 origin: instruction.origin,
                 class: instruction.op.class(),
+                opcode: instruction.opcode.clone(),
+                varies_by_lane: matches!(
+                    instruction.op,
+                    Op::ReadSpecial(
+                        _,
+                        Special::ThreadIndex(_) | Special::Lane | Special::LaneMask { .. }
+                    )
+                ),
                 guard: (instruction.guard).map(|guard| Register::narrow(guard.predicate)),
                 addresses: instruction.op.addresses(),
                 dynamic_array: match &instruction.op {

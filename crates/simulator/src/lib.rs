@@ -25,6 +25,7 @@ mod program;
 mod registers;
 mod schedules;
 mod simulator;
+mod snapshot;
 pub mod texture;
 mod view;
 

@@ -87,6 +87,11 @@ impl Contact {
 }
 
 impl Kernel {
+    /// Whether one of its blocks could wait for another.
+    pub fn blocks_may_wait(&self) -> bool {
+        self.contact != Contact::None
+    }
+
     /// An axis on which it reads an index, and along which a launch of this shape has one thread.
     pub fn absent_axis(&self, shape: Shape) -> Option<char> {
         let is_absent =
@@ -197,6 +202,15 @@ impl Module {
 
     pub fn kernels(&self) -> &[Kernel] {
         &self.kernels
+    }
+
+    /// The PTX that one of its kernels is in.
+    pub fn text_of(&self, kernel: &Kernel) -> &str {
+        &self.texts[kernel.routine.0]
+    }
+
+    pub fn code_of(&self, kernel: &Kernel) -> &[sim_events::Instruction] {
+        self.program.describe(kernel.routine)
     }
 
     /// A global or constant variable.

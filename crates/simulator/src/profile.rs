@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 
 use sim_events::{
     Access, At, Event, Intent, LaunchView, Listener, Mask, Needs, Observed, Observer, Origin,
-    Route, Space, WARP_SIZE, Watch,
+    Route, Space, WARP_SIZE, Watch, wavefronts,
 };
 use sim_report::{AccessKind, AccessSample, BranchSample, Counters, LineProfile, Location};
 
 const SECTOR_BYTES: u64 = 32;
-const BANKS: usize = 32;
 
 pub struct Profiler;
 
@@ -179,7 +178,8 @@ impl Tally {
                 (kind, sectors)
             }
             Space::Shared => {
-                let (wavefronts, conflicts) = wavefronts(access, lanes);
+                let (wavefronts, conflicts) =
+                    wavefronts(access.addresses, lanes, access.bytes, access.intent);
                 counters.bank_conflicts += conflicts;
                 let (kind, requests, total) = match is_load {
                     true => (
@@ -219,45 +219,4 @@ impl Tally {
             });
         }
     }
-}
-
-/// The wavefronts of a shared access, and how many of them are due to conflicts.
-///
-/// One wavefront moves a word from each bank, so wide accesses are served in groups of fewer lanes.
-/// A load whose lanes pair up, reading the same address two by two, has groups twice as large.
-fn wavefronts(access: &Access<'_>, lanes: Mask) -> (u64, u64) {
-    let addresses = access.addresses;
-    let words_per_lane = access.bytes.div_ceil(4) as usize;
-    let pairs_up = |distance: usize| {
-        lanes.lanes().all(|lane| {
-            !lanes.contains(lane ^ distance) || addresses[lane] == addresses[lane ^ distance]
-        })
-    };
-    let is_paired =
-        words_per_lane > 1 && access.intent == Intent::Read && (pairs_up(1) || pairs_up(2));
-    let group_size = (WARP_SIZE / words_per_lane) << u32::from(is_paired);
-
-    let (mut total, mut conflicts) = (0, 0);
-    for first in (0..WARP_SIZE).step_by(group_size) {
-        let group = lanes & (Mask::below(first + group_size) - Mask::below(first));
-        // An access is aligned, so its other words clash exactly when its first words do.
-        let mut earlier_in_bank = [Mask::NONE; BANKS];
-        for lane in group.lanes() {
-            let word = addresses[lane] / 4;
-            let earlier = &mut earlier_in_bank[word as usize % BANKS];
-            if earlier.lanes().all(|other| addresses[other] / 4 != word) {
-                *earlier |= Mask::lane(lane);
-            }
-        }
-        let cost = u64::from(
-            earlier_in_bank
-                .iter()
-                .map(|lanes| lanes.count())
-                .max()
-                .unwrap_or(0),
-        );
-        total += cost;
-        conflicts += cost.saturating_sub(1);
-    }
-    (total, conflicts)
 }

@@ -76,6 +76,7 @@ pub struct Commentary {
 pub struct Instruction {
     pub guard: Option<Guard>,
     pub op: Op,
+    pub opcode: Arc<str>,
     pub origin: Origin,
 }
 

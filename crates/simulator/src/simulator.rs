@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sim_events::{HostWork, Observer};
+use sim_events::{HostWork, Listener, Observer};
 
 use crate::card::Card;
 use crate::execute;
@@ -12,6 +12,7 @@ use crate::load_error::LoadError;
 use crate::memory::{Memory, Pool};
 use crate::module::Module;
 use crate::schedules;
+use crate::snapshot::Snapshot;
 
 pub struct Simulator {
     card: Card,
@@ -66,6 +67,34 @@ impl Simulator {
     /// Loads one PTX text, or links several. Their variables are charged to `pool`.
     pub fn load(&self, texts: &[&str], pool: &Arc<Pool>) -> Result<Module, LoadError> {
         Module::load(texts, &self.card, &self.memory, pool)
+    }
+
+    /// Changes the card, before anything is loaded.
+    pub fn set_card(&mut self, card: Card) {
+        self.card = card;
+    }
+
+    /// Runs a sample of a valid launch's blocks for `listener` alone, and then puts memory back if it
+    /// `leaves_no_trace`. False if the kernel faulted, or uses the heap, which cannot be put back.
+    pub fn rehearse(
+        &self,
+        launch: &Launch<'_>,
+        listener: &mut dyn Listener,
+        leaves_no_trace: bool,
+    ) -> bool {
+        if launch.kernel.uses_heap {
+            return false;
+        }
+        let before = leaves_no_trace.then(|| Snapshot::of(self.memory.live()));
+        let has_ended = execute::rehearse(
+            launch,
+            &self.card,
+            self.settings,
+            &Gauge::default(),
+            listener,
+        );
+        before.inspect(Snapshot::restore);
+        has_ended
     }
 
     /// Runs the whole grid before it returns.

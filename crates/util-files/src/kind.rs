@@ -38,6 +38,8 @@ pub enum Kind {
     Binary,
     /// NumPy's array.
     Npy,
+    /// A card's figures, for estimates.
+    Card,
 }
 
 impl Kind {
@@ -52,6 +54,7 @@ impl Kind {
             "csv" => Self::Csv,
             "tsv" => Self::Tsv,
             "bin" | "raw" => Self::Binary,
+            "json" => Self::Card,
             "npy" => Self::Npy,
             _ => return None,
         })
@@ -90,6 +93,7 @@ impl Kind {
             Self::Npy => start.starts_with(NPY),
             Self::Gzip => start.starts_with(GZIP),
             Self::Html => text.starts_with("<!doctype html") || text.starts_with("<html"),
+            Self::Card => text.starts_with('{') && text.contains("\"compute_capability\""),
             Self::Numbers => is_numbers(text, start.len() as u64 == SAMPLE_BYTES),
             Self::Csv | Self::Tsv | Self::Binary => is_named_so && !has_signature,
         }
@@ -100,6 +104,7 @@ impl Kind {
             Self::Png => "a PNG picture",
             Self::Gif => "a GIF animation",
             Self::Html => "an HTML page",
+            Self::Card => "a card's file",
             Self::Npy => "a NumPy array",
             Self::Gzip => "a gzip archive",
             Self::Numbers => "a file of numbers alone",

@@ -6,12 +6,14 @@ mod choice;
 mod comparison;
 mod cost;
 mod drawing;
+mod estimate;
 mod findings;
 mod input;
 mod legend;
 mod listing;
 mod live;
 mod ranking;
+mod roofline;
 mod stepper;
 mod text;
 mod verdict;
@@ -55,6 +57,7 @@ pub fn page(
             body {
                 (verdict::banner(title, verdict))
                 (stepper::section(runs, source))
+                @if verdict.standing != Standing::Failed { (estimate::section(runs, source)) }
                 @if let [run] = runs {
                     (details_of(run, 0, source))
                 } @else if !runs.is_empty() {

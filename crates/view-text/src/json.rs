@@ -51,6 +51,12 @@ pub fn add_observations(object: &mut Value, run: &Run, observation: &Observation
     if let Some(story) = &run.story {
         object["why"] = why(story);
     }
+    if let Some(estimate) = run.estimate() {
+        object["estimate"] = json!(estimate);
+    }
+    if run.is_sampled {
+        object["verified"] = Value::Null;
+    }
     if let Some(sample) = run.sample() {
         object["sample"] = json!(sample);
     }

@@ -1,5 +1,6 @@
 //! Shows what a lesson or a launch found: as text, as JSON, or as a page.
 
+pub mod estimate;
 pub mod json;
 pub mod page;
 pub mod profile;

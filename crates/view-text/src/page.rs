@@ -34,7 +34,7 @@ fn page(
     let run = |run: &Run| view_html::Run {
         label: run.label(),
         result: text::result(run).to_owned(),
-        has_failed: !run.is_verified(),
+        has_failed: run.has_failed(),
         columns: (run.facts(false))
             .filter(|fact| has_counters && fact.place == Place::Column)
             .map(|fact| (fact.name, fact.value.clone()))
@@ -55,6 +55,9 @@ fn verdict(report: &Report, has_reference: bool) -> Verdict {
             (Standing::Failed, failure(report))
         }
         Ok(()) if report.runs.is_empty() => (Standing::Unjudged, "Nothing ran".to_owned()),
+        Ok(()) if report.runs.iter().any(|run| run.is_sampled) => {
+            (Standing::Unjudged, "Only estimated".to_owned())
+        }
         Ok(()) if has_reference => (Standing::Passed, "Verified".to_owned()),
         Ok(()) => {
             let advice = "Nothing says what its numbers should be: `--expect` gives a reference.";

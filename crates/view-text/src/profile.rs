@@ -59,7 +59,7 @@ fn lines(kernel: &LaunchReport, sources: Embedded) -> String {
 }
 
 /// The file's name, the line's number and the start of its code.
-fn quote(location: &Location, sources: Embedded) -> String {
+pub(crate) fn quote(location: &Location, sources: Embedded) -> String {
     let Some(file) = &location.file else {
         return location.to_string();
     };

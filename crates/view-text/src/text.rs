@@ -128,6 +128,8 @@ fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
 pub fn result(run: &Run) -> &'static str {
     if run.is_verified() {
         "verified"
+    } else if !run.has_failed() {
+        "not verified"
     } else if run.time.is_none() {
         "STOPPED"
     } else if run.verdict.is_right() {
@@ -138,9 +140,10 @@ pub fn result(run: &Run) -> &'static str {
 }
 
 pub fn verdict(run: &Run) -> String {
-    match run.is_verified() {
-        true => style(result(run)).green().to_string(),
-        false => style(result(run)).red().bold().to_string(),
+    match (run.is_verified(), run.has_failed()) {
+        (true, _) => style(result(run)).green().to_string(),
+        (_, true) => style(result(run)).red().bold().to_string(),
+        _ => result(run).to_owned(),
     }
 }
 

@@ -31,13 +31,14 @@ impl Lesson for Divergence {
         Counter::ActiveLanes,
         Counter::DivergentBranches,
     ];
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
         let n = lab.size();
         lab.require_memory(2 * n * size_of::<u32>())?;
         let values = input::words(n, 1);
-        let expected = lab.reference(|| course_cpu::divergence::process(&values, ROUNDS));
+        let expected = lab.costly_reference(|| course_cpu::divergence::process(&values, ROUNDS));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;

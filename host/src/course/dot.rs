@@ -32,6 +32,7 @@ impl Lesson for Dot {
         sim: 1 << 20,
     };
     const EXAMPLE: Option<&str> = Some("--size 1e6 --blocks 32");
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

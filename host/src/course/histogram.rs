@@ -42,6 +42,7 @@ impl Lesson for Histogram {
         sim: 1 << 22,
     };
     const EXAMPLE: Option<&str> = Some("--fill 7");
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
     const FAULTY: &[Variant] = &[Variant::Racy];
 

@@ -45,6 +45,7 @@ impl Lesson for Integral {
         gpu: 10_000_000,
         sim: 10_000_000,
     };
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

@@ -50,6 +50,7 @@ impl Lesson for Julia {
     };
     const OUTPUT: Option<&str> = Some("julia.png");
     const EXAMPLE: Option<&str> = Some("--c -0.8+0.156i --zoom 2 --output dragon.png");
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

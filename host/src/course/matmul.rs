@@ -38,6 +38,7 @@ impl Lesson for Matmul {
         sim: Shape::square(256),
     };
     const EXAMPLE: Option<&str> = Some("--size 128x64 --depth 256");
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
@@ -49,7 +50,7 @@ impl Lesson for Matmul {
         lab.require_memory((m * k + k * n + m * n) * size_of::<f64>())?;
 
         let (a, b) = (input::floats(m * k, 1), input::floats(k * n, 2));
-        let expected = lab.reference(|| course_cpu::matmul::multiply(&a, &b, sides));
+        let expected = lab.costly_reference(|| course_cpu::matmul::multiply(&a, &b, sides));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;

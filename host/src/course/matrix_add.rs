@@ -25,6 +25,7 @@ impl Lesson for MatrixAdd {
         gpu: Shape::new(10_000, 6000),
         sim: Shape::new(1000, 600),
     };
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

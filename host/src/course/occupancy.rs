@@ -28,6 +28,7 @@ impl Lesson for Occupancy {
         gpu: 1 << 23,
         sim: 1 << 14,
     };
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {
@@ -36,7 +37,7 @@ impl Lesson for Occupancy {
         lab.require_memory(2 * bytes)?;
         let values = input::words(n, 1);
         let products = cpu::multiply(&values);
-        let churned = lab.reference(|| cpu::churn(&values));
+        let churned = lab.costly_reference(|| cpu::churn(&values));
 
         let module = Module::from_ptx(PTX, &[])?;
         let stream = Stream::new(StreamFlags::DEFAULT, None)?;
@@ -75,7 +76,7 @@ impl Lesson for Occupancy {
             }
         }
 
-        lab.remark("Occupancy is the calculator's figure. Only a GPU's counts registers: the simulator allocates none.");
+        lab.remark("Occupancy is the calculator's figure. On the simulator, it counts registers only with --estimate.");
         lab.remark_on_times(
             "Occupancy is a means, not a score. `light` can be slow at 100%, since its small blocks \
              end faster than new ones start. `registers` has low occupancy, and still beats \

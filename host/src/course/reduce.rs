@@ -41,6 +41,7 @@ impl Lesson for Reduce {
         sim: 1 << 20,
     };
     const EXAMPLE: Option<&str> = Some("--variant dynamic --threads 64");
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

@@ -24,6 +24,7 @@ impl Lesson for Square {
         gpu: 1 << 26,
         sim: 1 << 20,
     };
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

@@ -26,6 +26,7 @@ impl Lesson for Transpose {
         sim: Shape::square(1024),
     };
     const COUNTERS: &[Counter] = &[Counter::Sectors, Counter::Passes];
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

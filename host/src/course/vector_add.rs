@@ -34,6 +34,7 @@ impl Lesson for VectorAdd {
         sim: 1 << 18,
     };
     const EXAMPLE: Option<&str> = Some("--classic");
+    const MAY_BE_SAMPLED: bool = true;
     type Variant = Variant;
 
     fn run(&self, lab: &mut Lab<Variant>) -> Result<()> {

@@ -6,12 +6,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use ptx_toolchain::fetch;
 use ptx_toolchain::libdevice::{
     CACHE_ENTRY, FILE, INSTALL_PIP, OFFLINE_VARIABLE, file_at, given, toolkits,
 };
 use sha2::{Digest, Sha256};
 
-use super::fetch;
 use crate::cache::Cache;
 use crate::{Error, Result};
 

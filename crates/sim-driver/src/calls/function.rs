@@ -43,17 +43,25 @@ impl Driver {
             .iter()
             .find(|(_, function)| Arc::ptr_eq(&function.module, &module) && function.index == index)
             .map(|(handle, _)| handle);
-        handle.write(known.unwrap_or_else(|| {
-            self.functions.add(
-                context,
-                Function {
-                    module,
-                    index,
-                    opted_dynamic_shared: None,
-                    carveout: -1,
-                },
-            )
-        }))
+        if let Some(known) = known {
+            return handle.write(known);
+        }
+        let estimator = self.settings.estimator.as_ref();
+        let found = estimator.map(|it| it.resources(&module, &module.kernels()[index]));
+        let (resources, failure) = found.unwrap_or_default();
+        if let Some(cause) = failure {
+            self.courier.say_once(format!(
+                "registers are guessed, for want of NVIDIA's assembler: {cause}"
+            ));
+        }
+        let function = Function {
+            module,
+            index,
+            opted_dynamic_shared: None,
+            carveout: -1,
+            resources,
+        };
+        handle.write(self.functions.add(context, function))
     }
 
     pub fn cuFuncGetAttribute(
@@ -65,12 +73,12 @@ impl Driver {
         let function = self.functions.get(function)?;
         let kernel = function.kernel();
         value.write(match attribute {
-            0 => kernel.max_threads,
+            0 => function.max_threads(self.simulator.card()),
             1 => kernel.static_shared_bytes,
             2 => function.module.constant_bytes() as u32,
+            3 if function.resources.is_assembled => function.resources.local_bytes,
             3 => kernel.local_bytes,
-            // Registers are allocated by an assembler, and here there is none.
-            4 => 0,
+            4 => function.resources.registers,
             5 => kernel.target,
             6 => self.simulator.card().architecture(),
             MAX_DYNAMIC_SHARED => function.max_dynamic_shared(),

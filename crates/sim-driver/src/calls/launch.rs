@@ -196,11 +196,23 @@ impl Driver {
             textures: textures.collect(),
             opted_dynamic_shared: function.opted_dynamic_shared,
             is_cooperative,
+            resources: function.resources,
         };
         let card = self.simulator.card().clone();
         self.context_of(route.context)?
             .launch_of(&call)
             .check(&card)?;
+        if shape.threads() > function.max_threads(&card) {
+            return Err(Error::new(
+                status::LAUNCH_OUT_OF_RESOURCES,
+                format!(
+                    "each thread of this kernel takes {} registers, so a block can have at most {} threads, and this one has {}",
+                    function.resources.registers,
+                    function.max_threads(&card),
+                    shape.threads()
+                ),
+            ));
+        }
         if is_cooperative {
             let (blocks, threads, multiprocessors) =
                 (shape.blocks(), shape.threads(), card.multiprocessors);

@@ -244,6 +244,7 @@ fn emit(
         };
         if (taken, otherwise) != (index + 1, index + 1) {
             placed.push(Instruction {
+                opcode: "bra".into(),
                 guard,
                 op: Op::Branch {
                     taken,

@@ -446,6 +446,7 @@ impl<'a> Decoder<'a> {
         self.code.extend(ops.into_iter().map(|op| Instruction {
             guard,
             op,
+            opcode: self.opcode.into(),
             origin: self.origin,
         }));
     }

@@ -132,7 +132,7 @@ impl<'a> Grid<'a> {
             shared_slots,
             shared_bytes,
             resident_blocks: (card.multiprocessors
-                * card.resident_blocks(threads, shared_per_block.into()))
+                * card.resident_blocks(threads, shared_per_block.into(), 0))
                 as usize,
             next_block: 0.into(),
             seats_taken: 0.into(),

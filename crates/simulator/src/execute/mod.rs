@@ -23,6 +23,7 @@ mod locate;
 mod paths;
 mod pending_copies;
 mod printf;
+mod rehearsal;
 mod resources;
 mod sample;
 mod shuffle;
@@ -39,3 +40,4 @@ mod window;
 mod worker;
 
 pub use self::dispatch::run;
+pub use self::rehearsal::rehearse;

@@ -19,6 +19,8 @@ pub enum Attention {
     /// Only what orders memory, since a chain from one sampled block to another may pass through it.
     Ordering,
     None,
+    /// Nor are its writes marked, since a [rehearsal](super::rehearsal) is about to be undone.
+    Hidden,
 }
 
 /// One core's listeners.
@@ -120,7 +122,7 @@ impl<'a> Resources<'a> {
 
     #[inline(always)]
     pub fn is_outside_sample(&self) -> bool {
-        self.attention != Attention::Full
+        matches!(self.attention, Attention::Ordering | Attention::None)
     }
 
     #[inline(always)]

@@ -3,7 +3,6 @@
 //! Each trial starts from a copy of memory, which is put back afterwards. So the launch that the
 //! program asked for sees no trace of them.
 
-mod snapshot;
 mod writers;
 
 use std::num::NonZero;
@@ -11,12 +10,12 @@ use std::num::NonZero;
 use sim_events::{LaunchView, Watch};
 use sim_report::{Finding, Kind};
 
-use self::snapshot::{Difference, Snapshot};
 use self::writers::{Writers, Writing};
 use crate::card::Card;
 use crate::execute;
 use crate::gauge::Gauge;
 use crate::launch::{Launch, Settings};
+use crate::snapshot::{Difference, Snapshot};
 
 /// How far apart two results may be, beside the largest, and still be put down to rounding.
 const ROUNDING: f64 = 1e-3;

@@ -3,9 +3,9 @@
 use sim_events::{At, Event, Listener, Needs, Observed, Origin, Type, Watch, coordinates};
 use sim_report::{Site, ThreadId};
 
-use super::snapshot::Float;
 use crate::launch::Launch;
 use crate::program::{Op, Program};
+use crate::snapshot::Float;
 
 pub struct Writers<'a> {
     program: &'a Program,

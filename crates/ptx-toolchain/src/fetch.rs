@@ -1,16 +1,16 @@
 //! Downloads through the user's own package managers, so that their proxies and mirrors hold.
 //!
-//! Nothing that is fetched is run, so every machine asks for the same package, that for x86-64 Linux.
+//! The builder runs nothing that it fetches, so every machine asks for the same package, that for x86-64 Linux.
 
 use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use ptx_toolchain::programs::{MICROMAMBA, PYTHON, why_not_started};
+use crate::programs::{MICROMAMBA, PYTHON, why_not_started};
 
 /// The arguments of `python3` that unpack a wheel, all but its name and `--target`.
 pub const PIP_INSTALL: &str =
-    "-m pip install --no-deps --only-binary=:all: --platform manylinux2010_x86_64";
+    "-m pip install --no-deps --only-binary=:all: --platform manylinux2014_x86_64";
 
 pub fn with_pip(wheel: &str, folder: &Path) -> Result<(), String> {
     let mut pip = Command::new(PYTHON);

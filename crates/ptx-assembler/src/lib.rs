@@ -1,0 +1,7 @@
+//! How many registers a kernel takes, which only NVIDIA's assembler knows. It needs no GPU.
+
+mod ptxas;
+mod record;
+
+pub use ptxas::{Needs, Ptxas};
+pub use record::Record;

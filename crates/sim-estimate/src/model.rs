@@ -1,0 +1,240 @@
+//! From what some blocks asked of the card, to the time of the whole launch.
+
+use std::collections::BTreeMap;
+
+use sim_events::{Shape, WARP_SIZE};
+use sim_report::Location;
+use sim_report::estimate::{Bound, Estimate, Limit, LineShare, Resources, Specification};
+
+use crate::timeline::Time;
+use crate::traffic::{Memory, PIECE_BYTES, SECTOR_BYTES};
+use crate::usage::Usage;
+
+/// Limits that are near each other get in each other's way: two equal ones take 2^(1/3) times as long.
+const OVERLAP: f64 = 3.0;
+/// Data stays in the L2 cache from launch to launch up to the first share of its size, and not at all
+/// from the second.
+const FITS: [f64; 2] = [0.7, 1.1];
+/// What the L2 cache can deliver to one multiprocessor.
+const BYTES_PER_CYCLE: f64 = 64.0;
+const SCHEDULERS: f64 = 4.0;
+const LINES_SHOWN: usize = 5;
+
+/// How a kernel sits on a multiprocessor.
+#[derive(Clone, Copy)]
+pub struct Residence {
+    pub resources: Resources,
+    /// How many fit.
+    pub blocks: u32,
+    /// Of each.
+    pub shared_bytes: u32,
+}
+
+pub struct Heard {
+    pub lines: Vec<(Location, Usage)>,
+    /// For each block, how long it would take alone.
+    pub paths: Vec<Time>,
+    pub memory: Memory,
+}
+
+/// What the whole launch asks of device memory.
+struct Demand {
+    /// Each piece that it touches, once for reading and once for writing.
+    bytes: f64,
+    /// The share of that which the launch before did not leave in the L2 cache.
+    cold: f64,
+    /// Scattered accesses that come back to a piece after the L2 cache has lost it.
+    misses: f64,
+}
+
+impl Demand {
+    fn of(memory: &Memory, scale: f64, card: &Specification) -> Self {
+        let (mut bytes, mut footprint, mut misses) = (0.0, 0.0, 0.0);
+        let l2 = card.l2_bytes as f64;
+        for buffer in &memory.footprints {
+            let size = buffer.bytes.next_multiple_of(PIECE_BYTES) as f64;
+            let asked = buffer
+                .pieces
+                .each_ref()
+                .map(|it| (it.len() as u64 * PIECE_BYTES) as f64 * scale);
+            bytes += asked[0].min(size) + asked[1].min(size);
+            footprint += asked[0].max(asked[1]).min(size);
+            let lost = (1.0 - FITS[0] * l2 / size).max(0.0);
+            // A piece that is partly written has to be read first.
+            for (scattered, trips) in buffer.scattered.into_iter().zip([1.0, 2.0]) {
+                misses +=
+                    (scattered as f64 * scale - size / PIECE_BYTES as f64).max(0.0) * lost * trips;
+            }
+        }
+        let cold = ((footprint / l2 - FITS[0]) / (FITS[1] - FITS[0])).clamp(0.0, 1.0);
+        Self {
+            bytes,
+            cold,
+            misses,
+        }
+    }
+}
+
+/// The cycles that `usage` keeps each pipe of one multiprocessor busy.
+fn pipes(usage: &Usage, card: &Specification) -> [(Limit, f64); 6] {
+    let (lanes, warp) = (&card.lanes, WARP_SIZE as f64);
+    [
+        (
+            Limit::F32Pipe,
+            (usage.single + usage.multiply) * warp / lanes.single,
+        ),
+        (Limit::F64Pipe, usage.double * warp / lanes.double),
+        (
+            Limit::IntegerPipe,
+            usage.logic.max(usage.multiply) * warp / lanes.integer,
+        ),
+        (Limit::SpecialPipe, usage.special * warp / lanes.special),
+        (Limit::ConstantCache, usage.constant),
+        (Limit::TextureUnit, usage.texture),
+    ]
+}
+
+/// A line's weight in a limit.
+fn weight(limit: Limit, usage: &Usage, card: &Specification) -> f64 {
+    match limit {
+        Limit::MemoryBandwidth => usage.pieces,
+        Limit::L2Cache => usage.l2_sectors + usage.store_requests,
+        Limit::L1Cache | Limit::SharedMemory => usage.l1 + usage.shared,
+        Limit::Atomics => usage.atomic_passes,
+        Limit::Latency | Limit::TooFewBlocks => usage.waiting,
+        Limit::Issue => usage.issue,
+        Limit::Launch | Limit::BlockStarts => 0.0,
+        pipe => (pipes(usage, card).into_iter().find(|it| it.0 == pipe)).map_or(0.0, |it| it.1),
+    }
+}
+
+pub fn estimate(
+    heard: &Heard,
+    shape: Shape,
+    card: &Specification,
+    residence: Residence,
+) -> Estimate {
+    let (blocks, multiprocessors) = (shape.blocks() as f64, f64::from(card.multiprocessors));
+    let scale = blocks / heard.paths.len() as f64;
+    let mut all = Usage::default();
+    heard
+        .lines
+        .iter()
+        .for_each(|(_, usage)| all += &usage.times(scale));
+    let demand = Demand::of(&heard.memory, scale, card);
+
+    // The launch ends when the busiest multiprocessor does. Times are in nanoseconds.
+    let share = (blocks / multiprocessors).ceil();
+    let one = all.times(share / blocks);
+    let cycle = 1.0 / card.clock_ghz;
+    let wavefronts = if one.shared > one.l1 {
+        Limit::SharedMemory
+    } else {
+        Limit::L1Cache
+    };
+    let within = [
+        (Limit::Issue, one.issue / SCHEDULERS),
+        (wavefronts, one.shared + one.l1),
+    ];
+    let within = Vec::from_iter(
+        (within.into_iter().chain(pipes(&one, card)))
+            .map(|(limit, cycles)| (limit, cycles * cycle)),
+    );
+
+    let l2 = (all.l2_sectors * SECTOR_BYTES as f64 / card.l2_gb_per_s)
+        .max(one.l2_sectors * SECTOR_BYTES as f64 / BYTES_PER_CYCLE * cycle)
+        .max(all.store_requests / card.scattered_per_ns.stores);
+    let beyond = vec![
+        (
+            Limit::MemoryBandwidth,
+            demand.bytes * demand.cold / card.memory_gb_per_s
+                + demand.misses / card.scattered_per_ns.misses,
+        ),
+        (Limit::L2Cache, l2),
+        (
+            Limit::Atomics,
+            heard
+                .memory
+                .busiest_slice(scale)
+                .max(all.atomic_passes / card.scattered_per_ns.atomics),
+        ),
+    ];
+
+    let paths = heard
+        .paths
+        .iter()
+        .map(|[warm, cold]| (warm + (cold - warm) * demand.cold) * cycle);
+    let (mean, longest) = (
+        paths.clone().sum::<f64>() * scale / blocks,
+        paths.fold(0.0, f64::max),
+    );
+    let waves = share / f64::from(residence.blocks.max(1));
+    let latency = vec![(Limit::Latency, longest.max(mean * waves.ceil()))];
+    let starts = vec![(Limit::BlockStarts, blocks * card.block_ns)];
+
+    let groups = [beyond, within, latency, starts];
+    let greatest = |group: &Vec<(Limit, f64)>| group.iter().map(|it| it.1).fold(0.0, f64::max);
+    let busy = groups
+        .iter()
+        .map(|it| greatest(it).powf(OVERLAP))
+        .sum::<f64>()
+        .powf(OVERLAP.recip());
+    let launch = card.launch_us * 1e3;
+
+    let bounds = groups
+        .into_iter()
+        .flatten()
+        .chain([(Limit::Launch, launch)])
+        .filter(|it| it.1 > 0.0);
+    let mut bounds = Vec::from_iter(bounds.map(|(limit, time)| Bound {
+        limit,
+        ms: time / 1e6,
+    }));
+    bounds.sort_by(|a, b| b.ms.total_cmp(&a.ms));
+    let cause = bounds[0].limit;
+    let has_idle_card = blocks <= multiprocessors / 2.0
+        && !matches!(
+            cause,
+            Limit::Launch | Limit::Atomics | Limit::MemoryBandwidth
+        );
+    let warps = shape.threads().div_ceil(WARP_SIZE as u32) * residence.blocks;
+    Estimate {
+        card: card.name.clone(),
+        is_card_measured: card.is_measured,
+        ms: (launch + busy) / 1e6,
+        limit: if has_idle_card {
+            Limit::TooFewBlocks
+        } else {
+            cause
+        },
+        registers: residence.resources.registers,
+        resources: residence.resources,
+        blocks_per_sm: residence.blocks,
+        occupancy: f64::from(warps * WARP_SIZE as u32) / f64::from(card.threads_per_multiprocessor),
+        waves,
+        bounds,
+        lines: costliest_lines(heard, cause, card),
+        flops: all.flops,
+        bytes: demand.bytes,
+        peak_gflops: 2.0 * card.lanes.single * multiprocessors * card.clock_ghz,
+        peak_gb_per_s: card.memory_gb_per_s,
+        instructions: all.issue,
+        launches: 1,
+    }
+}
+
+fn costliest_lines(heard: &Heard, limit: Limit, card: &Specification) -> Vec<LineShare> {
+    let mut lines: BTreeMap<&Location, Usage> = BTreeMap::new();
+    for (location, usage) in &heard.lines {
+        *lines.entry(location).or_default() += usage;
+    }
+    let total: f64 = lines.values().map(|usage| weight(limit, usage, card)).sum();
+    let line = |(location, usage): (&Location, Usage)| LineShare {
+        location: location.clone(),
+        share: weight(limit, &usage, card) / total,
+    };
+    let mut lines = Vec::from_iter(lines.into_iter().map(line).filter(|it| it.share >= 0.03));
+    lines.sort_by(|a, b| b.share.total_cmp(&a.share));
+    lines.truncate(LINES_SHOWN);
+    lines
+}

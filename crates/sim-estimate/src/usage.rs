@@ -1,0 +1,53 @@
+//! What work asks of each part of the card.
+
+use std::ops::AddAssign;
+
+macro_rules! usage {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        #[derive(Debug, Clone, Copy, Default)]
+        pub struct Usage {
+            $($(#[$doc])* pub $name: f64,)*
+        }
+
+        impl AddAssign<&Usage> for Usage {
+            fn add_assign(&mut self, other: &Usage) {
+                $(self.$name += other.$name;)*
+            }
+        }
+
+        impl Usage {
+            pub fn times(&self, factor: f64) -> Self {
+                Self { $($name: self.$name * factor,)* }
+            }
+        }
+    };
+}
+
+usage! {
+    /// The card's own warp instructions.
+    issue,
+    /// Those of them that need each pipe. `logic` also compares, selects and shifts.
+    single,
+    double,
+    multiply,
+    logic,
+    special,
+    /// Cycles of the constant cache, and of the texture unit.
+    constant,
+    texture,
+    /// Wavefronts of the one unit that is both shared memory and the L1 cache.
+    shared,
+    l1,
+    /// Sectors between the multiprocessor and the L2 cache.
+    l2_sectors,
+    /// A store makes one for each cache line that it touches.
+    store_requests,
+    /// An atomic makes one for each sector, and more where lanes have one address.
+    atomic_passes,
+    /// The pieces that device memory would deliver or take, if no other block touched them.
+    pieces,
+    /// Cycles that a lone warp would spend here.
+    waiting,
+    /// Operations on floats, by all lanes. A multiply-add is two.
+    flops,
+}

@@ -1,0 +1,153 @@
+//! An estimate, as data.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::Location;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    pub card: String,
+    /// The card's rates were measured, and are not from its data sheet.
+    pub is_card_measured: bool,
+    /// Of all its `launches`, as are the bounds, the flops, the bytes and the instructions. The rest
+    /// is of the longest launch.
+    pub ms: f64,
+    pub limit: Limit,
+    pub registers: u32,
+    pub resources: Resources,
+    pub blocks_per_sm: u32,
+    /// The share of a multiprocessor's warps that fit.
+    pub occupancy: f64,
+    /// How many times over the grid fills the card.
+    pub waves: f64,
+    /// How long each limit alone would make it take, longest first.
+    pub bounds: Vec<Bound>,
+    /// Those that weigh most in the longest bound.
+    pub lines: Vec<LineShare>,
+    pub flops: f64,
+    /// That it touches in global memory.
+    pub bytes: f64,
+    /// The card's `f32` rate and its memory's.
+    pub peak_gflops: f64,
+    pub peak_gb_per_s: f64,
+    pub instructions: f64,
+    pub launches: u64,
+}
+
+/// What a kernel needs for each thread.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resources {
+    pub registers: u32,
+    /// The code's stores of registers that do not fit.
+    pub spill_bytes: u32,
+    pub local_bytes: u32,
+    /// NVIDIA's assembler gave these. Otherwise they are a guess.
+    pub is_assembled: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Bound {
+    pub limit: Limit,
+    pub ms: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LineShare {
+    #[serde(flatten)]
+    pub location: Location,
+    pub share: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limit {
+    MemoryBandwidth,
+    L2Cache,
+    L1Cache,
+    SharedMemory,
+    Atomics,
+    Latency,
+    Issue,
+    F32Pipe,
+    F64Pipe,
+    IntegerPipe,
+    SpecialPipe,
+    ConstantCache,
+    TextureUnit,
+    TooFewBlocks,
+    BlockStarts,
+    Launch,
+}
+
+impl Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::MemoryBandwidth => "memory bandwidth",
+            Self::L2Cache => "L2 cache",
+            Self::L1Cache => "L1 cache",
+            Self::SharedMemory => "shared memory",
+            Self::Atomics => "atomics",
+            Self::Latency => "latency",
+            Self::Issue => "instruction issue",
+            Self::F32Pipe => "f32 pipe",
+            Self::F64Pipe => "f64 pipe",
+            Self::IntegerPipe => "integer pipe",
+            Self::SpecialPipe => "special-function pipe",
+            Self::ConstantCache => "constant cache",
+            Self::TextureUnit => "texture unit",
+            Self::TooFewBlocks => "too few blocks",
+            Self::BlockStarts => "starting blocks",
+            Self::Launch => "the launch itself",
+        })
+    }
+}
+
+impl Estimate {
+    /// What goes with the figures wherever they are shown.
+    pub fn caveat(&self) -> String {
+        let error = if self.is_card_measured {
+            "Half of such estimates are within 1.2× of the real time, and nine in ten within 1.6×"
+        } else {
+            "This card's rates are from its data sheet, and have not been checked against hardware"
+        };
+        let registers = if self.resources.is_assembled {
+            ""
+        } else {
+            " The registers are a guess, as NVIDIA's assembler could not be had."
+        };
+        format!(
+            "These times are estimates for the {}, not measurements. {error} (docs/estimates.md).{registers}",
+            self.card
+        )
+    }
+
+    /// Of both, one after the other.
+    pub fn and(self, other: Self) -> Self {
+        let each = |it: &Self| it.ms / it.launches as f64;
+        let (mut sum, lesser) = if each(&self) >= each(&other) {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        for bound in lesser.bounds {
+            match sum.bounds.iter_mut().find(|it| it.limit == bound.limit) {
+                Some(known) => known.ms += bound.ms,
+                None => sum.bounds.push(bound),
+            }
+        }
+        sum.bounds.sort_by(|a, b| b.ms.total_cmp(&a.ms));
+        if sum.bounds[0].limit == Limit::Launch {
+            sum.limit = Limit::Launch;
+        }
+        Self {
+            ms: sum.ms + lesser.ms,
+            flops: sum.flops + lesser.flops,
+            bytes: sum.bytes + lesser.bytes,
+            instructions: sum.instructions + lesser.instructions,
+            launches: sum.launches + lesser.launches,
+            ..sum
+        }
+    }
+}
