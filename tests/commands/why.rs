@@ -218,7 +218,7 @@ fn a_wrong_bin_shows_the_values_that_chose_it() {
         line,
         [2.0, 1.0, 0.0, 1.0],
         "Should round down",
-        &["x[3] = 50"],
+        &["x[3] = 50", "Its place was chosen by x[3]."],
     );
 }
 
@@ -240,7 +240,7 @@ fn a_one_sided_stencil_shows_the_neighbour_that_is_missing() {
         line,
         [3.0, 4.0, 6.0, 8.0],
         "x[left] + x[i] + x[right]",
-        &["Wrong: [1..3].", "In all, it comes from x[0, 1]."],
+        &["Wrong: [1..3].", "In all, it comes from x[0], x[1]."],
     );
 }
 

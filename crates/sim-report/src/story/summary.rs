@@ -32,7 +32,11 @@ pub fn summary(buffer: &str, indices: &[i64]) -> String {
         runs.push(text);
         rest = &rest[length..];
     }
-    format!("{buffer}[{}]", runs.join(", "))
+    match &runs[..] {
+        // `x[0, 1]` would name a row and a column.
+        [first, second] if indices.len() == 2 => format!("{buffer}[{first}], {buffer}[{second}]"),
+        _ => format!("{buffer}[{}]", runs.join(", ")),
+    }
 }
 
 #[cfg(test)]
@@ -47,6 +51,7 @@ mod tests {
             "b[5, 37, .. step 32 to 101]"
         );
         assert_eq!(summary("c", &[1, 8, 9, 10, 17]), "c[1, 8..11, 17]");
+        assert_eq!(summary("c", &[0, 1]), "c[0], c[1]");
         let squares = Vec::from_iter((2..12).map(|i| i * i));
         assert!(summary("d", &squares).ends_with("64, 81, and 2 more, to 121]"));
     }

@@ -45,6 +45,16 @@ pub fn render(story: &Story, source: &dyn Fn(&str) -> Option<String>) -> String 
             "It comes from no buffer: only from arguments, indices and constants.".to_owned(),
         );
     }
+    let choosers = (story.causes.iter())
+        .flat_map(|&write| &story.steps[write].causes)
+        .map(|&cause| &story.steps[cause])
+        .filter(|step| step.is_index && step.from_host);
+    let choosers = Vec::from_iter(choosers.filter_map(|step| step.elements.as_deref()));
+    if !choosers.is_empty() {
+        let choosers = choosers.join(", ");
+        page.lines
+            .push(format!("Its place was chosen by {choosers}."));
+    }
     if story.is_cut {
         page.lines.push("The launches are too long to trace whole, so this story is cut short. A smaller size would show the rest.".to_owned());
     }
@@ -65,6 +75,9 @@ struct Page<'a> {
 
 impl<'a> Page<'a> {
     fn branches(&mut self, causes: &[usize], effect: Option<&Step>, margin: &str) {
+        // A step of a loop feeds itself, which is no news.
+        let is_other = |&number: &usize| effect != Some(&self.story.steps[number]);
+        let causes = Vec::from_iter(causes.iter().copied().filter(is_other));
         for (place, &number) in causes.iter().enumerate() {
             let (fork, below) = match place + 1 == causes.len() {
                 true => ("└─ ", format!("{margin}   ")),
