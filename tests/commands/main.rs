@@ -11,6 +11,7 @@ mod choosing_a_device;
 mod cooperation;
 #[cfg(target_os = "linux")]
 mod doctor;
+mod estimates;
 mod expect;
 mod grids;
 mod help;

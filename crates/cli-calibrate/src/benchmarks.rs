@@ -100,8 +100,10 @@ pub fn measure(card: Specification) -> Result<Specification> {
             &mut || launch!(module.calibrate_copy<<<quads as u32 / BLOCK, BLOCK, 0, stream>>>(from, quads, &half)),
         )?;
         let (sweepers, rounds) = (8 * multiprocessors, 256_u32);
+        let longs = DeviceBuffer::<u64>::zeroed(in_l2 as usize / 2)?;
+        let sums = DeviceBuffer::<u64>::zeroed((sweepers * BLOCK) as usize)?;
         let sweep = net(
-            &mut || launch!(module.calibrate_sweep<<<sweepers, BLOCK, 0, stream>>>(from, quads, in_l2 / 2 - 1, rounds, &half)),
+            &mut || launch!(module.calibrate_sweep<<<sweepers, BLOCK, 0, stream>>>(&longs, in_l2 / 2 - 1, rounds, &sums)),
         )?;
 
         let each_ns = |time: f64| rounded(f64::from(THREADS) / time);

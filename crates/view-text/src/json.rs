@@ -56,6 +56,7 @@ pub fn add_observations(object: &mut Value, run: &Run, observation: &Observation
     }
     if run.is_sampled {
         object["verified"] = Value::Null;
+        object["ms"] = Value::Null;
     }
     if let Some(sample) = run.sample() {
         object["sample"] = json!(sample);

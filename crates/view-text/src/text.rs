@@ -103,6 +103,9 @@ fn row(run: &Run, time_heading: &'static str, peak: Option<Peak>) -> Row {
             run.time.map(|time| time.to_string()).unwrap_or_default(),
         ),
     ];
+    if run.is_sampled {
+        row.pop();
+    }
     if let (Some(work), Some(time), Some(peak)) = (run.work, run.time, peak) {
         let (heading, amount, peak) = match work {
             Work::Bytes(bytes) => ("GB/s", bytes, peak.bytes),
