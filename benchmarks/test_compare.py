@@ -73,9 +73,9 @@ class Compare(unittest.TestCase):
 
     def test_speeds_are_held_against_targets_at_full_size_only(self) -> None:
         rows = self.compare(["fast", "slow", "halved", "skipped"], 0)
-        self.assertEqual(rows["fast"], ["2.000", "cub", "3.000", "1.500", "1.50, met"])
-        self.assertEqual(rows["slow"][-1], "1.60, **short**")
-        self.assertEqual(rows["halved"][-2:], ["1.500", ""])
+        self.assertEqual(rows["fast"], ["2.000", "cub", "3.000", "1.500×", "1.50×, met"])
+        self.assertEqual(rows["slow"][-1], "1.60×, **short**")
+        self.assertEqual(rows["halved"][-2:], ["1.500×", ""])
         self.assertEqual(rows["skipped"][-2], "skipped")
         saved = json.loads(self.saved.read_text())
         self.assertEqual(saved["nvcc"], "1.2.3")
@@ -91,8 +91,8 @@ class Compare(unittest.TestCase):
         ]:
             with self.subTest(lesson):
                 rows = self.compare([lesson, "fast"], status)
-                self.assertEqual(rows[lesson], ["", "cub", "", word, "1.50"])
-                self.assertEqual(rows["fast"][-2], "1.500")
+                self.assertEqual(rows[lesson], ["", "cub", "", word, "1.50×"])
+                self.assertEqual(rows["fast"][-2], "1.500×")
                 self.assertEqual(json.loads(self.saved.read_text())["contests"][0]["lesson"], lesson)
 
     def test_only_runs_one_lesson(self) -> None:
