@@ -43,7 +43,10 @@ pub type FrameId = (u8, u16);
 
 /// One block's.
 #[derive(Default)]
-pub struct Registers(FnvHashMap<(FrameId, RowId), (Mask, Box<PerLane<Owners>>)>);
+pub struct Registers(FnvHashMap<(FrameId, RowId), Row>);
+
+/// The lanes that have owners, and who those are.
+type Row = (Mask, Box<PerLane<Owners>>);
 
 impl Registers {
     pub fn is_empty(&self) -> bool {

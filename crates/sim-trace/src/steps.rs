@@ -60,11 +60,14 @@ struct Step<'a> {
     launches: BTreeSet<usize>,
 }
 
+/// Acts that agree in all this belong to one step.
+type Likeness = (*const Location, Role, Option<*const Buffer>, [bool; 2]);
+
 #[derive(Default)]
 pub struct Steps<'a> {
     /// Step `n` has the bit `n + 1`.
     list: Vec<Step<'a>>,
-    numbers: FnvHashMap<(*const Location, Role, Option<*const Buffer>, [bool; 2]), usize>,
+    numbers: FnvHashMap<Likeness, usize>,
     indexing: u64,
     pub from_host: u64,
     pub unwritten: u64,

@@ -47,7 +47,7 @@ pub fn rehearse(
             if turn == 1 {
                 period = (blocks * each / WORK).clamp(1, blocks.div_ceil(FEWEST_BLOCKS)) | 1;
             }
-            if turn % period != 0 {
+            if !turn.is_multiple_of(period) {
                 return (turn < blocks).then_some((turn, Attention::Hidden));
             }
             (turn < blocks).then_some(turn)?
