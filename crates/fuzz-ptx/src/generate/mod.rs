@@ -2,7 +2,7 @@
 //!
 //! Every instruction under test writes a register of its own, and the kernel ends by storing them
 //! all. So the first register on which two devices differ names the instruction at fault. Only
-//! what the PTX manual gives one answer is generated; an [`Agreement`] states the exceptions.
+//! what the PTX manual gives one answer is generated; an `Agreement` states the exceptions.
 
 mod atomics;
 mod builder;
