@@ -40,6 +40,7 @@ fn entries(folder: &Path) -> usize {
 }
 
 #[test]
+#[ignore = "builds a whole project"]
 fn a_new_project_runs_and_follows_edits_of_its_kernel() {
     let outer = tempfile::tempdir().unwrap();
     fs::write(outer.path().join("Cargo.toml"), "[workspace]\n").unwrap();

@@ -21,7 +21,7 @@ pub fn command() -> Command {
         .help("The file to write");
     Command::new("calibrate")
         .about("Measure this machine's GPU, and write the file that --estimate takes")
-        .after_help(examples(["calibrate", "reduce --estimate card.json"]))
+        .after_help(examples(["calibrate", "calibrate --output my-card.json"]))
         .arg(output)
 }
 
