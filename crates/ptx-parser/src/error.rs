@@ -1,6 +1,6 @@
 //! Why a text is refused.
 
-/// The longest text that [`parse`] accepts, in bytes.
+/// The longest text that [`parse`](crate::parse) accepts, in bytes.
 pub const MAX_BYTES: usize = 16 << 20;
 
 /// How deep blocks, initialisers and constant expressions may nest.

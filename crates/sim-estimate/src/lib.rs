@@ -2,11 +2,11 @@
 //!
 //! | module | finds |
 //! |---|---|
-//! | [`code`] | what each PTX instruction becomes on the card |
-//! | [`timeline`] | how long a warp would take with the card to itself |
-//! | [`traffic`] | what reaches each level of memory |
-//! | [`stopwatch`] | all of these, for the blocks that it hears |
-//! | [`model`] | each limit's time for the whole launch, and so the estimate |
+//! | `code` | what each PTX instruction becomes on the card |
+//! | `timeline` | how long a warp would take with the card to itself |
+//! | `traffic` | what reaches each level of memory |
+//! | `stopwatch` | all of these, for the blocks that it hears |
+//! | `model` | each limit's time for the whole launch, and so the estimate |
 
 mod code;
 mod model;

@@ -61,7 +61,7 @@ impl Reference {
         reference
     }
 
-    /// The rule: each channel of each pixel must be within [`TOLERANCE`] of the CPU's.
+    /// The rule: each channel of each pixel must be within `TOLERANCE` of the CPU's.
     ///
     /// Where a ray grazes an edge, the last bit decides what it hits, and the device rounds
     /// differently: it works in `f32`, and fuses `a * b + c`. So a pixel that differs is traced
