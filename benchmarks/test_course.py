@@ -18,13 +18,13 @@ A remark.
 
 
 class Tables(unittest.TestCase):
-    def test_blank_cells_stay_in_their_columns(self):
+    def test_blank_cells_stay_in_their_columns(self) -> None:
         page = "<!-- measured: copy | wide -->\nstale\n<!-- end -->\n"
         text = course.filled(page, {"copy": course.parse(OUTPUT)})
         self.assertIn("`copy` on an NVIDIA H200, at size 1,024:", text)
         self.assertIn("| variant | time | with copies |\n| --- | --: | --: |\n| wide | 0.50 ms | 1.5 ms |\n\n<!--", text)
         self.assertNotIn("stale", text)
 
-    def test_a_wrong_result_is_never_published(self):
+    def test_a_wrong_result_is_never_published(self) -> None:
         with self.assertRaises(ValueError):
             course.parse(OUTPUT.replace("ms   verified", "ms      WRONG", 1))
