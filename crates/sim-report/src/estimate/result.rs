@@ -108,7 +108,7 @@ impl Estimate {
     /// What goes with the figures wherever they are shown.
     pub fn caveat(&self) -> String {
         let error = if self.is_card_measured {
-            "On test kernels, half were within 1.2× of the real time, and nine in ten within 1.6×"
+            "On test kernels, half were within 1.2× of the real time, and nine in ten within 1.7×"
         } else {
             "This card's rates are from its data sheet, and have not been checked against hardware"
         };
