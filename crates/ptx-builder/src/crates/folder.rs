@@ -31,7 +31,9 @@ pub fn build(
     compiled: &Compiled,
 ) -> Result<Built> {
     let scopes = recipe.modules(&compiled.job(&compiled.label, ""))?;
-    let mut parts = in_parallel(&scopes, |scope| Part::new(scope, recipe, library, compiled))?;
+    let mut parts = in_parallel(&scopes, |scope| {
+        Part::new(scope, &scopes, recipe, library, compiled)
+    })?;
     for part in &mut parts {
         let mut options = request.options;
         while let Some(arch) = part.ptx.raised_target(options.arch, &part.sources) {
@@ -45,7 +47,7 @@ pub fn build(
                 &recipe,
                 library,
             )?;
-            *part = Part::new(&part.scope, &recipe, library, &compiled)?;
+            *part = Part::new(&part.scope, &scopes, &recipe, library, &compiled)?;
         }
     }
 
@@ -89,12 +91,15 @@ pub fn build(
 }
 
 impl Part {
-    fn new(scope: &str, recipe: &Recipe, library: &Library, compiled: &Compiled) -> Result<Self> {
-        // A module's own files are `NAME.rs` and those in `NAME/`.
+    fn new(
+        scope: &str,
+        scopes: &[String],
+        recipe: &Recipe,
+        library: &Library,
+        compiled: &Compiled,
+    ) -> Result<Self> {
         let own = compiled.root.with_file_name(name(scope));
-        let is_own = |source: &&Record| {
-            source.path.starts_with(&own) || source.path == own.with_extension("rs")
-        };
+        let is_own = |source: &&Record| belongs(source, scope, compiled);
         let mut sources: Vec<_> = compiled.sources.iter().filter(is_own).cloned().collect();
         sources.sort_by_key(|source| {
             source.path != own.with_extension("rs") && source.path != own.join("mod.rs")
@@ -107,13 +112,23 @@ impl Part {
         );
 
         let whole = compiled.job(&label, scope);
-        let extract = |bitcode| recipe.extract(&Job { bitcode, ..whole });
         let job = Job {
-            bitcode: &extract(whole.bitcode)?,
-            described: &extract(whole.described).unwrap_or_default(),
+            bitcode: &recipe.extract(&whole)?,
             ..whole
         };
-        let code = linked(&job, recipe, library, compiled)?;
+        // A variable's name can change with no instruction, in any file but another module's.
+        let may_name = |source: &&Record| {
+            let file = source
+                .path
+                .file_name()
+                .unwrap_or_default()
+                .as_encoded_bytes();
+            is_own(source)
+                || !scopes.iter().any(|other| belongs(source, other, compiled))
+                || job.bitcode.windows(file.len()).any(|bytes| bytes == file)
+        };
+        let naming = Vec::from_iter(compiled.sources.iter().filter(may_name));
+        let code = linked(&job, &naming, recipe, library, compiled)?;
         // So are the files that its instructions came from. Any other is the index's.
         let files = ptx_parser::parse(&code.text)
             .map(|module| module.files)
@@ -139,8 +154,21 @@ impl Part {
     }
 }
 
-/// Links `job`, unless all that goes into it is as it was the last time.
-fn linked(job: &Job, recipe: &Recipe, library: &Library, compiled: &Compiled) -> Result<Code> {
+/// A module's own files are `NAME.rs` and those in `NAME/`.
+fn belongs(source: &Record, scope: &str, compiled: &Compiled) -> bool {
+    let own = compiled.root.with_file_name(name(scope));
+    source.path.starts_with(&own) || source.path == own.with_extension("rs")
+}
+
+/// Links `job`, unless all that goes into it is as it was the last time. Its debug information is
+/// the whole crate's, and slow to cut up, so the files that are `naming` its variables stand for that.
+fn linked(
+    job: &Job,
+    naming: &[&Record],
+    recipe: &Recipe,
+    library: &Library,
+    compiled: &Compiled,
+) -> Result<Code> {
     let mut hasher = DefaultHasher::new();
     let builder = env::current_exe()
         .and_then(|program| program.metadata()?.modified())
@@ -148,7 +176,7 @@ fn linked(job: &Job, recipe: &Recipe, library: &Library, compiled: &Compiled) ->
     let options = format!("{:?}", recipe.options);
     (
         job.bitcode,
-        job.described,
+        format!("{naming:?}"),
         compiled.dependencies_hash,
         &library.0,
         builder,
@@ -173,7 +201,15 @@ fn linked(job: &Job, recipe: &Recipe, library: &Library, compiled: &Compiled) ->
             has_libdevice: has_libdevice == "true",
         });
     }
-    let code = recipe.link(job, library)?;
+    let described = recipe.extract(&Job {
+        bitcode: job.described,
+        ..*job
+    });
+    let job = Job {
+        described: &described.unwrap_or_default(),
+        ..*job
+    };
+    let code = recipe.link(&job, library)?;
     let saved = format!("{key}{}\n{}", code.has_libdevice, code.text);
     util_files::replace_file(&file, saved.as_bytes()).map_err(Error::input)?;
     Ok(code)
