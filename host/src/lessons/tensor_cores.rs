@@ -79,16 +79,20 @@ pub fn launch_multiply(
 
     let (a, b) = (map(a, [m, k], A_TILE)?, map(b, [k, n], B_TILE)?);
     if variant == Variant::Tuned {
-        let (c, blocks) = (
-            map(c, [m, n], C_TILE)?,
-            multiprocessors()?.min(across * down),
-        );
+        let (c, blocks) = (map(c, [m, n], C_TILE)?, persistent_blocks(across * down)?);
         // SAFETY: the maps and the launch are as the kernel asks.
         unsafe { launch!(kernel<<<blocks, block, shared, stream>>>(a, b, c, sides)) }
     } else {
         // SAFETY: likewise, and `c` has the size in `sides`.
         unsafe { launch!(kernel<<<tiles, block, shared, stream>>>(a, b, c, sides)) }
     }
+}
+
+/// The fewest blocks that get through `tiles` in as few rounds as the card can. More would finish no
+/// sooner, and each round would touch more of A and B.
+fn persistent_blocks(tiles: u32) -> Result<u32> {
+    let rounds = tiles.div_ceil(multiprocessors()?);
+    Ok(tiles.div_ceil(rounds))
 }
 
 /// Describes a matrix of `shape` to TMA, which will copy a `tile` of it at a time.
