@@ -30,6 +30,8 @@ pub fn refusal(path: &Path, cause: impl Display) -> String {
 }
 
 /// The text in `bytes`, with plain spaces and line ends, or `None` if they are not text.
+// Inlined, so that a caller with large files can have it optimised.
+#[inline]
 pub fn text(bytes: &[u8]) -> Option<String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     // NVRTC ends its PTX as a C string, and DOS ended a file with Ctrl-Z.

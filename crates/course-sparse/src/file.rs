@@ -1,0 +1,72 @@
+//! Gets the text out of a file as it was downloaded.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+use util_text::{format, read};
+
+/// The limit on a file, both before and after it is decompressed.
+pub const MOST_BYTES: usize = 2 << 30;
+
+const GZIP: &[u8] = b"\x1f\x8b";
+const OTHER_ARCHIVES: [(&[u8], &str); 5] = [
+    (b"PK\x03\x04", "zip"),
+    (b"BZh", "bzip2"),
+    (b"\xfd7zXZ", "xz"),
+    (b"\x28\xb5\x2f\xfd", "zstd"),
+    (b"7z\xbc\xaf", "7z"),
+];
+
+pub fn text(path: &Path) -> Result<String, String> {
+    unpack(read::bytes(path, MOST_BYTES)?).map_err(|cause| read::refusal(path, cause))
+}
+
+fn unpack(mut bytes: Vec<u8>) -> Result<String, String> {
+    if let Some((_, kind)) = OTHER_ARCHIVES.iter().find(|it| bytes.starts_with(it.0)) {
+        return Err(format!(
+            "it is a {kind} archive: unpack it, and name the file inside"
+        ));
+    }
+    if bytes.starts_with(GZIP) {
+        bytes = decompress(&bytes)?;
+    }
+    let is_tar = bytes.get(257..262) == Some(b"ustar");
+    let contents = match is_tar {
+        true => main_matrix(&bytes)
+            .map_err(damaged)?
+            .ok_or("this archive holds no NAME/NAME.mtx: unpack it, and name the file inside")?,
+        false => &bytes,
+    };
+    read::text(contents).ok_or_else(|| "it holds no text".to_owned())
+}
+
+fn decompress(packed: &[u8]) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let mut decoder = MultiGzDecoder::new(packed).take(MOST_BYTES as u64 + 1);
+    decoder.read_to_end(&mut bytes).map_err(damaged)?;
+    if bytes.len() > MOST_BYTES {
+        let limit = format::bytes(MOST_BYTES);
+        return Err(format!("it unpacks to more than the limit of {limit}"));
+    }
+    Ok(bytes)
+}
+
+/// SuiteSparse packs `NAME/NAME.mtx` beside right-hand sides and coordinates, which are `.mtx` too.
+fn main_matrix(archive: &[u8]) -> io::Result<Option<&[u8]>> {
+    for entry in tar::Archive::new(archive).entries()? {
+        let entry = entry?;
+        let path = entry.path()?;
+        let folder = path.parent().and_then(Path::file_name);
+        if read::extension(&path) == "mtx" && path.file_stem() == folder {
+            let rest = archive.get(entry.raw_file_position() as usize..);
+            let contents = rest.and_then(|rest| rest.get(..entry.size() as usize));
+            return Ok(Some(contents.ok_or(io::ErrorKind::UnexpectedEof)?));
+        }
+    }
+    Ok(None)
+}
+
+fn damaged(error: io::Error) -> String {
+    format!("the archive is damaged or cut short ({error})")
+}
