@@ -28,8 +28,8 @@ Shape = tuple[str, int, int]
 
 # The simulator must run all the blocks of these, so they do less than usual on a GPU.
 LESS = {"scan": "--size 4194304", "heat": "--size 1920x1280 --frames 1 --steps 1", "crowd": "--size 8192 --frames 1"}
-# These time nothing, or time more than launches: copies, or the gaps in a graph.
-UNTIMED = {"hello", "devices", "add-numbers", "transfers", "multi-device", "gpt2"}
+# These time nothing, or time more than launches: copies, the host's waits, or the gaps in a graph.
+UNTIMED = {"hello", "devices", "add-numbers", "transfers", "multi-device", "gpt2", "bfs", "graphs"}
 
 
 def output(warplab: Path, arguments: list[str], variables: dict[str, str]) -> str:

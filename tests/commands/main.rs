@@ -36,6 +36,7 @@ mod rows;
 mod run;
 mod rust_files;
 mod scenes;
+mod searches_and_steps;
 mod stencils;
 mod support;
 mod tensor_cores;

@@ -4,6 +4,7 @@
 
 pub mod attention;
 pub mod banks;
+pub mod bfs;
 pub mod blur;
 pub mod coalescing;
 pub mod crowd;
@@ -11,6 +12,7 @@ pub mod divergence;
 pub mod dot;
 pub mod fast_math;
 pub mod gpt2;
+pub mod graphs;
 pub mod heat;
 pub mod histogram;
 pub mod indexing;

@@ -54,7 +54,11 @@ impl Graph {
 
     /// How many times an edge appears among the outgoing ones.
     pub fn listings_of_an_edge(&self) -> usize {
-        if self.incoming.is_some() { 1 } else { 2 }
+        if self.is_directed() { 1 } else { 2 }
+    }
+
+    pub fn is_directed(&self) -> bool {
+        self.incoming.is_some()
     }
 
     pub fn incoming(&self) -> &Adjacency {

@@ -39,6 +39,15 @@ macro_rules! launch_cooperative {
     };
 }
 
+/// Whether the current device and its driver take cooperative launches.
+pub fn can_launch_cooperatively() -> Result<bool> {
+    let attribute = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH;
+    let (device, mut answer) = (CurrentContext::get_device()?, 0);
+    // SAFETY: the device exists, and `answer` can take an `int`.
+    Error::check(unsafe { sys::cuDeviceGetAttribute(&mut answer, attribute, device.as_raw()) })?;
+    Ok(answer != 0)
+}
+
 /// How many blocks of `function` the current device can hold at once, if each has this shape and
 /// `shared_bytes` of dynamic shared memory.
 pub fn most_cooperative_blocks(

@@ -12,7 +12,7 @@ mod resources;
 mod tensor_map;
 mod texture;
 
-pub use cooperative::most_cooperative_blocks;
+pub use cooperative::{can_launch_cooperatively, most_cooperative_blocks};
 pub use cuda_ext::{Bf16, Bf16x2, Bf16x8, F16, F16x2, F16x8, Float4};
 pub use graph::Graph;
 pub use plane::Plane;

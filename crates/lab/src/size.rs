@@ -19,6 +19,8 @@ pub enum Size {
     Elements { gpu: usize, sim: usize },
     /// A count of rows, whose width is the lesson's affair. Read it as a count of elements.
     Rows { gpu: usize, sim: usize },
+    /// A count of a graph's vertices. Read it as a count of elements.
+    Vertices { gpu: usize, sim: usize },
     /// The side of a square, or `WIDTHxHEIGHT`. Read it with [`Lab::shape`](crate::lab::Lab::shape).
     Rectangle { gpu: Shape, sim: Shape },
 }
@@ -61,6 +63,8 @@ impl Size {
             (Self::None, _) => Shape::row(1),
             (Self::Elements { gpu, .. } | Self::Rows { gpu, .. }, Kind::Gpu) => Shape::row(gpu),
             (Self::Elements { sim, .. } | Self::Rows { sim, .. }, Kind::Sim) => Shape::row(sim),
+            (Self::Vertices { gpu, .. }, Kind::Gpu) => Shape::row(gpu),
+            (Self::Vertices { sim, .. }, Kind::Sim) => Shape::row(sim),
             (Self::Rectangle { gpu, .. }, Kind::Gpu) => gpu,
             (Self::Rectangle { sim, .. }, Kind::Sim) => sim,
         }
@@ -91,6 +95,9 @@ impl Size {
                 ("How many elements", format::count(gpu), format::count(sim))
             }
             Self::Rows { gpu, sim } => ("How many rows", format::count(gpu), format::count(sim)),
+            Self::Vertices { gpu, sim } => {
+                ("How many vertices", format::count(gpu), format::count(sim))
+            }
             Self::Rectangle { gpu, sim } => (
                 "A square's side, or WIDTHxHEIGHT",
                 gpu.to_string(),

@@ -4,6 +4,7 @@
 mod add_numbers;
 mod attention;
 mod banks;
+mod bfs;
 mod blur;
 mod coalescing;
 mod crowd;
@@ -12,6 +13,7 @@ mod divergence;
 mod dot;
 mod fast_math;
 mod gpt2;
+mod graphs;
 mod heat;
 mod hello;
 mod histogram;
@@ -97,5 +99,9 @@ pub const COURSE: &[Chapter] = &[
             Entry::of::<attention::Attention>(),
             Entry::of::<gpt2::Gpt2>(),
         ],
+    },
+    Chapter {
+        title: "Irregular work",
+        lessons: &[Entry::of::<bfs::Bfs>(), Entry::of::<graphs::Graphs>()],
     },
 ];

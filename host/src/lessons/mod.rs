@@ -6,6 +6,7 @@
 pub mod add_numbers;
 pub mod attention;
 pub mod banks;
+pub mod bfs;
 pub mod blur;
 pub mod coalescing;
 pub mod crowd;
@@ -14,6 +15,7 @@ pub mod divergence;
 pub mod dot;
 pub mod fast_math;
 pub mod gpt2;
+pub mod graphs;
 pub mod heat;
 pub mod hello;
 pub mod histogram;
