@@ -27,6 +27,26 @@ fn a_search_is_free_of_races_at_any_size() {
 }
 
 #[test]
+fn only_the_order_of_the_queue_depends_on_the_schedule() {
+    let run = |options| {
+        warplab(&format!(
+            "bfs --size 100 --device sim --schedules 3 {options} --json"
+        ))
+    };
+    run("--variant vertex").exits(0).verified_runs();
+    let runs = run("--allow order-dependent").exits(0).verified_runs();
+    for warning in runs[1..]
+        .iter()
+        .flat_map(|run| run["warnings"].as_array().unwrap())
+    {
+        assert!(
+            warning["message"].as_str().unwrap().contains("`queue`"),
+            "{warning}"
+        );
+    }
+}
+
+#[test]
 fn a_queue_saves_vertices_and_pulling_saves_edges() {
     let grid = warplab("bfs --grid --size 400 --json").exits(0);
     let grid = grid.verified_runs();

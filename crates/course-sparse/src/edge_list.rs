@@ -28,7 +28,7 @@ impl EdgeList {
 
     /// The graph, and its vertices' ids.
     pub fn into_graph(self, direction: Direction) -> (Graph, Vec<u64>) {
-        (Graph::new(self.ids.len(), self.edges, direction), self.ids)
+        (Graph::new(self.ids.len(), &self.edges, direction), self.ids)
     }
 }
 
@@ -129,7 +129,13 @@ fn first_two_fields(text: &str) -> [&str; 2] {
         let mut fields = text.split_ascii_whitespace();
         [fields.next(), fields.next()]
     };
-    fields.map(|field| field.unwrap_or("").trim_ascii().trim_matches('"'))
+    fields.map(|field| unquoted(field.unwrap_or("").trim_ascii()))
+}
+
+/// A lone quote stays, so that half of `"1,412"` cannot pass for an id.
+fn unquoted(field: &str) -> &str {
+    let inside = field.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+    inside.unwrap_or(field)
 }
 
 fn is_heading(field: &str) -> bool {

@@ -1,14 +1,17 @@
 //! Gets the text out of a file as it was downloaded.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 use util_text::{format, read};
 
+use crate::tarball;
+
 /// The limit on a file, both before and after it is decompressed.
 pub const MOST_BYTES: usize = 2 << 30;
 
+const DAMAGED: &str = "the archive is damaged or cut short";
 const GZIP: &[u8] = b"\x1f\x8b";
 const OTHER_ARCHIVES: [(&[u8], &str); 5] = [
     (b"PK\x03\x04", "zip"),
@@ -31,11 +34,8 @@ fn unpack(mut bytes: Vec<u8>) -> Result<String, String> {
     if bytes.starts_with(GZIP) {
         bytes = decompress(&bytes)?;
     }
-    let is_tar = bytes.get(257..262) == Some(b"ustar");
-    let contents = match is_tar {
-        true => main_matrix(&bytes)
-            .map_err(damaged)?
-            .ok_or("this archive holds no NAME/NAME.mtx: unpack it, and name the file inside")?,
+    let contents = match tarball::is_one(&bytes) {
+        true => main_matrix(&bytes)?,
         false => &bytes,
     };
     read::text(contents).ok_or_else(|| "it holds no text".to_owned())
@@ -44,7 +44,7 @@ fn unpack(mut bytes: Vec<u8>) -> Result<String, String> {
 fn decompress(packed: &[u8]) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let mut decoder = MultiGzDecoder::new(packed).take(MOST_BYTES as u64 + 1);
-    decoder.read_to_end(&mut bytes).map_err(damaged)?;
+    decoder.read_to_end(&mut bytes).map_err(|_| DAMAGED)?;
     if bytes.len() > MOST_BYTES {
         let limit = format::bytes(MOST_BYTES);
         return Err(format!("it unpacks to more than the limit of {limit}"));
@@ -53,20 +53,13 @@ fn decompress(packed: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 /// SuiteSparse packs `NAME/NAME.mtx` beside right-hand sides and coordinates, which are `.mtx` too.
-fn main_matrix(archive: &[u8]) -> io::Result<Option<&[u8]>> {
-    for entry in tar::Archive::new(archive).entries()? {
-        let entry = entry?;
-        let path = entry.path()?;
+fn main_matrix(archive: &[u8]) -> Result<&[u8], String> {
+    for (name, contents) in tarball::members(archive).ok_or(DAMAGED)? {
+        let path = Path::new(name);
         let folder = path.parent().and_then(Path::file_name);
-        if read::extension(&path) == "mtx" && path.file_stem() == folder {
-            let rest = archive.get(entry.raw_file_position() as usize..);
-            let contents = rest.and_then(|rest| rest.get(..entry.size() as usize));
-            return Ok(Some(contents.ok_or(io::ErrorKind::UnexpectedEof)?));
+        if read::extension(path) == "mtx" && path.file_stem() == folder {
+            return Ok(contents);
         }
     }
-    Ok(None)
-}
-
-fn damaged(error: io::Error) -> String {
-    format!("the archive is damaged or cut short ({error})")
+    Err("this archive holds no NAME/NAME.mtx: unpack it, and name the file inside".to_owned())
 }

@@ -1,10 +1,4 @@
-//! A graph as each vertex's list of neighbours, made from a list of edges on every core.
-
-use std::mem;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-
-use lab_verify::cores;
+//! A graph as each vertex's list of neighbours.
 
 /// With a warp for each vertex, a thread's number still fits in a `u32`.
 pub const MOST_VERTICES: usize = 1 << 26;
@@ -17,7 +11,7 @@ pub enum Direction {
     Undirected,
 }
 
-/// A CSR matrix with no values: vertex `v` has `neighbours[starts[v]..starts[v + 1]]`, ascending.
+/// A CSR matrix with no values: vertex `v` has `neighbours[starts[v]..starts[v + 1]]`.
 #[derive(Debug, PartialEq)]
 pub struct Adjacency {
     pub starts: Vec<u32>,
@@ -33,14 +27,24 @@ pub struct Graph {
 
 impl Graph {
     /// Loops and repeated edges are dropped, since no path is the shorter for them.
-    pub fn new(vertices: usize, mut edges: Vec<[u32; 2]>, direction: Direction) -> Self {
+    pub fn new(vertices: usize, edges: &[[u32; 2]], direction: Direction) -> Self {
         assert!(vertices <= MOST_VERTICES && edges.len() < 1 << 31);
-        let mut from_ends = |ends| Adjacency::new(vertices, &mut edges, ends);
-        let (outgoing, incoming) = match direction {
-            Direction::Directed => (from_ends(&[0]), Some(from_ends(&[1]))),
-            Direction::Undirected => (from_ends(&[0, 1]), None),
-        };
-        Self { outgoing, incoming }
+        let from_ends = |ends| Adjacency::new(vertices, edges, ends);
+        match direction {
+            Direction::Undirected => Self::undirected(from_ends(&[0, 1])),
+            Direction::Directed => Self {
+                outgoing: from_ends(&[0]),
+                incoming: Some(from_ends(&[1])),
+            },
+        }
+    }
+
+    /// Each edge must be listed at both of its ends.
+    pub fn undirected(edges: Adjacency) -> Self {
+        Self {
+            outgoing: edges,
+            incoming: None,
+        }
     }
 
     pub fn vertices(&self) -> usize {
@@ -78,62 +82,31 @@ impl Adjacency {
         &self.neighbours[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
     }
 
-    /// Lists each edge at each of these `ends` of it. This is a counting sort.
-    fn new(vertices: usize, edges: &mut [[u32; 2]], ends: &[usize]) -> Self {
-        let mut places = counters(vertices);
-        for_each_end(edges, ends, &|vertex, _| {
-            places[vertex].fetch_add(1, Relaxed);
-        });
-        let mut total = 0;
-        for place in &mut places {
-            total += mem::replace(place.get_mut(), total);
-        }
-        let slots = counters(total as usize);
-        for_each_end(edges, ends, &|vertex, neighbour| {
-            slots[places[vertex].fetch_add(1, Relaxed) as usize].store(neighbour, Relaxed);
-        });
-        let slots = slots.into_iter().map(AtomicU32::into_inner).collect();
-        Self::sorted(slots, &places)
-    }
-
-    /// Sorting undoes the chance order in which the cores filled the `slots`, and finds repeats.
-    fn sorted(mut slots: Vec<u32>, list_ends: &[AtomicU32]) -> Self {
-        let mut lists = Vec::with_capacity(list_ends.len());
-        let (mut rest, mut start) = (&mut slots[..], 0);
-        for end in list_ends {
-            let end = end.load(Relaxed);
-            let (list, after) = rest.split_at_mut((end - start) as usize);
-            lists.push(list);
-            (rest, start) = (after, end);
-        }
-        cores::fill(&mut lists, 1, |_, lists| {
-            lists.iter_mut().for_each(|list| list.sort_unstable());
-        });
-
-        let (mut starts, mut neighbours) = (vec![0], Vec::with_capacity(start as usize));
-        for list in lists {
-            for (i, &neighbour) in list.iter().enumerate() {
-                if i == 0 || neighbour != list[i - 1] {
-                    neighbours.push(neighbour);
-                }
-            }
-            starts.push(neighbours.len() as u32);
-        }
-        Self { starts, neighbours }
-    }
-}
-
-fn counters(count: usize) -> Vec<AtomicU32> {
-    (0..count).map(|_| AtomicU32::new(0)).collect()
-}
-
-/// Calls `visit(vertex, neighbour)` for those `ends` of each edge that is no loop, on every core.
-fn for_each_end(edges: &mut [[u32; 2]], ends: &[usize], visit: &(dyn Fn(usize, u32) + Sync)) {
-    cores::fill(edges, 1, |_, edges| {
+    /// Lists each edge at each of these `ends` of it.
+    fn new(vertices: usize, edges: &[[u32; 2]], ends: &[usize]) -> Self {
+        // A key holds a vertex above its neighbour.
+        let mut keys = Vec::with_capacity(edges.len() * ends.len());
         for edge in edges.iter().filter(|edge| edge[0] != edge[1]) {
             for &end in ends {
-                visit(edge[end] as usize, edge[1 - end]);
+                keys.push(u64::from(edge[end]) << 32 | u64::from(edge[1 - end]));
             }
         }
-    });
+        keys.sort_unstable();
+        keys.dedup();
+        Self {
+            starts: starts(&keys, vertices),
+            neighbours: keys.iter().map(|&key| key as u32).collect(),
+        }
+    }
+}
+
+fn starts(keys: &[u64], vertices: usize) -> Vec<u32> {
+    let mut starts = vec![0; vertices + 1];
+    for key in keys {
+        starts[(key >> 32) as usize + 1] += 1;
+    }
+    for vertex in 0..vertices {
+        starts[vertex + 1] += starts[vertex];
+    }
+    starts
 }

@@ -9,6 +9,7 @@ mod file;
 mod graph;
 mod line;
 pub mod matrix_market;
+mod tarball;
 
 pub use csr::Csr;
 pub use file::MOST_BYTES;

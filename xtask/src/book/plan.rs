@@ -195,4 +195,12 @@ pub const FIGURES: &[Figure] = &[
         Panel("Launches", "for two layers", Bars("/details/launches")),
         Panel("Global loads", "sectors of 32 bytes", Bars("/counters/global_load_sectors")),
     ]),
+    Figure("bfs --size 8192", "One search of a graph with hubs. The queue saves looking at vertices that are not in the frontier. Pulling looks at them again, to save most of the edges.", &[
+        Panel("Vertices examined", "over all the levels", Bars("/details/vertices examined")),
+        Panel("Edges examined", "over all the levels", Bars("/details/edges examined")),
+    ]),
+    Figure("graphs --size 256 --steps 100", "The same 100 steps. A graph takes away the host's calls, and a cooperative kernel the launches too.", &[
+        Panel("Calls", "by the host, to queue the steps", Bars("/details/calls")),
+        Panel("Kernels", "that the device starts", Bars("/details/kernels")),
+    ]),
 ];

@@ -71,8 +71,8 @@ mod tests {
 
     #[test]
     fn a_small_search_agrees_with_one_by_hand() {
-        let edges = vec![[0, 1], [0, 2], [1, 3], [2, 3], [4, 0], [4, 3]];
-        let graph = Graph::new(5, edges, Direction::Directed);
+        let edges = [[0, 1], [0, 2], [1, 3], [2, 3], [4, 0], [4, 3]];
+        let graph = Graph::new(5, &edges, Direction::Directed);
         let levels = levels(&graph, 0);
         assert_eq!(levels, [0, 1, 1, 2, UNREACHED]);
         let pushed = frontiers(&graph, &levels).into_iter().map(|it| it.edges);
@@ -88,6 +88,20 @@ mod tests {
         assert!(frontiers(&graph, &levels).len() < 7 && levels.contains(&UNREACHED));
         assert!(graph.outgoing.of(0).len() > 20 * shapes::MEAN_DEGREE);
         assert_eq!(graph, shapes::small_world(4096));
+    }
+
+    #[test]
+    fn a_small_world_lists_each_edge_at_both_ends() {
+        for vertices in [1, 2, 3, 33, 259, 1000] {
+            let edges = shapes::small_world(vertices).outgoing;
+            let count =
+                |v: usize, w: usize| edges.of(v).iter().filter(|&&it| it == w as u32).count();
+            for v in 0..vertices {
+                assert!(
+                    (edges.of(v).iter()).all(|&w| count(v, w as usize) == count(w as usize, v))
+                );
+            }
+        }
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Reads the Matrix Market format, in which NIST and SuiteSparse publish their matrices.
 //!
 //! It has a parser of its own because `matrix-market-rs` and `sprs` allocate whatever a header
-//! declares and name no line, and `nalgebra-sparse` takes no Fortran exponent and is slow to build.
+//! declares and name no line, and `nalgebra-sparse` takes no Fortran exponent and brings `nalgebra`.
 
 pub(crate) mod entries;
 pub(crate) mod header;

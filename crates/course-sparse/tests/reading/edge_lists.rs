@@ -42,12 +42,12 @@ fn a_matrix_is_a_graph_with_ids_from_one() {
 
 #[test]
 fn loops_and_repeats_are_dropped() {
-    let edges = vec![[0, 2], [1, 1], [0, 1], [0, 2], [2, 0]];
-    let directed = Graph::new(4, edges.clone(), Directed);
+    let edges = [[0, 2], [1, 1], [0, 1], [0, 2], [2, 0]];
+    let directed = Graph::new(4, &edges, Directed);
     assert_eq!(directed.outgoing.starts, [0, 2, 2, 3, 3]);
     assert_eq!(directed.outgoing.neighbours, [1, 2, 0]);
     assert_eq!(directed.incoming().neighbours, [2, 0, 0]);
-    let undirected = Graph::new(4, edges, Undirected);
+    let undirected = Graph::new(4, &edges, Undirected);
     assert_eq!(undirected.incoming().neighbours, [1, 2, 0, 0]);
     assert_eq!((directed.edges(), undirected.edges()), (3, 2));
 }
@@ -59,6 +59,7 @@ fn a_bad_list_is_refused_with_its_line() {
         ("1 2\n3\n", "line 2: an edge begins with two ids"),
         ("1 2\n\n-3 4\n", "line 3"),
         ("1.5 2.5\n1 2\n", "line 1"),
+        ("30,\"1,412\"\n", "line 1"),
         ("1,,2\n", "line 1"),
         (",from,to\n0,1,2\n", "line 1"),
         ("ann bob\nbob eve\n", "line 2"),
