@@ -55,3 +55,9 @@ pub mod palette {
     pub mod judge;
     pub mod solution;
 }
+
+#[path = "irregular_work/replay"]
+pub mod replay {
+    pub mod judge;
+    pub mod solution;
+}

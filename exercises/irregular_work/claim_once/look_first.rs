@@ -1,0 +1,40 @@
+//! Marks with an exchange, which is safe once a load has shown that the day is not an earlier one.
+
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::{atomic, Atomics, Out};
+use cuda_std::{kernel, thread};
+
+/// The day of a pupil who has not heard.
+const NOT_YET: u32 = 0;
+
+/// # Safety
+///
+/// Launch a thread for each teller at least. `next` must have room for all who hear today, and
+/// `count` must point to 0.
+#[kernel]
+pub unsafe fn spread_rumour(
+    starts: &[u32],
+    friends: &[u32],
+    tellers: &[u32],
+    heard: Out<u32>,
+    next: Out<u32>,
+    count: Atomics<u32>,
+    today: u32,
+) {
+    let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    if i >= tellers.len() {
+        return;
+    }
+
+    let teller = tellers[i] as usize;
+    for &friend in &friends[starts[teller] as usize..starts[teller + 1] as usize] {
+        assert!((friend as usize) < heard.len());
+        // SAFETY: the friend is in range.
+        let day = unsafe { heard.as_mut_ptr().add(friend as usize) };
+        // SAFETY: `day` is in `heard`, and every access to it is atomic.
+        if unsafe { atomic::load(day) == NOT_YET && atomic::exchange(day, today) == NOT_YET } {
+            next.write(count.add(0, 1) as usize, friend);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Each thread finds where its share begins by merging from the very start.
+
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
+use cuda_std::{kernel, thread};
+
+/// The places that each thread fills.
+const SHARE: usize = 4;
+
+/// How many of the best `places` runners come from the morning's race.
+fn from_morning(morning: &[u32], evening: &[u32], places: usize) -> usize {
+    let mut m = 0;
+    for place in 0..places {
+        let e = place - m;
+        if e == evening.len() || (m < morning.len() && morning[m] <= evening[e]) {
+            m += 1;
+        }
+    }
+    m
+}
+
+/// # Safety
+///
+/// Launch a thread for each [`SHARE`] runners at least. `ranking` must be as long as both lists
+/// together.
+#[kernel]
+pub unsafe fn rank_runners(morning: &[u32], evening: &[u32], ranking: Out<u32>) {
+    let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    let first = SHARE * i;
+    if first >= ranking.len() {
+        return;
+    }
+
+    // The next runner of each race.
+    let mut m = from_morning(morning, evening, first);
+    let mut e = first - m;
+    for place in first..ranking.len().min(first + SHARE) {
+        if e == evening.len() || (m < morning.len() && morning[m] <= evening[e]) {
+            ranking.write(place, m as u32);
+            m += 1;
+        } else {
+            ranking.write(place, (morning.len() + e) as u32);
+            e += 1;
+        }
+    }
+}

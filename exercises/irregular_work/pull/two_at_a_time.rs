@@ -1,0 +1,24 @@
+//! Looks at two neighbours before it decides whether to stop, and writes the zeros too.
+
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
+use cuda_std::{kernel, thread};
+
+const DARK: u32 = 0;
+
+/// # Safety
+///
+/// Launch a thread for each beacon at least. `newly_lit` must hold a 0 for each beacon.
+#[kernel]
+pub unsafe fn light_beacons(starts: &[u32], in_sight: &[u32], flames: &[u32], newly_lit: Out<u32>) {
+    let beacon = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    if beacon < flames.len() {
+        let row = &in_sight[starts[beacon] as usize..starts[beacon + 1] as usize];
+        let has_flame = |pair: &[u32]| {
+            (flames[pair[0] as usize] | flames[pair[pair.len() - 1] as usize]) != DARK
+        };
+        let is_lit = flames[beacon] == DARK && row.chunks(2).any(has_flame);
+        newly_lit.write(beacon, is_lit.into());
+    }
+}

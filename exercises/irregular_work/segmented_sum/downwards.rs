@@ -1,0 +1,37 @@
+//! Sums towards a basket's first lane, and reads the other lanes' customers from memory.
+
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::warp::{lane_id, warp_shuffle_down, FULL_MASK, WARP_SIZE};
+use cuda_ext::Atomics;
+use cuda_std::{kernel, thread};
+
+/// The customer of a lane that has no item.
+const NOBODY: u32 = u32::MAX;
+
+/// # Safety
+///
+/// Launch blocks of whole warps, with a thread for each item at least. `bills` must hold a 0 for
+/// each customer.
+#[kernel]
+pub unsafe fn add_up_bills(customers: &[u32], prices: &[u32], bills: Atomics<u32>) {
+    let i = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    let lane = lane_id();
+    let (customer, mut sum) = if i < prices.len() {
+        (customers[i], prices[i])
+    } else {
+        (NOBODY, 0)
+    };
+
+    for distance in [1, 2, 4, 8, 16] {
+        // SAFETY: all 32 lanes are here.
+        let (theirs, is_in_warp) =
+            unsafe { warp_shuffle_down(FULL_MASK, sum, distance, WARP_SIZE) };
+        if is_in_warp && customers.get(i + distance as usize) == Some(&customer) {
+            sum += theirs;
+        }
+    }
+    if customer != NOBODY && (lane == 0 || customers[i - 1] != customer) {
+        bills.add(customer as usize, sum);
+    }
+}

@@ -1,0 +1,33 @@
+//! Takes the cheapest bus, whatever its hotel costs.
+
+#![deny(unsafe_op_in_unsafe_fn)]
+
+use cuda_ext::Out;
+use cuda_std::{kernel, thread};
+
+/// The cost for a town that no bus leaves.
+const NO_TRIP: u32 = u32::MAX;
+
+/// # Safety
+///
+/// Launch a thread for each town at least.
+#[kernel]
+pub unsafe fn cheapest_trips(
+    starts: &[u32],
+    destinations: &[u32],
+    fares: &[u32],
+    hotels: &[u32],
+    cheapest: Out<u32>,
+) {
+    let town = (thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x()) as usize;
+    if town >= cheapest.len() {
+        return;
+    }
+
+    let buses = starts[town] as usize..starts[town + 1] as usize;
+    let cost = |bus: usize| fares[bus] + hotels[destinations[bus] as usize];
+    cheapest.write(
+        town,
+        buses.min_by_key(|&bus| fares[bus]).map_or(NO_TRIP, cost),
+    );
+}
