@@ -67,7 +67,7 @@ class Comparison:
     def build_peers(self, names: set[str]) -> None:
         def build(name: str) -> None:
             source, program = HERE / "peers" / f"{name}.cu", self.programs / name
-            flags = ["-O3", "-std=c++17", f"-arch={self.arch}", "-lcublas"]
+            flags = ["-O3", "-std=c++17", f"-arch={self.arch}", "-lcublas", "-lcusparse", "-lcufft"]
             try:
                 output_of(["nvcc", str(source), *flags, "-o", str(program)])
             except Failure as failure:

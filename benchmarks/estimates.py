@@ -27,7 +27,14 @@ Json = dict[str, Any]
 Shape = tuple[str, int, int]
 
 # The simulator must run all the blocks of these, so they do less than usual on a GPU.
-LESS = {"scan": "--size 4194304", "heat": "--size 1920x1280 --frames 1 --steps 1", "crowd": "--size 8192 --frames 1"}
+LESS = {
+    "scan": "--size 4194304",
+    "heat": "--size 1920x1280 --frames 1 --steps 1",
+    "crowd": "--size 8192 --frames 1",
+    "compact": "--size 8388608",
+    "sort": "--size 4194304 --variant one-sweep",
+    "spmv": "--size 131072",
+}
 # These time nothing, or time more than launches: copies, the host's waits, or the gaps in a graph.
 UNTIMED = {"hello", "devices", "add-numbers", "transfers", "multi-device", "gpt2", "bfs", "graphs"}
 

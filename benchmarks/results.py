@@ -10,6 +10,8 @@ ANSWER_TOLERANCE = 0.0005
 LIBRARIES = {
     "cub": "CUB",
     "cublas": "cuBLAS",
+    "cusparse": "cuSPARSE",
+    "cufft": "cuFFT",
     "pytorch": "PyTorch",
     "flash-2": "FlashAttention-2",
     "cudnn": "cuDNN",

@@ -17,6 +17,15 @@ inline uint32_t shuffle(uint32_t value, int bits) {
 
 inline uint32_t key(uint32_t seed) { return shuffle(seed + 1, 32); }
 
+// Element `i` of the words, which are all different.
+inline uint32_t word(size_t i, uint32_t seed) { return shuffle(uint32_t(i) ^ key(seed), 32); }
+
+inline std::vector<uint32_t> words(size_t count, uint32_t seed) {
+    std::vector<uint32_t> values(count);
+    for (size_t i = 0; i < count; i++) values[i] = word(i, seed);
+    return values;
+}
+
 // `count` values in [-1, 1).
 inline std::vector<float> floats(size_t count, uint32_t seed) {
     constexpr int BITS = 24;

@@ -147,6 +147,13 @@ pub unsafe fn warp_scan<T: Term>(mut value: T) -> T {
     value
 }
 
+/// How many of `lanes`, such as those of a ballot, are lower than the caller.
+#[inline(always)]
+pub fn rank_among(lanes: u32) -> u32 {
+    let lower = (1 << lane_id()) - 1;
+    (lanes & lower).count_ones()
+}
+
 /// What [`block_scan`] tells each thread.
 pub struct Scanned<T> {
     /// The sum of this thread's value and those of all lower threads.

@@ -21,6 +21,7 @@ mod grids;
 mod help;
 #[cfg(target_os = "linux")]
 mod interruptions;
+mod irregular;
 mod julia;
 #[cfg(unix)]
 mod keeping_files;

@@ -152,3 +152,13 @@ fn texture(resource: &sys::CUDA_RESOURCE_DESC, filter: sys::CUfilter_mode) -> u6
     assert_eq!(status, SUCCESS);
     object
 }
+
+#[test]
+fn streaming_loads_have_three_widths() {
+    let device = Device::load(AMPERE);
+    let source = upload(&Vec::from_iter((0..128).map(|i| i as f32)));
+    let out = upload(&[[f32::NAN; 3]; 32]);
+    run!(device.streams<<<1, 32, 0>>>(source.as_device_ptr(), source.len(), out.as_device_ptr()));
+    let expected = (0..32).map(|i| [i, 2 * i + 1, 4 * i + 2].map(|index| index as f32));
+    assert_eq!(download(&out), Vec::from_iter(expected));
+}

@@ -61,6 +61,15 @@ fn matches_compare_bits() {
 }
 
 #[test]
+fn a_match_of_bits_ignores_higher_bits_and_other_lanes() {
+    let device = Device::load(AMPERE);
+    let out = upload(&[1_u32; 20]);
+    run!(device.matches_bits<<<1, 32, 0>>>(out.as_device_ptr()));
+    let expected = Vec::from_iter((0..20).map(|lane| 0x0101_0101 << (lane % 8) & 0xf_ffff));
+    assert_eq!(download(&out), expected);
+}
+
+#[test]
 fn reductions_respect_the_sign() {
     let device = Device::load(AMPERE);
     let values: Vec<i32> = (-9..23).map(|i| (i * i * i) << 8 | 5).collect();

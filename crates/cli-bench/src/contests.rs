@@ -163,6 +163,30 @@ pub const CONTESTS: &[Contest] = &[
         ],
         ..array("gpt2", 256, 2)
     },
+    Contest {
+        pairs: &[pair("tuned", "compact", "cub", Some(1.2))],
+        ..array("compact", 1 << 28, 1 << 16)
+    },
+    Contest {
+        pairs: &[pair("one-sweep", "sort", "cub", Some(1.0))],
+        ..array("sort", 1 << 28, 1 << 12)
+    },
+    Contest {
+        input: &["--matrix", "band"],
+        also: Some(PerElement::Flops(2 * 32)),
+        pairs: &[pair("tuned", "spmv", "cusparse", Some(1.1))],
+        ..array("spmv", 1 << 22, 1 << 10)
+    },
+    Contest {
+        case: Some("power law"),
+        pairs: &[pair("tuned", "spmv", "cusparse", Some(1.0))],
+        ..array("spmv", 1 << 22, 1 << 10)
+    },
+    Contest {
+        also: Some(PerElement::Flops(5 * 4096 * 12)),
+        pairs: &[pair("registers", "fft", "cufft", Some(0.95))],
+        ..array("fft", 1 << 15, 4)
+    },
 ];
 
 const fn other_matmul(case: &'static str, gpu: u32, sim: u32) -> Contest {

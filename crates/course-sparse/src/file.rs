@@ -4,15 +4,15 @@ use std::io::Read;
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
+use tar::Archive;
 use util_text::{format, read};
-
-use crate::tarball;
 
 /// The limit on a file, both before and after it is decompressed.
 pub const MOST_BYTES: usize = 2 << 30;
 
 const DAMAGED: &str = "the archive is damaged or cut short";
 const GZIP: &[u8] = b"\x1f\x8b";
+const TAR: &[u8] = b"ustar";
 const OTHER_ARCHIVES: [(&[u8], &str); 5] = [
     (b"PK\x03\x04", "zip"),
     (b"BZh", "bzip2"),
@@ -34,11 +34,10 @@ fn unpack(mut bytes: Vec<u8>) -> Result<String, String> {
     if bytes.starts_with(GZIP) {
         bytes = decompress(&bytes)?;
     }
-    let contents = match tarball::is_one(&bytes) {
-        true => main_matrix(&bytes)?,
-        false => &bytes,
-    };
-    read::text(contents).ok_or_else(|| "it holds no text".to_owned())
+    if bytes.get(257..262) == Some(TAR) {
+        bytes = main_matrix(&bytes)?;
+    }
+    read::text(&bytes).ok_or_else(|| "it holds no text".to_owned())
 }
 
 fn decompress(packed: &[u8]) -> Result<Vec<u8>, String> {
@@ -53,12 +52,20 @@ fn decompress(packed: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 /// SuiteSparse packs `NAME/NAME.mtx` beside right-hand sides and coordinates, which are `.mtx` too.
-fn main_matrix(archive: &[u8]) -> Result<&[u8], String> {
-    for (name, contents) in tarball::members(archive).ok_or(DAMAGED)? {
-        let path = Path::new(name);
+fn main_matrix(archive: &[u8]) -> Result<Vec<u8>, String> {
+    for member in Archive::new(archive).entries().map_err(|_| DAMAGED)? {
+        let mut member = member.map_err(|_| DAMAGED)?;
+        let path = member.path().map_err(|_| DAMAGED)?;
         let folder = path.parent().and_then(Path::file_name);
-        if read::extension(path) == "mtx" && path.file_stem() == folder {
-            return Ok(contents);
+        if member.header().entry_type().is_file()
+            && read::extension(&path) == "mtx"
+            && path.file_stem() == folder
+        {
+            let mut contents = Vec::new();
+            return match member.read_to_end(&mut contents) {
+                Ok(length) if length as u64 == member.size() => Ok(contents),
+                _ => Err(DAMAGED.to_owned()),
+            };
         }
     }
     Err("this archive holds no NAME/NAME.mtx: unpack it, and name the file inside".to_owned())

@@ -9,7 +9,6 @@ mod file;
 mod graph;
 mod line;
 pub mod matrix_market;
-mod tarball;
 
 pub use csr::Csr;
 pub use file::MOST_BYTES;

@@ -14,6 +14,7 @@
 //! | [`warp`] | shuffles, votes, matches and reductions |
 //! | [`atomic`] | atomic operations and fences |
 //! | [`grid`] | a barrier for all the blocks of a cooperative launch |
+//! | [`cache`] | reading what is needed only once |
 //! | [`async_copy`] | filling shared memory in the background |
 //! | [`mma`] | a warp's matrix product on the tensor cores |
 //! | [`SwizzledTile`], [`dynamic_shared`] | shared memory laid out for them |
@@ -52,6 +53,7 @@ mod assert;
 pub mod async_copy;
 pub mod atomic;
 mod atomic_slice;
+pub mod cache;
 mod checked_shared;
 mod constant;
 pub mod fast;

@@ -169,6 +169,33 @@ votes! {
     warp_vote_ballot -> u32 = "llvm.nvvm.vote.ballot.sync";
 }
 
+/// The lanes of `mask` whose `value` has the caller's lowest `BITS` bits.
+///
+/// It takes a ballot for each bit. For a few bits that is quicker than [`warp_match_any`], whose time
+/// grows with the number of different values.
+///
+/// # Safety
+///
+/// See [the mask](self#the-mask).
+#[inline(always)]
+pub unsafe fn warp_match_bits<const BITS: u32>(mask: u32, value: u32) -> u32 {
+    const { assert!(BITS <= u32::BITS) };
+    let mut peers = mask;
+    for bit in 0..BITS {
+        let alike: u32;
+        // Written in Rust, the bit is tested twice: for the ballot, and for turning it over.
+        // SAFETY: the caller answers for the mask.
+        unsafe {
+            ptx!(
+                "{{ .reg .pred p; setp.ne.u32 p, {1}, 0; vote.sync.ballot.b32 {0}, p, {2}; @!p not.b32 {0}, {0}; }}",
+                out(reg32) alike, in(reg32) value & (1 << bit), in(reg32) mask, options(nomem)
+            )
+        };
+        peers &= alike;
+    }
+    peers
+}
+
 /// A value that lanes can compare, bit for bit.
 pub trait WarpMatchValue: Copy {
     /// # Safety

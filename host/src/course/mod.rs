@@ -7,11 +7,13 @@ mod banks;
 mod bfs;
 mod blur;
 mod coalescing;
+mod compact;
 mod crowd;
 mod devices;
 mod divergence;
 mod dot;
 mod fast_math;
+mod fft;
 mod gpt2;
 mod graphs;
 mod heat;
@@ -29,6 +31,8 @@ mod raytrace;
 mod reduce;
 mod scan;
 mod softmax;
+mod sort;
+mod spmv;
 mod square;
 mod tensor_cores;
 mod transfers;
@@ -102,6 +106,13 @@ pub const COURSE: &[Chapter] = &[
     },
     Chapter {
         title: "Irregular work",
-        lessons: &[Entry::of::<bfs::Bfs>(), Entry::of::<graphs::Graphs>()],
+        lessons: &[
+            Entry::of::<compact::Compact>(),
+            Entry::of::<sort::Sort>(),
+            Entry::of::<spmv::Spmv>(),
+            Entry::of::<bfs::Bfs>(),
+            Entry::of::<fft::Fft>(),
+            Entry::of::<graphs::Graphs>(),
+        ],
     },
 ];

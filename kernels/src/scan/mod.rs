@@ -13,7 +13,7 @@
 //! `tuned`.
 
 mod launches;
-mod look_back;
+pub(crate) mod look_back;
 mod one_block;
 mod runs;
 mod single_pass;

@@ -113,7 +113,7 @@ unsafe fn scan_tile(values: &[u32], sums: *mut u32, flags: *mut u64, tile: usize
 ///
 /// Every thread of the block must call, and only once. The rest is as for [`exchange_totals`].
 #[inline(always)]
-unsafe fn sum_before_warp(own: u32, flags: *mut u64, tile: usize) -> u32 {
+pub(crate) unsafe fn sum_before_warp(own: u32, flags: *mut u64, tile: usize) -> u32 {
     let (totals, offsets) = (shared![u32; WARPS], shared![u32; WARPS]);
     let t = thread::thread_idx_x() as usize;
     let (warp, lane) = (t / LANES, t % LANES);

@@ -2,7 +2,7 @@
 
 use cuda_ext::warp::WarpReductionOp::{Add, And, Max, Min, Or, Xor};
 use cuda_ext::warp::{self, FULL_MASK};
-use cuda_ext::{async_copy, atomic, shared, time, Float4};
+use cuda_ext::{async_copy, atomic, cache, shared, time, Float4};
 use cuda_std::{kernel, thread};
 
 #[kernel]
@@ -14,6 +14,25 @@ pub unsafe fn matches(out: *mut [u32; 5]) {
         warp::warp_match_any(FULL_MASK, if lane < 16 { 0.0_f32 } else { -0.0 }),
         warp::warp_match_all(FULL_MASK, 0.5_f64).unwrap_or(7),
         warp::warp_match_all(FULL_MASK, lane as i32).unwrap_or(7),
+    ];
+}
+
+/// Lanes 20 and up stay out.
+#[kernel]
+pub unsafe fn matches_bits(out: *mut u32) {
+    let lane = warp::lane_id();
+    if lane < 20 {
+        *out.add(lane as usize) = warp::warp_match_bits::<3>(0xf_ffff, lane * 5);
+    }
+}
+
+#[kernel]
+pub unsafe fn streams(source: &[f32], out: *mut [f32; 3]) {
+    let (i, start) = (thread::thread_idx_x() as usize, source.as_ptr());
+    *out.add(i) = [
+        cache::load_streaming(start.add(i)),
+        f32::from_bits((cache::load_streaming(start.cast::<u64>().add(i)) >> 32) as u32),
+        cache::load_streaming(start.cast::<Float4>().add(i)).z,
     ];
 }
 

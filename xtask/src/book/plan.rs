@@ -195,9 +195,25 @@ pub const FIGURES: &[Figure] = &[
         Panel("Launches", "for two layers", Bars("/details/launches")),
         Panel("Global loads", "sectors of 32 bytes", Bars("/counters/global_load_sectors")),
     ]),
+    Figure("compact --size 22528 --profile", "The same values are kept. With a ballot, no lane queues behind another of its warp. A scan keeps the order, at a price that large tiles take away again.", &[
+        Panel("Atomics", "that queue behind another lane's", Bars("/counters/atomic_collisions")),
+        Panel("Instructions", "run by all the warps", Bars("/counters/instructions")),
+    ]),
+    Figure("sort --size 18432 --profile", "Sorting 18,432 keys. The gaps widen with the size, since only the radix sorts make no more passes.", &[
+        Panel("Launches", "for the whole sort", Bars("/details/launches")),
+        Panel("Global loads", "sectors of 32 bytes", Bars("/counters/global_load_sectors")),
+    ]),
+    Figure("spmv --profile", "One product with the power-law matrix. Equal shares keep the lanes busy, and loading together takes away the wasted sectors.", &[
+        Panel("Active lanes", "of 32, on average", Bars("/details/lanes")),
+        Panel("Global loads", "sectors of 32 bytes", Bars("/counters/global_load_sectors")),
+    ]),
     Figure("bfs --size 8192", "One search of a graph with hubs. The queue saves looking at vertices that are not in the frontier. Pulling looks at them again, to save most of the edges.", &[
         Panel("Vertices examined", "over all the levels", Bars("/details/vertices examined")),
         Panel("Edges examined", "over all the levels", Bars("/details/edges examined")),
+    ]),
+    Figure("fft --size 1 --profile", "One row of 4,096. Shared memory takes over the traffic from global memory, and registers take most of it from shared memory.", &[
+        Panel("Global stores", "sectors of 32 bytes", Bars("/counters/global_store_sectors")),
+        Panel("Shared stores", "wavefronts", Bars("/counters/shared_store_wavefronts")),
     ]),
     Figure("graphs --size 256 --steps 100", "The same 100 steps. A graph takes away the host's calls, and a cooperative kernel the launches too.", &[
         Panel("Calls", "by the host, to queue the steps", Bars("/details/calls")),
