@@ -172,14 +172,14 @@ pub const CONTESTS: &[Contest] = &[
         ..array("sort", 1 << 28, 1 << 12)
     },
     Contest {
-        input: &["--matrix", "band"],
-        also: Some(PerElement::Flops(2 * 32)),
-        pairs: &[pair("tuned", "spmv", "cusparse", Some(1.1))],
+        pairs: &[pair("tuned", "spmv", "cusparse", Some(1.0))],
         ..array("spmv", 1 << 22, 1 << 10)
     },
     Contest {
-        case: Some("power law"),
-        pairs: &[pair("tuned", "spmv", "cusparse", Some(1.0))],
+        case: Some("band"),
+        input: &["--matrix", "band"],
+        shortcuts: &["--variant", "tuned"],
+        pairs: &[pair("tuned", "spmv", "cusparse", Some(1.1))],
         ..array("spmv", 1 << 22, 1 << 10)
     },
     Contest {

@@ -76,8 +76,8 @@ impl Lesson for Sort {
              four passes.",
         );
         lab.remark_on_times(
-            "Nearly every launch moves the whole array, so the times follow their number. Each timed \
-             sort starts from the unsorted keys.",
+            "Nearly every launch moves the whole array. A merge's costs the most, since its threads \
+             search, and its loads do not coalesce. Each timed sort starts from the unsorted keys.",
             "docs/course/7-irregular-work/sort.md",
         );
         Ok(())
