@@ -5,7 +5,7 @@ use cuda_ext::warp::{lane_id, warp_match_bits, warp_vote_ballot};
 use cuda_std::{kernel, thread};
 
 /// The eight lanes that exist.
-const LANES: u32 = 0b1111_1111;
+const MASK: u32 = 0b1111_1111;
 
 /// Each lane learns which lanes hold an odd value, and how many of those are below it.
 ///
@@ -16,7 +16,7 @@ const LANES: u32 = 0b1111_1111;
 pub unsafe fn vote(values: &[u32], ballots: Out<u32>, ranks: Out<u32>) {
     let t = thread::thread_idx_x() as usize;
     // SAFETY: all eight lanes are here.
-    let ballot = unsafe { warp_vote_ballot(LANES, values[t] % 2 == 1) };
+    let ballot = unsafe { warp_vote_ballot(MASK, values[t] % 2 == 1) };
     let lower = (1 << lane_id()) - 1;
     ballots.write(t, ballot);
     ranks.write(t, (ballot & lower).count_ones());
@@ -31,7 +31,7 @@ pub unsafe fn vote(values: &[u32], ballots: Out<u32>, ranks: Out<u32>) {
 pub unsafe fn repeats(values: &[u32], ranks: Out<u32>) {
     let t = thread::thread_idx_x() as usize;
     // SAFETY: all eight lanes are here.
-    let peers = unsafe { warp_match_bits::<4>(LANES, values[t]) };
+    let peers = unsafe { warp_match_bits::<4>(MASK, values[t]) };
     let lower = (1 << lane_id()) - 1;
     ranks.write(t, (peers & lower).count_ones());
 }

@@ -93,7 +93,7 @@ impl Lesson for Spmv {
 
         let [rows, width, longest] = [rows, csr.width, cpu::longest_row(&csr)].map(format::count);
         lab.remark(format!(
-            "The matrix is {rows} × {width}, and its longest row has {longest} entries. The answer is \
+            "The matrix is {rows} × {width}, and its longest row is {longest} long. The answer is \
              the number of entries; every sum is checked. The vector is seeded."
         ));
         lab.remark_on_times(

@@ -1,7 +1,7 @@
 //! How do thousands of threads sort one array?
 //!
 //! The keys are `u32`s, and end in ascending order. Every method here makes passes over the whole
-//! array, and its time is set by how many.
+//! array, and differs in how many, and in how well a pass uses the memory.
 //!
 //! Read them in this order: [`bitonic`], [`merge`], then the radix sorts: [`digits`], [`tile`],
 //! [`radix`], [`one_sweep`].

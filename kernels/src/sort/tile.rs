@@ -58,7 +58,8 @@ pub unsafe fn scatter_tile(
     // SAFETY: every thread is here. Each key gets a slot of its own in `ordered`.
     unsafe {
         let (start, count) = share_out_slots(&rows, place, counters, announce);
-        // Or the compiler would keep every key's digit from the counting, and run out of registers.
+        // Without `black_box`, the compiler would keep every key's digit from the counting, and run
+        // out of registers.
         let place = black_box(place);
         for key in rows {
             let d = digit(key, place);
