@@ -28,9 +28,12 @@ impl Device {
             .expect("the kernels compile");
         let simulator = Simulator::new(Card::default(), Settings::default(), Vec::new());
         let pool = Pool::new(1 << 30);
-        let module = simulator
-            .load(&[&std::fs::read_to_string(ptx).expect("the PTX")], &pool)
-            .expect("the kernels load");
+        let module = sim_loader::load(
+            &simulator,
+            &[&std::fs::read_to_string(ptx).expect("the PTX")],
+            &pool,
+        )
+        .expect("the kernels load");
         Self {
             simulator,
             pool,

@@ -21,7 +21,7 @@ pub enum LoadError {
 }
 
 impl LoadError {
-    pub(crate) fn malformed(line: u32, cause: impl Into<String>) -> Self {
+    pub fn malformed(line: u32, cause: impl Into<String>) -> Self {
         Self::Malformed(ptx_parser::Error::new(line, cause))
     }
 }

@@ -7,10 +7,10 @@ use ptx_parser::signature::Layout;
 use ptx_parser::statics::Static;
 use sim_events::Buffer;
 
-use crate::decode::SharedVariable;
 use crate::launch::Launch;
 use crate::memory::{Allocation, Kind};
 use crate::program::Parameter;
+use crate::variables::SharedVariable;
 
 impl Launch<'_> {
     /// What may be addresses in one of the kernel's parameters.

@@ -48,7 +48,7 @@ pub struct Parameter {
 /// One kernel or device function.
 pub struct Routine {
     pub is_kernel: bool,
-    /// Ordered so that running the lowest pc first reconverges a warp: see `decode::layout`.
+    /// Ordered so that running the lowest pc first reconverges a warp: see `decode::layout` in `sim-loader`.
     pub code: Vec<Instruction>,
     pub rows: u32,
     pub literals: Vec<(RowId, u32)>,

@@ -8,9 +8,7 @@ use crate::card::Card;
 use crate::execute::{self, Rehearsal, Rehearsed};
 use crate::gauge::Gauge;
 use crate::launch::{Launch, Refusal, Report, Settings};
-use crate::load_error::LoadError;
-use crate::memory::{Memory, Pool};
-use crate::module::Module;
+use crate::memory::Memory;
 use crate::schedules;
 use crate::snapshot::Snapshot;
 
@@ -43,7 +41,7 @@ impl Simulator {
         &self.gauge
     }
 
-    pub fn memory(&self) -> &Memory {
+    pub fn memory(&self) -> &Arc<Memory> {
         &self.memory
     }
 
@@ -62,11 +60,6 @@ impl Simulator {
 
     pub fn settings_mut(&mut self) -> &mut Settings {
         &mut self.settings
-    }
-
-    /// Loads one PTX text, or links several. Their variables are charged to `pool`.
-    pub fn load(&self, texts: &[&str], pool: &Arc<Pool>) -> Result<Module, LoadError> {
-        Module::load(texts, &self.card, &self.memory, pool)
     }
 
     /// Changes the card, before anything is loaded.

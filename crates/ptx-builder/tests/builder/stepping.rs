@@ -124,7 +124,7 @@ pub fn run(ptx: &str, n: u32) -> Seen {
     let observers: Vec<Box<dyn Observer>> = vec![Box::new(Stepper(done))];
     let mut simulator = Simulator::new(Card::default(), Settings::default(), observers);
     let pool = Pool::new(1 << 24);
-    let module = simulator.load(&[ptx], &pool).unwrap();
+    let module = sim_loader::load(&simulator, &[ptx], &pool).unwrap();
     let [data, out] =
         [(); 2].map(|()| (simulator.memory().allocate(256, Kind::Device, &pool)).unwrap());
     // SAFETY: the allocation has this many aligned numbers, and no kernel is running.

@@ -38,9 +38,8 @@ impl Driver {
                 "this is not PTX: it has no `.version` line",
             ));
         }
-        Ok(self
-            .simulator
-            .load(&image.split(NEXT_UNIT).collect::<Vec<_>>(), &pool)?)
+        let texts = Vec::from_iter(image.split(NEXT_UNIT));
+        Ok(sim_loader::load(&self.simulator, &texts, &pool)?)
     }
 
     fn load(&mut self, handle: Pointer<Handle>, image: &str) -> Result {

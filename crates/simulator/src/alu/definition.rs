@@ -32,7 +32,7 @@ pub enum Flag {
 }
 
 impl Definition {
-    pub fn new(
+    pub(super) fn new(
         result: Type,
         inputs: &[Type],
         meaning: impl Fn(Inputs) -> u64 + Send + Sync + 'static,
@@ -42,7 +42,7 @@ impl Definition {
         })
     }
 
-    pub fn flagged(
+    pub(super) fn flagged(
         result: Type,
         inputs: &[Type],
         flag: Flag,

@@ -20,6 +20,7 @@ mod packed;
 #[cfg(test)]
 mod tests;
 
+pub mod parts;
 pub mod vectorised;
 
 pub use self::atomic::{AtomicUpdate, atomic_update, bulk_update};

@@ -1,7 +1,7 @@
 //! One warp: where each of its lanes is, and which lanes run next.
 //!
 //! Lanes at the same place form a *path*. The path in the deepest call runs first and, within a
-//! call, the one at the lowest pc; paths that meet become one. `decode::layout` orders the code so
+//! call, the one at the lowest pc; paths that meet become one. The loader orders the code so
 //! that they meet as early as they can. So that every thread makes progress, a path in a long loop
 //! gives way to the others.
 

@@ -1,6 +1,6 @@
 //! Global memory: one address space of allocations, shared by all simulated devices.
 
-pub(crate) mod address;
+pub mod address;
 mod allocation;
 mod cell;
 mod shared_layout;
@@ -13,8 +13,8 @@ use sim_events::Written;
 
 pub use self::allocation::{Allocation, Kind, Label, Pool};
 use self::allocation::{Backing, Charge};
-pub(crate) use self::cell::Cells;
-pub(crate) use self::shared_layout::SharedLayout;
+pub use self::cell::Cells;
+pub use self::shared_layout::SharedLayout;
 
 /// What `cuMemAlloc` aligns to.
 const ALIGNMENT: u64 = 256;

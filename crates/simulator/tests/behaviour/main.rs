@@ -76,7 +76,7 @@ fn simulator(observers: Vec<Box<dyn Observer>>) -> Simulator {
 }
 
 fn load(text: &str) -> Result<Module, LoadError> {
-    simulator(Vec::new()).load(&[text], &Pool::new(1 << 20))
+    sim_loader::load(&simulator(Vec::new()), &[text], &Pool::new(1 << 20))
 }
 
 fn launch(text: &str, shape: Shape, words: usize) -> Result<(Vec<u32>, Report), Refusal> {
@@ -99,7 +99,7 @@ fn launch_on(
     words: usize,
 ) -> Result<(Vec<u32>, Report), Refusal> {
     let pool = Pool::new(1 << 26);
-    let module = simulator.load(&[text], &pool).unwrap();
+    let module = sim_loader::load(&simulator, &[text], &pool).unwrap();
     let out = simulator
         .memory()
         .allocate(4 * words as u64, Kind::Device, &pool)

@@ -109,7 +109,7 @@ fn lanes_reach_both_ends_of_a_buffer_of_more_than_four_gibibytes() {
         "add.u64 %d0, %mine, {far}; st.global.u32 [%d0], %t;
         setp.eq.u32 %p0, %t, 0; selp.b64 %d0, %mine, %d0, %p0; ld.global.u32 %v, [%d0];"
     );
-    let module = simulator.load(&[&kernel("", &body)], &pool).unwrap();
+    let module = sim_loader::load(&simulator, &[&kernel("", &body)], &pool).unwrap();
     let out = simulator
         .memory()
         .allocate(far + 128, Kind::Device, &pool)

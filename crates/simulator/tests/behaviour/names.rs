@@ -20,7 +20,7 @@ fn action(comment: &str, body: &str, aliased: bool) -> String {
         }}"
     );
     let (mut simulator, pool) = (crate::simulator(Vec::new()), Pool::new(1 << 20));
-    let module = simulator.load(&[&text], &pool).unwrap();
+    let module = sim_loader::load(&simulator, &[&text], &pool).unwrap();
     let [input, out] = [(); 2].map(|()| {
         simulator
             .memory()

@@ -25,7 +25,7 @@ const PLACES: &str = "xor.b32 %r3, %t, 1; mov.u32 %r0, s; mov.u64 %d0, g;
 /// There is room to print 20 bytes.
 fn launch(text: &str, kernel: usize) -> Result<Report, Refusal> {
     let (mut simulator, pool) = (simulator(vec![checker()]), Pool::new(1 << 20));
-    let module = simulator.load(&[text], &pool).unwrap();
+    let module = sim_loader::load(&simulator, &[text], &pool).unwrap();
     let out = simulator
         .memory()
         .allocate(128, memory::Kind::Device, &pool)

@@ -5,15 +5,15 @@ use ptx_parser::{Operand, Space, Type};
 use sim_events::{Address, Register};
 use sim_tensor::Operand::{A, B, C, D};
 use sim_tensor::{Element, Family, Product, Summing};
+use simulator::alu::{self, Opcode};
+use simulator::load_error::Result;
+use simulator::memory::address::space_named;
+use simulator::program::{Op, Special};
+use simulator::tensor_ops::{Aligned, SharedTile};
 
 use super::Decoder;
 use super::matrix::{register_type, take_order, take_shape};
 use super::memory::plain_transfer;
-use crate::alu::{Definition, Opcode};
-use crate::load_error::Result;
-use crate::memory::address::space_named;
-use crate::program::{Op, Special};
-use crate::tensor_ops::{Aligned, SharedTile};
 
 /// One operand of a product, as it lies in memory.
 #[derive(Clone, Copy)]
@@ -127,13 +127,8 @@ impl<'a> Decoder<'a> {
         let (element, lane) = (stored.element(), self.read_special(Special::Lane));
         let elements = stored.product.registers(stored.operand) * element.per_register();
         let address = |index: usize| {
-            let places: [_; 32] = std::array::from_fn(|lane| stored.place(lane, index));
-            let types = [Type::U64, Type::U32, Type::U32];
-            let definition = Definition::new(Type::U64, &types, move |[base, stride, lane, _]| {
-                let (strides, more) = places[lane as usize];
-                let skipped = strides as u64 * stride + more as u64;
-                base.wrapping_add(skipped * element.bits() as u64 / 8)
-            });
+            let places = std::array::from_fn(|lane| stored.place(lane, index));
+            let definition = alu::parts::element_address(places, element.bits());
             let base = self.scratch(Type::U64);
             ops.push(self.repack(definition, base, &[start.base, stride, lane]));
             Address { base, ..start }
@@ -162,15 +157,13 @@ impl<'a> Decoder<'a> {
             let parts = Vec::from_iter(addresses.iter().map(|_| self.scratch(word)));
             for (index, (&at, &part)) in addresses.iter().zip(&parts).enumerate() {
                 if is_store {
-                    let cut = Definition::new(word, &[word], move |[a, ..]| a >> (index * bits));
+                    let cut = alu::parts::cut(word, word, (index * bits) as u32);
                     ops.push(self.repack(cut, part, &[register]));
                 }
                 ops.push(access(plain_transfer(at, bits, &[part])));
             }
             if !is_store {
-                let join = Definition::new(word, &[word; 4][..packed], move |parts| {
-                    (parts.iter().rev()).fold(0, |joined, part| joined << bits | part)
-                });
+                let join = alu::parts::join(word, &[word; 4][..packed], bits as u32);
                 ops.push(self.repack(join, register, &parts));
             }
         }

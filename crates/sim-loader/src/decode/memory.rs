@@ -3,13 +3,13 @@
 
 use ptx_parser::{Operand, Space, Type, Version};
 use sim_events::{Address, Register, Route, Scope, Semantics};
+use simulator::alu::{Extension, Opcode, atomic_update};
+use simulator::load_error::Result;
+use simulator::memory::address::space_named;
+use simulator::program::{AsyncCopy, Atomic, Op, TextureFetch, Transfer};
 
 use super::symbols::Symbol;
 use super::{Decoder, kernel_parameters};
-use crate::alu::{Extension, Opcode, atomic_update};
-use crate::load_error::Result;
-use crate::memory::address::space_named;
-use crate::program::{AsyncCopy, Atomic, Op, TextureFetch, Transfer};
 
 /// Takes the modifiers that only advise a cache.
 fn take_cache_hints(opcode: &mut Opcode<'_>) {
@@ -278,7 +278,7 @@ impl<'a> Decoder<'a> {
                     [] => whole,
                     [count] => match self.source(count, Type::Pred) {
                         Ok(ignore) if !matches!(count, Operand::Integer(_)) => {
-                            if self.dialect.version < (Version { major: 7, minor: 5 }) {
+                            if self.rules.dialect.version < (Version { major: 7, minor: 5 }) {
                                 return self
                                     .malformed("a predicate there needs `.version 7.5` or later");
                             }

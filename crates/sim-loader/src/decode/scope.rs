@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use ptx_parser::{Statement, Type};
 use sim_events::{Register, RowId};
+use simulator::load_error::{LoadError, Result};
 
 use super::symbols::Symbol;
-use crate::load_error::{LoadError, Result};
 
 /// The rows of a function's register file.
 pub struct Rows {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use ptx_parser::Space;
 use ptx_parser::formula::{Operator, Term};
 use sim_events::{Register, RowId};
+use simulator::memory::address;
+use simulator::program::Commentary;
 
 use super::Decoder;
 use super::symbols::Symbol;
-use crate::memory::address;
-use crate::program::Commentary;
 
 impl Decoder<'_> {
     pub(super) fn commentary(&self, ptx: &Arc<str>) -> Commentary {

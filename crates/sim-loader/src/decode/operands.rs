@@ -3,14 +3,14 @@
 
 use ptx_parser::{Operand, Space, Type};
 use sim_events::{Address, Register, RowId};
+use simulator::load_error::Result;
+use simulator::memory::address;
+use simulator::program::Op;
 
 use super::Decoder;
 use super::literal::literal_bits;
 use super::symbols::Symbol;
 use crate::legal::operands::{literal_fits, register_fits, variable_fits};
-use crate::load_error::Result;
-use crate::memory::address;
-use crate::program::Op;
 
 const STACK_BASE: Register = Register::narrow(RowId::STACK_BASE);
 
@@ -151,7 +151,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads a special register into a scratch register.
-    pub(super) fn read_special(&mut self, special: crate::program::Special) -> Register {
+    pub(super) fn read_special(&mut self, special: simulator::program::Special) -> Register {
         let register = self.scratch(Type::B64);
         self.emit(Op::ReadSpecial(register, special));
         register

@@ -13,8 +13,7 @@
 use std::ops::Range;
 
 use sim_events::{Origin, Pc};
-
-use crate::program::{Instruction, Op};
+use simulator::program::{Instruction, Op};
 
 type BlockId = usize;
 

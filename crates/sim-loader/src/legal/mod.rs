@@ -5,6 +5,8 @@
 
 pub mod operands;
 
+use std::collections::HashSet;
+
 use ptx_parser::{Instruction, Version, isa};
 
 /// A module's `.target` and `.version`.
@@ -49,7 +51,7 @@ impl Dialect {
     }
 
     /// Why an opcode is refused whatever its operands, if it is.
-    pub fn objection_to_form(self, text: &str) -> Option<String> {
+    fn objection_to_form(self, text: &str) -> Option<String> {
         let name = text.split('.').next().unwrap_or_default();
         if !isa::is_listed_form(text) {
             return Some(format!(
@@ -62,9 +64,8 @@ impl Dialect {
         Some(format!("`{text}` needs `.target sm_{}a`", needed.target))
     }
 
-    /// Why an instruction is refused, if it is.
-    pub fn objection_to(self, instruction: &Instruction) -> Option<String> {
-        let text = &instruction.opcode;
+    /// The same, or why this target or version is too old for it.
+    fn objection_to_opcode(self, text: &str) -> Option<String> {
         if let Some(cause) = self.objection_to_form(text) {
             return Some(cause);
         }
@@ -83,7 +84,41 @@ impl Dialect {
                 "`{text}` needs `.version {version}` or later, and this is {own}"
             ))
         } else {
-            operands::objection(instruction).map(str::to_owned)
+            None
         }
+    }
+}
+
+/// The rules for one module's instructions.
+pub struct Rules {
+    pub dialect: Dialect,
+    /// A module has few opcodes and repeats them often, and the tables are slow to search.
+    accepted: HashSet<String>,
+}
+
+impl Rules {
+    pub fn new(dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            accepted: HashSet::new(),
+        }
+    }
+
+    /// Why an opcode is refused whatever its operands, if it is.
+    pub fn objection_to_form(&self, opcode: &str) -> Option<String> {
+        let is_new = !self.accepted.contains(opcode);
+        is_new.then(|| self.dialect.objection_to_form(opcode))?
+    }
+
+    /// Why an instruction is refused, if it is.
+    pub fn objection_to(&mut self, instruction: &Instruction) -> Option<String> {
+        let opcode = &instruction.opcode;
+        if !self.accepted.contains(opcode) {
+            if let Some(cause) = self.dialect.objection_to_opcode(opcode) {
+                return Some(cause);
+            }
+            self.accepted.insert(opcode.clone());
+        }
+        operands::objection(instruction).map(str::to_owned)
     }
 }

@@ -2,11 +2,11 @@
 
 use ptx_parser::{Operand, Type};
 use sim_events::{Register, RowId};
+use simulator::alu::{self, Definition, Flag, vectorised};
+use simulator::load_error::Result;
+use simulator::program::{Computation, Op};
 
 use super::Decoder;
-use crate::alu::{self, Definition, Flag, extend, vectorised};
-use crate::load_error::Result;
-use crate::program::{Computation, Op};
 
 const CARRY: Register = Register::narrow(RowId::CARRY);
 
@@ -97,12 +97,7 @@ impl<'a> Decoder<'a> {
                 },
             )?]);
         }
-        let join = move |inputs: alu::Inputs| {
-            inputs.iter().rev().fold(0, |joined: u64, &input| {
-                joined.unbounded_shl(part.bits()) | input
-            })
-        };
-        let definition = Definition::new(whole, &vec![part; parts.len()], join);
+        let definition = alu::parts::join(whole, &vec![part; parts.len()], part.bits());
         Ok(vec![self.repack(definition, destination, &sources)])
     }
 
@@ -124,9 +119,7 @@ impl<'a> Decoder<'a> {
                     Register::narrow(if index == 0 { source.low } else { source.high }),
                 );
             }
-            let definition = Definition::new(part, &[whole], move |[a, ..]| {
-                extend(part, a >> (index * part.bits()))
-            });
+            let definition = alu::parts::cut(part, whole, index * part.bits());
             Ok(self.repack(definition, destination, &[source]))
         };
         (0..).zip(parts).map(extract).collect()

@@ -5,13 +5,13 @@ use ptx_parser::{Operand, Space, Type};
 use sim_events::Register;
 use sim_tensor::Operand::{A, B, C, D};
 use sim_tensor::{Element, Family, Product, Summing};
+use simulator::alu::{Opcode, double_fma};
+use simulator::load_error::Result;
+use simulator::memory::address::space_named;
+use simulator::program::Op;
+use simulator::tensor_ops::{Aligned, Fragment, Multiplication, Rows, WarpgroupOperands};
 
 use super::Decoder;
-use crate::alu::{Opcode, double_fma};
-use crate::load_error::Result;
-use crate::memory::address::space_named;
-use crate::program::Op;
-use crate::tensor_ops::{Aligned, Fragment, Multiplication, Rows, WarpgroupOperands};
 
 /// Takes `m16n8k16` or the like.
 pub fn take_shape(opcode: &mut Opcode<'_>) -> Option<[usize; 3]> {
@@ -62,7 +62,7 @@ impl<'a> Decoder<'a> {
     /// Makes sure of an opcode before its shape and types are relied on.
     pub(super) fn finish_opcode(&self, opcode: &Opcode<'_>) -> Result<()> {
         self.need(opcode.is_used_up().then_some(()))?;
-        (self.dialect.objection_to_form(self.opcode)).map_or(Ok(()), |cause| self.malformed(cause))
+        (self.rules.objection_to_form(self.opcode)).map_or(Ok(()), |cause| self.malformed(cause))
     }
 
     /// A vector of `count` registers, each read by `register`.

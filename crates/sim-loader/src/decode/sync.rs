@@ -3,17 +3,17 @@
 use ptx_parser::Type::{B32, B64, Pred, S32, U32};
 use ptx_parser::{Operand, Space};
 use sim_events::{Register, Scope, Semantics};
-
-use super::Decoder;
-use super::memory::{take_scope, take_semantics};
-use crate::alu::Opcode;
-use crate::load_error::Result;
-use crate::memory::address::space_named;
-use crate::program::{
+use simulator::alu::Opcode;
+use simulator::load_error::Result;
+use simulator::memory::address::space_named;
+use simulator::program::{
     Barrier, BarrierReduction, Collective, CollectiveKind, Op, Reduce, Shuffle, Special, Tally,
     Vote,
 };
-use crate::tensor_ops::Asynchronous;
+use simulator::tensor_ops::Asynchronous;
+
+use super::Decoder;
+use super::memory::{take_scope, take_semantics};
 
 impl<'a> Decoder<'a> {
     pub(super) fn fence(&mut self, opcode: &mut Opcode<'_>) -> Result<Vec<Op>> {

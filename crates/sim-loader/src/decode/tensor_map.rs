@@ -4,14 +4,14 @@
 use ptx_parser::{Operand, Space, Type};
 use sim_events::{Address, Register, Semantics};
 use sim_tensor::{MapField, TensorMap};
+use simulator::alu::{self, Opcode};
+use simulator::load_error::Result;
+use simulator::memory::address::space_named;
+use simulator::program::{Collective, CollectiveKind, Op, Special};
+use simulator::tensor_ops::Aligned;
 
 use super::Decoder;
 use super::memory::{plain_transfer, take_scope};
-use crate::alu::{Definition, Opcode};
-use crate::load_error::Result;
-use crate::memory::address::space_named;
-use crate::program::{Collective, CollectiveKind, Op, Special};
-use crate::tensor_ops::Aligned;
 
 impl<'a> Decoder<'a> {
     pub(super) fn tensor_map(
@@ -95,11 +95,8 @@ impl<'a> Decoder<'a> {
             self.address(map, Some(space))?,
             self.read_special(Special::Lane),
         );
-        let definition = Definition::new(Type::U64, &[Type::U64, Type::U32], |[base, lane, ..]| {
-            base.wrapping_add(4 * lane)
-        });
         let base = self.scratch(Type::U64);
-        ops.push(self.repack(definition, base, &[start.base, lane]));
+        ops.push(self.repack(alu::parts::word_address(), base, &[start.base, lane]));
         Ok(Address { base, ..start })
     }
 }

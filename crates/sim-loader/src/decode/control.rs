@@ -1,13 +1,13 @@
 //! [Branches, calls and returns](https://docs.nvidia.com/cuda/parallel-thread-execution/#control-flow-instructions).
 
 use ptx_parser::{Operand, Statement, Type};
+use simulator::alu::Opcode;
+use simulator::load_error::Result;
+use simulator::program::{Call, Callee, Guard, Op, Place, Slot, SystemCall};
 
 use super::Decoder;
 use super::scope::Label;
 use super::symbols::Symbol;
-use crate::alu::Opcode;
-use crate::load_error::Result;
-use crate::program::{Call, Callee, Guard, Op, Place, Slot, SystemCall};
 
 /// Each function that the driver supplies, with its numbers of arguments and of results.
 const SYSTEM_CALLS: [(&str, SystemCall, usize, usize); 4] = [

@@ -2,9 +2,8 @@
 //! an instruction may have.
 
 use ptx_parser::{Class, Instruction, Operand, Space, Type};
-
-use crate::alu::Opcode;
-use crate::memory::address::space_named;
+use simulator::alu::Opcode;
+use simulator::memory::address::space_named;
 
 /// Whether a register declared as `own` can stand where `opcode` has a `wanted`.
 pub fn register_fits(opcode: &str, own: Type, wanted: Type) -> bool {

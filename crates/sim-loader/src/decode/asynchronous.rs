@@ -4,16 +4,16 @@
 use ptx_parser::Type::{B64, Pred, S32, U32};
 use ptx_parser::{Operand, Space};
 use sim_events::{Address, Register};
+use simulator::alu::{self, Opcode};
+use simulator::load_error::Result;
+use simulator::memory::address::space_named;
+use simulator::program::Op;
+use simulator::tensor_ops::{
+    Arrive, Asynchronous, BulkCopy, Direction, Extent, Mbarrier, MbarrierAction, Reduction,
+};
 
 use super::Decoder;
 use super::memory::{take_scope, take_semantics};
-use crate::alu::{Definition, Opcode};
-use crate::load_error::Result;
-use crate::memory::address::space_named;
-use crate::program::Op;
-use crate::tensor_ops::{
-    Arrive, Asynchronous, BulkCopy, Direction, Extent, Mbarrier, MbarrierAction, Reduction,
-};
 
 const DIMENSIONS: [(&str, usize); 5] = [("1d", 1), ("2d", 2), ("3d", 3), ("4d", 4), ("5d", 5)];
 const REDUCTIONS: [&str; 8] = ["add", "min", "max", "inc", "dec", "and", "or", "xor"];
@@ -26,7 +26,7 @@ impl<'a> Decoder<'a> {
     ) -> Result<Op> {
         self.need(opcode.ty_among(&[B64]))?;
         if let (true, [count, state]) = (opcode.take("pending_count"), operands) {
-            let high_half = Definition::new(U32, &[B64], |[state, ..]| state >> 32);
+            let high_half = alu::parts::cut(U32, B64, 32);
             let (count, state) = (self.destination(count, U32)?, self.source(state, B64)?);
             return Ok(self.repack(high_half, count, &[state]));
         }

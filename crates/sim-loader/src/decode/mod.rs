@@ -28,20 +28,20 @@ use std::sync::Arc;
 
 use ptx_parser::{Function, Operand, SourceLine, Space, Statement, Type, Variable};
 use sim_events::{Origin, Pc, Register};
+use simulator::alu::Opcode;
+use simulator::card::{self, Card};
+use simulator::load_error::{LoadError, Result};
+use simulator::memory::address;
+use simulator::panic_message::PanicMessage;
+use simulator::program::{Guard, Instruction, Op, Parameter, Place, Routine, Slot};
+use simulator::variables::Variables;
 
 use self::provenance::Provenance;
 use self::scope::{Label, Rows, Scopes};
 use self::symbols::Symbol;
-use crate::alu::Opcode;
-use crate::card::{self, Card};
-use crate::legal::Dialect;
-use crate::load_error::{LoadError, Result};
-use crate::memory::address;
-use crate::panic_message::PanicMessage;
-use crate::program::{Guard, Instruction, Op, Parameter, Place, Routine, Slot};
+use crate::legal::Rules;
 
 pub use self::symbols::{Symbols, definitions};
-pub use self::variables::{SharedVariable, Variables};
 
 /// The most 32-bit registers and literals that one function may use.
 const MAX_ROWS: u32 = 1 << 16;
@@ -100,7 +100,7 @@ pub fn kernel_parameters(kernel: &Function) -> Result<Vec<Parameter>> {
 pub fn function<'a>(
     function: &'a Function,
     unit: usize,
-    dialect: Dialect,
+    rules: &'a mut Rules,
     card: &'a Card,
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
@@ -111,7 +111,7 @@ pub fn function<'a>(
         function,
         body,
         unit,
-        dialect,
+        rules,
         card,
         symbols,
         variables,
@@ -219,7 +219,7 @@ struct Decoder<'a> {
     function: &'a Function,
     body: &'a [Statement],
     unit: usize,
-    dialect: Dialect,
+    rules: &'a mut Rules,
     card: &'a Card,
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
@@ -303,7 +303,7 @@ impl<'a> Decoder<'a> {
                 }
                 Statement::Instruction(instruction) => {
                     self.instruction(instruction)?;
-                    if let Some(cause) = self.dialect.objection_to(instruction) {
+                    if let Some(cause) = self.rules.objection_to(instruction) {
                         return self.malformed(cause);
                     }
                 }
@@ -354,7 +354,7 @@ impl<'a> Decoder<'a> {
             (Space::Register, None) => Symbol::Register(self.rows.register(ty), ty),
             (Space::Shared, _) => Symbol::Variable {
                 space: Space::Shared,
-                address: address::of_slot(self.variables.declare_shared(variable)?),
+                address: address::of_slot(variables::declare_shared(self.variables, variable)?),
             },
             (Space::Local | Space::Param, _) => {
                 let offset = u64::from(self.stack.top).next_multiple_of(variable.align.into());

@@ -1,8 +1,7 @@
 //! The bits of a number that is written in the PTX.
 
 use ptx_parser::{Operand, Type};
-
-use crate::alu::{Format, extend};
+use simulator::alu::{Format, extend};
 
 /// The bits of a literal, as an operand of type `ty`.
 pub fn literal_bits(literal: &Operand, ty: Type) -> Option<u64> {

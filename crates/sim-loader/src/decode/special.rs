@@ -2,11 +2,11 @@
 
 use ptx_parser::Type;
 use sim_events::Register;
+use simulator::load_error::Result;
+use simulator::program::Special;
 
 use super::Decoder;
 use crate::legal::operands::special_register_fits;
-use crate::load_error::Result;
-use crate::program::Special;
 
 impl<'a> Decoder<'a> {
     pub(super) fn special(&mut self, name: &'a str, ty: Type) -> Result<Register> {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use ptx_parser::{Function, Initial, Module, Space, Statement, Type, Variable};
 use sim_events::{Register, RoutineId};
+use simulator::load_error::{LoadError, Result};
+use simulator::memory::{Allocation, Cells, Pool, address};
+use simulator::variables::Variables;
 
-use super::Variables;
 use super::literal::literal_bits;
-use crate::load_error::{LoadError, Result};
-use crate::memory::{Allocation, Cells, Pool, address};
+use super::variables::{allocate, declare_shared};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Symbol {
@@ -84,10 +85,10 @@ impl<'a> Symbols<'a> {
                     symbols.dynamic_arrays.push(&variable.name);
                 }
                 let address = match variable.space {
-                    Space::Shared => address::of_slot(variables.declare_shared(variable)?),
+                    Space::Shared => address::of_slot(declare_shared(variables, variable)?),
                     Space::Global | Space::Constant if variable.is_extern => continue,
                     Space::Global | Space::Constant => {
-                        let (allocation, address) = variables.allocate(variable, pool)?;
+                        let (allocation, address) = allocate(variables, variable, pool)?;
                         to_fill.push((unit, variable, allocation));
                         address
                     }

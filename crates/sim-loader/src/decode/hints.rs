@@ -2,13 +2,13 @@
 
 use ptx_parser::{Operand, Type};
 use sim_events::Register;
+use simulator::alu::Opcode;
+use simulator::load_error::Result;
+use simulator::memory::address::space_named;
+use simulator::program::Op;
+use simulator::tensor_ops::Aligned;
 
 use super::Decoder;
-use crate::alu::Opcode;
-use crate::load_error::Result;
-use crate::memory::address::space_named;
-use crate::program::Op;
-use crate::tensor_ops::Aligned;
 
 impl<'a> Decoder<'a> {
     /// Which modifiers these may have is left to the table of forms.
