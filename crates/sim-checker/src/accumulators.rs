@@ -4,8 +4,7 @@
 //! accumulator is no use of it, and is in flight too. They also move arithmetic past a fence, so one
 //! counts as missing only if there has been none since the last commit.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use sim_events::{At, Class, Instruction, Matrix, Operand, Operation, Register, RowId};
 use sim_report::Kind;
 
@@ -13,7 +12,7 @@ use crate::findings::{Culprit, Findings, Wording};
 
 /// By block and warp, those that have reached a `wgmma` or its fence.
 #[derive(Default)]
-pub struct Accumulators(BTreeMap<(u64, usize), Warp>);
+pub struct Accumulators(FxHashMap<(u64, usize), Warp>);
 
 #[derive(Default)]
 struct Warp {

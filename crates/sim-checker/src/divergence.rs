@@ -5,8 +5,7 @@
 //! barrier in the kernel's code, and cannot lead back to it. So a thread that skips a barrier in one
 //! trip of a loop is seen only if it meets another barrier, or writes after the loop.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use sim_events::{
     At, Event, Instruction, Intent, LaunchView, Mask, Opening, Origin, Pc, PerLane, Space,
 };
@@ -34,7 +33,7 @@ pub struct Divergence<'a> {
 
 struct Flow<'a> {
     code: &'a [Instruction],
-    reachable: HashMap<Pc, Vec<bool>>,
+    reachable: FxHashMap<Pc, Vec<bool>>,
 }
 
 impl Flow<'_> {
@@ -76,7 +75,7 @@ impl<'a> Divergence<'a> {
         Self {
             flow: Flow {
                 code: launch.code(),
-                reachable: HashMap::new(),
+                reachable: FxHashMap::default(),
             },
             blocks: PerBlock::default(),
         }

@@ -4,8 +4,7 @@
 //! through one array, replaced through another before anything has read it, and then read through the
 //! first.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use rustc_hash::FxHashMap;
 use sim_events::{Access, At, Buffer, Instruction, Intent, LaunchView};
 use sim_report::Kind;
 
@@ -25,19 +24,20 @@ pub struct DynamicArrays<'a> {
     launch: &'a dyn LaunchView,
     has_several: bool,
     /// By address.
-    words: PerBlock<BTreeMap<u64, Word>>,
+    words: PerBlock<FxHashMap<u64, Word>>,
 }
 
 impl<'a> DynamicArrays<'a> {
     #[inline]
     pub fn new(launch: &'a dyn LaunchView) -> Self {
-        let arrays = launch
+        let mut arrays = launch
             .code()
             .iter()
             .filter_map(|it: &Instruction| it.dynamic_array);
+        let first = arrays.next();
         Self {
             launch,
-            has_several: arrays.collect::<BTreeSet<_>>().len() > 1,
+            has_several: arrays.any(|other| Some(other) != first),
             words: PerBlock::default(),
         }
     }

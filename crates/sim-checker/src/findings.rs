@@ -1,7 +1,6 @@
 //! Gathers findings: one for each cause, with a count.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use sim_events::{At, LaunchView, Origin, coordinates};
 use sim_report::{Finding, Kind, Site, ThreadId};
 
@@ -52,7 +51,7 @@ pub struct Findings<'a> {
     launch: &'a dyn LaunchView,
     list: Vec<Finding>,
     /// Several instructions of one line lead to the same entry of the list.
-    known: HashMap<(Kind, Origin, Option<Origin>), usize>,
+    known: FxHashMap<(Kind, Origin, Option<Origin>), usize>,
 }
 
 impl<'a> Findings<'a> {
@@ -61,11 +60,10 @@ impl<'a> Findings<'a> {
         Self {
             launch,
             list: Vec::new(),
-            known: HashMap::new(),
+            known: FxHashMap::default(),
         }
     }
 
-    #[inline]
     pub fn site(&self, culprit: Culprit, action: String) -> Site {
         let shape = self.launch.shape();
         let thread = ThreadId {
@@ -101,30 +99,35 @@ impl<'a> Findings<'a> {
         wording: impl FnOnce() -> Wording,
     ) -> usize {
         let key = (kind, culprit.origin, earlier.map(|earlier| earlier.origin));
-        if !self.known.contains_key(&key) {
-            let Wording {
-                message,
-                action,
-                earlier_action,
-                help,
-            } = wording();
-            let earlier = earlier.map(|earlier| self.site(earlier, earlier_action));
-            let finding = Finding {
-                kind,
-                message,
-                site: self.site(culprit, action),
-                earlier,
-                help,
-                count: 0,
-            };
-            let index = self
-                .list
-                .iter()
-                .position(|other| other.has_same_cause(&finding));
-            self.known.insert(key, index.unwrap_or(self.list.len()));
-            self.list.extend(index.is_none().then_some(finding));
+        if let Some(&entry) = self.known.get(&key) {
+            return entry;
         }
-        self.known[&key]
+        let entry = self.place(kind, culprit, earlier, wording());
+        self.known.insert(key, entry);
+        entry
+    }
+
+    /// Words a finding, and lists it unless one of the same cause is there.
+    fn place(
+        &mut self,
+        kind: Kind,
+        culprit: Culprit,
+        earlier: Option<Culprit>,
+        wording: Wording,
+    ) -> usize {
+        let finding = Finding {
+            kind,
+            message: wording.message,
+            earlier: earlier.map(|earlier| self.site(earlier, wording.earlier_action)),
+            site: self.site(culprit, wording.action),
+            help: wording.help,
+            count: 0,
+        };
+        let same = self.list.iter().position(|it| it.has_same_cause(&finding));
+        same.unwrap_or_else(|| {
+            self.list.push(finding);
+            self.list.len() - 1
+        })
     }
 
     #[inline]
@@ -132,7 +135,6 @@ impl<'a> Findings<'a> {
         &mut self.list[entry]
     }
 
-    #[inline]
     pub fn finish(mut self) -> Vec<Finding> {
         // A read that is stale because it races needs only the race's cure.
         let races = self.list.iter().filter(|it| it.kind == Kind::Race);

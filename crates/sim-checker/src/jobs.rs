@@ -8,8 +8,7 @@
 //!
 //! It does not follow the global source of a load, or a store's destination beyond its own block.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use sim_events::{Access, At, Intent, Job, Mask, PerLane, Queue, Route};
 use sim_memory_model::{Detector, Moment};
 use sim_report::Kind;
@@ -34,7 +33,7 @@ struct Block {
     /// By the buffer's number.
     shared: Vec<Vec<Chunk>>,
     /// The latest store to each chunk of global memory, and whether it is a reduction.
-    global: BTreeMap<u64, (usize, bool)>,
+    global: FxHashMap<u64, (usize, bool)>,
 }
 
 #[derive(Clone, Default)]
@@ -51,7 +50,7 @@ struct Chunk {
 struct Ledger {
     jobs: Vec<Entry>,
     /// By queue and its owner: how far it was complete, and for which lanes when.
-    waits: BTreeMap<(Queue, u64), Vec<(u64, Moment)>>,
+    waits: FxHashMap<(Queue, u64), Vec<(u64, Moment)>>,
 }
 
 struct Entry {

@@ -1,12 +1,12 @@
 //! A value for each running block.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// Events come in long runs from one block, so the latest block's value is kept at hand.
 #[derive(Default)]
 pub struct PerBlock<T> {
     latest: Option<(u64, T)>,
-    others: HashMap<u64, T>,
+    others: FxHashMap<u64, T>,
 }
 
 impl<T: Default> PerBlock<T> {

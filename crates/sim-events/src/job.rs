@@ -12,7 +12,7 @@ pub struct Job {
 }
 
 /// What a thread waits on. The jobs of one queue complete in the order of their numbers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Queue {
     /// The bulk loads that count on the barrier at this generic address.
     Mbarrier(u64),

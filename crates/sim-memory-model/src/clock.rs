@@ -109,9 +109,11 @@ fn join(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
     let prefix = above(ours.prefix, fork);
     if prefix != above(theirs.prefix, fork) {
         let fork = 1 << (ours.prefix ^ theirs.prefix).ilog2();
-        let mut children = [ours, theirs].map(Arc::clone);
-        children.sort_by_key(|child| child.prefix & fork);
-        return branch(above(prefix, fork), fork, children);
+        let children = match ours.prefix & fork {
+            0 => [ours, theirs],
+            _ => [theirs, ours],
+        };
+        return branch(above(prefix, fork), fork, children.map(Arc::clone));
     }
     if let (Body::Leaf(our_times), Body::Leaf(their_times)) = (&ours.body, &theirs.body) {
         let times = array::from_fn(|lane| our_times[lane].max(their_times[lane]));

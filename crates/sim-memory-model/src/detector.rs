@@ -1,6 +1,6 @@
 //! Takes a launch's events in order, and hands each to its block's order and its buffer's shadow.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::access::{Access, Memory, Operation, Ordering, Scope, Strength, WARP_SIZE, Warp, bits};
 use crate::blocks::Blocks;
@@ -20,7 +20,7 @@ pub struct Detector {
     /// Those of ended blocks are used again.
     slots: Vec<Running>,
     free_slots: Vec<usize>,
-    slot_by_number: HashMap<u64, usize>,
+    slot_by_number: FxHashMap<u64, usize>,
     latest: Option<(u64, usize)>,
     aftermath: Aftermath,
 }

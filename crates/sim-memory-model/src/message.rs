@@ -1,6 +1,6 @@
 //! What a location's value carries from the threads that released it to those that acquire it.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use crate::access::Scope;
 use crate::clock::Clock;
@@ -40,7 +40,7 @@ impl Scoped {
 /// The releases of one *release sequence*: a strong write, and the atomics that followed it.
 #[derive(Clone)]
 pub struct Message {
-    by_block: BTreeMap<BlockId, Clock>,
+    by_block: FxHashMap<BlockId, Clock>,
     device: Clock,
     /// What would be released if every scope were the device's. It only explains races.
     pub ignoring_scopes: Clock,
@@ -51,7 +51,7 @@ impl Message {
     #[inline]
     pub fn new(block: BlockId, class: Class) -> Self {
         Self {
-            by_block: BTreeMap::new(),
+            by_block: FxHashMap::default(),
             device: Clock::default(),
             ignoring_scopes: Clock::default(),
             last_write: (block, class),

@@ -1,7 +1,8 @@
 //! Causality order, as the threads of one running block know it.
 
-use std::collections::BTreeMap;
 use std::mem::take;
+
+use rustc_hash::FxHashMap;
 
 use crate::access::{Ordering, Scope, WARP_SIZE, bits};
 use crate::channel::Channel;
@@ -24,7 +25,7 @@ pub struct Order {
     /// As far as the last that has synchronised with less than the whole block.
     threads: Vec<Thread>,
     arrivals: Vec<Arrival>,
-    channels: BTreeMap<u64, Channel>,
+    channels: FxHashMap<u64, Channel>,
     /// What threads knew at their proxy fences.
     pub fenced: Clock,
 }
@@ -35,7 +36,7 @@ struct Thread {
     /// The patterns that go through a fence, and so hold for every location.
     fenced: Patterns,
     /// Those that go through a release or acquire operation, and hold for its address alone.
-    by_address: BTreeMap<u64, Patterns>,
+    by_address: FxHashMap<u64, Patterns>,
     /// What it could acquire if every scope were the device's. It only explains races.
     ignoring_scopes: Clock,
     has_acquired_narrowly: bool,

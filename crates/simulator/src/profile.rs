@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use sim_events::{
     Access, At, Event, Intent, LaunchView, Listener, Mask, Matrix, Needs, Observed, Observer,
     Origin, Queue, Route, Space, WARP_SIZE, Watch,
@@ -22,7 +23,7 @@ impl Observer for Profiler {
         Box::new(Profile {
             launch,
             tallies: Vec::new(),
-            accesses: BTreeMap::new(),
+            accesses: FxHashMap::default(),
             workload: Workload::default(),
         })
     }
@@ -34,7 +35,7 @@ struct Profile<'a> {
     /// By line of the PTX, which linked texts can have in common.
     tallies: Vec<Vec<Tally>>,
     /// Each thread's accesses to global memory, for the blocks that are running.
-    accesses: BTreeMap<u64, Vec<u64>>,
+    accesses: FxHashMap<u64, Vec<u64>>,
     workload: Workload,
 }
 

@@ -9,8 +9,9 @@ mod usage;
 mod wording;
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::collections::hash_map::Entry;
 
+use rustc_hash::FxHashMap;
 use sim_events::{
     Access, At, Cooperation, Event, Intent, LaunchView, Mask, PerLane, Queue, WARP_SIZE,
 };
@@ -30,7 +31,7 @@ pub struct Races<'a> {
     /// The finding for each pair of sites that has raced.
     reported: BTreeMap<[u32; 2], usize>,
     /// By block and warp, the lanes that have loaded a value and are yet to store it back.
-    updating: BTreeMap<(u64, usize), Mask>,
+    updating: FxHashMap<(u64, usize), Mask>,
 }
 
 impl<'a> Races<'a> {
@@ -41,7 +42,7 @@ impl<'a> Races<'a> {
             sites: Sites::new(launch),
             races: Vec::new(),
             reported: BTreeMap::new(),
-            updating: BTreeMap::new(),
+            updating: FxHashMap::default(),
         }
     }
 

@@ -3,8 +3,7 @@
 //! A compiler copies padding, and the payload of a `None`, along with the fields around them. It
 //! reaches them all from one register, at different offsets.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use sim_events::{At, LaunchView, Pc};
 
 /// How far apart two parts of one value are taken to be, at most.
@@ -12,7 +11,7 @@ const REACH: u64 = 128;
 
 /// By routine and instruction.
 #[derive(Default)]
-pub struct Fields(BTreeMap<(usize, Pc), Vec<i64>>);
+pub struct Fields(FxHashMap<(usize, Pc), Vec<i64>>);
 
 impl Fields {
     /// How far from this load or store the others of its kind are that share its register.

@@ -15,8 +15,7 @@ mod memory;
 mod registers;
 mod stack;
 
-use std::collections::{BTreeMap, HashMap};
-
+use rustc_hash::FxHashMap;
 use sim_events::{
     At, Class, Cooperation, Instruction, LaunchView, Mask, Matrix, Passage, PerLane, Place,
     Register, RegisterFile, Sources,
@@ -32,11 +31,11 @@ use crate::per_block::PerBlock;
 pub struct Values<'a> {
     launch: &'a dyn LaunchView,
     /// By block and warp, those whose registers hold an undefined value.
-    warps: BTreeMap<(u64, usize), Registers>,
+    warps: FxHashMap<(u64, usize), Registers>,
     /// By warp.
     stacks: PerBlock<Vec<Stack>>,
     fields: Fields,
-    sources: HashMap<Matrix, Sources>,
+    sources: FxHashMap<Matrix, Sources>,
     /// The lanes of the latest instruction whose address dangles. If the stack has not grown over
     /// it again, the executor refuses the access and says so itself.
     dangling: Vec<(usize, Doubt)>,
@@ -47,10 +46,10 @@ impl<'a> Values<'a> {
     pub fn new(launch: &'a dyn LaunchView) -> Self {
         Self {
             launch,
-            warps: BTreeMap::new(),
+            warps: FxHashMap::default(),
             stacks: PerBlock::default(),
             fields: Fields::default(),
-            sources: HashMap::new(),
+            sources: FxHashMap::default(),
             dangling: Vec::new(),
         }
     }

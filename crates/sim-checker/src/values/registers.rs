@@ -1,7 +1,6 @@
 //! The undefined words in one warp's registers, and how computations pass them on.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use sim_events::{At, Instruction, Mask, Operation, PerLane, Register, RegisterFile, RowId, Type};
 
 use super::doubt::{Cause, Doubt};
@@ -14,7 +13,7 @@ struct Row {
 
 /// By frame and row. Only rows with an undefined word are here.
 #[derive(Default)]
-pub struct Registers(BTreeMap<(usize, u32), Row>);
+pub struct Registers(FxHashMap<(usize, u32), Row>);
 
 /// For the low and the high word of a register.
 pub type Halves = [Option<Doubt>; 2];

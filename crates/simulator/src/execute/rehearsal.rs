@@ -1,8 +1,8 @@
 //! Runs some of a launch's blocks for one listener, who takes them to stand for all.
 
-use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 
+use rustc_hash::FxHashSet;
 use sim_events::{Listener, Needs};
 
 use super::grid::Grid;
@@ -68,7 +68,7 @@ pub fn rehearse(
     let grid = &Grid::new(launch, card, settings, gauge, Some(needs));
     let mut audience = Audience::default();
     audience.admit(listener, needs);
-    let (blocks, mut heard) = (grid.packs, BTreeSet::new());
+    let (blocks, mut heard) = (grid.packs, FxHashSet::default());
     let budget = rehearsal.budget();
     let (mut period, mut started, mut each) = (1, 0, 0);
     let outcome = work(grid, audience, &mut |work| {
