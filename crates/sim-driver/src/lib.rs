@@ -40,5 +40,6 @@ pub use observation::{Check, Observation, allowable};
 pub use ptx_assembler::Record;
 pub use reports::Reports;
 pub use settings::{DEVICES_VARIABLE, ESTIMATE_VARIABLE, Settings, SettingsError};
-pub use sim_trace::{Focus, Recording, Target, Tracing};
+pub use sim_stepper::Tracing;
+pub use sim_trace::{Focus, Recording, Target};
 pub use simulator::LaunchProgress;

@@ -1,7 +1,8 @@
 //! What the simulator watches launches for.
 
 use sim_report::Kind;
-use sim_trace::{Focus, Recorder, Tracer, Tracing};
+use sim_stepper::{Tracer, Tracing};
+use sim_trace::{Focus, Recorder};
 use simulator::{Observer, observers};
 
 use crate::estimation::Sampling;

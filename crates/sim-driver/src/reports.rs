@@ -10,7 +10,8 @@ use std::time::Duration;
 use cuda_api::status;
 use sim_report::estimate::Estimate;
 use sim_report::{LaunchReport, Sample};
-use sim_trace::{Recorder, Recording, Tracer};
+use sim_stepper::Tracer;
+use sim_trace::{Recorder, Recording};
 
 use crate::error::{Error, Result};
 use crate::settings::Settings;

@@ -7,20 +7,16 @@
 //! It follows data, and apart from that the indices of loads and stores. It does not follow control:
 //! a value that only decided a branch is in no story. Data is followed by 32-bit words, so bytes that
 //! were loaded as one word all count.
-//!
-//! The [`Tracer`] is apart from that. It keeps all that a block or two did, for the report's stepper.
 
 mod inputs;
 mod live;
 mod log;
 mod recorder;
 mod slice;
-mod stepping;
 mod steps;
 mod target;
 
 pub use log::{Focus, Recording};
 pub use recorder::Recorder;
 pub use slice::Telling;
-pub use stepping::{Tracer, Tracing};
 pub use target::Target;

@@ -6,7 +6,7 @@ use sim_events::{At, Event, LaunchView, Listener, Needs, Observed, Observer, Wat
 use sim_report::trace::Trace;
 use sim_report::{Finding, Site};
 
-use super::steps::Steps;
+use crate::steps::Steps;
 
 /// The numbers in all of a page's traces. Each trace may take a quarter of what is left.
 const MOST_NUMBERS: usize = 9_000_000;

@@ -7,9 +7,9 @@ use sim_events::{
 };
 use sim_report::trace::{Effect, Flow};
 
-use super::matrices::{self, Gathering, Held};
-use super::memory::Memory;
-use super::tables::Tables;
+use crate::matrices::{self, Gathering, Held};
+use crate::memory::Memory;
+use crate::tables::Tables;
 
 /// Somewhere that a thread keeps 32 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

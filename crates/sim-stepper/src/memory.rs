@@ -4,7 +4,7 @@ use fnv::FnvHashMap;
 use sim_events::{Buffer, LaunchView, Space};
 use sim_report::trace::{Array, Cell};
 
-use super::tables::Tables;
+use crate::tables::Tables;
 
 /// The heap can have a million blocks. Accesses to further ones are left out.
 const MOST_ARRAYS: usize = 64;

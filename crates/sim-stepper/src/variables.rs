@@ -6,7 +6,7 @@ use sim_events::{
 };
 use sim_report::trace::{self, RowNumber};
 
-use super::tables::Tables;
+use crate::tables::Tables;
 
 /// Copies of the registers that some variables depend on.
 #[derive(Clone, Default, PartialEq)]

@@ -9,9 +9,9 @@ use sim_events::{
 };
 use sim_report::trace::{MOST_STEPS, Step, StepKind, Trace};
 
-use super::operations::Operations;
-use super::tables::Tables;
-use super::variables::{Held, Variables, after_line, begins_a_trip};
+use crate::operations::Operations;
+use crate::tables::Tables;
+use crate::variables::{Held, Variables, after_line, begins_a_trip};
 
 /// What is known of one instruction.
 struct Spot {
