@@ -10,6 +10,8 @@ use rayon_core::{ThreadPool, ThreadPoolBuilder};
 /// More parts than cores, so that a core with cheap parts takes more of them.
 const PARTS_PER_CORE: usize = 8;
 
+type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+
 thread_local! {
     static ONE_CORE: Cell<bool> = const { Cell::new(false) };
 }
@@ -31,20 +33,33 @@ where
 /// Cuts `values` into parts of whole rows, and gives each to `fill_part` with the number of its
 /// first row. The cores share the parts out, unless this is inside [`on_one`].
 pub fn fill<T: Send>(values: &mut [T], width: usize, fill_part: impl Fn(usize, &mut [T]) + Sync) {
-    // Rayon's own pool would panic if there were no threads to be had.
-    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-    let pool = || {
-        POOL.get_or_init(|| ThreadPoolBuilder::new().build().ok())
-            .as_ref()
-    };
-    let Some(pool) = (!ONE_CORE.get()).then(pool).flatten() else {
+    let Some(pool) = pool() else {
         return fill_part(0, values);
     };
     let parts = pool.current_num_threads() * PARTS_PER_CORE;
     let (rows, fill_part) = ((values.len() / width).div_ceil(parts).max(1), &fill_part);
+    let mut jobs: Vec<Job<'_>> = Vec::new();
+    for (index, part) in values.chunks_mut(rows * width).enumerate() {
+        jobs.push(Box::new(move || fill_part(index * rows, part)));
+    }
+    share_out(pool, jobs);
+}
+
+/// `None` inside [`on_one`], or if there are no threads to be had, when Rayon's own pool would panic.
+fn pool() -> Option<&'static ThreadPool> {
+    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    if ONE_CORE.get() {
+        return None;
+    }
+    POOL.get_or_init(|| ThreadPoolBuilder::new().build().ok())
+        .as_ref()
+}
+
+/// The jobs are boxed so that Rayon's code is compiled once, and not for each caller of [`fill`].
+fn share_out(pool: &ThreadPool, jobs: Vec<Job<'_>>) {
     pool.in_place_scope(|scope| {
-        for (index, part) in values.chunks_mut(rows * width).enumerate() {
-            scope.spawn(move |_| fill_part(index * rows, part));
+        for job in jobs {
+            scope.spawn(move |_| job());
         }
     });
 }
