@@ -1,5 +1,6 @@
 //! What the assembler has said of some modules, kept as text so that nobody need ask it again.
 
+use std::cell::LazyCell;
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
@@ -39,9 +40,13 @@ impl Record<'_> {
             .next()?
             .split(' ');
         let mut next = || words.next()?.parse().ok();
+        let code = LazyCell::new(|| Vec::from_iter(code(ptx)));
         let spill = |word: &str| {
             let (place, count) = word.split_once(':')?;
-            Some((code(ptx).nth(place.parse().ok()?)?.0, count.parse().ok()?))
+            Some((
+                code.get(place.parse::<usize>().ok()?)?.0,
+                count.parse().ok()?,
+            ))
         };
         Some(Needs {
             registers: next()?,
