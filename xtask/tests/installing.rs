@@ -97,7 +97,7 @@ impl Home {
 
     /// Has Cargo compile the simulator in a fraction of the time.
     fn optimise_nothing(&self) {
-        let packages = "simulator sim-checker sim-estimate sim-memory-model sim-tensor ptx-parser rustc_apfloat";
+        let packages = "simulator sim-estimate sim-memory-model sim-tensor ptx-lexer rustc_apfloat";
         let line = |name| format!("profile.dev.package.{name}.opt-level = 0\n");
         fs::create_dir_all(self.path().join(".cargo")).unwrap();
         let text = String::from_iter(packages.split(' ').map(line));

@@ -91,7 +91,7 @@ mod tests {
 
         let packages = &manifest::ours(&once)["profile"]["dev"]["package"];
         assert_eq!(packages["simulator"]["opt-level"].as_integer(), Some(2));
-        assert_eq!(packages["sim-checker"]["opt-level"].as_integer(), Some(3));
+        assert_eq!(packages["sim-tensor"]["opt-level"].as_integer(), Some(3));
         assert!(packages["sim-driver"].get("opt-level").is_none());
         assert!(packages.get("rustc_apfloat").is_none());
         for given in [None, Some(text())] {

@@ -1,6 +1,7 @@
 //! Declarations of registers, parameters and variables, with their initialisers.
 
-use crate::lexer::Token;
+use ptx_lexer::Token;
+
 use crate::operand::{expression, integer, offset};
 use crate::tokens::{Result, Tokens};
 use crate::{Initial, Operand, Space, Type, Variable};

@@ -16,7 +16,6 @@ mod demangle;
 mod error;
 pub mod formula;
 pub mod isa;
-mod lexer;
 pub mod locals;
 mod module;
 mod operand;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use ptx_lexer::Token;
+
 use crate::declaration::{parameters, space_named, variables};
-use crate::lexer::Token;
 use crate::statement::body;
 use crate::tokens::{Result, Tokens};
 use crate::{Function, Module, Version};

@@ -1,7 +1,8 @@
 //! Operands, literals and constant expressions.
 
+use ptx_lexer::Token;
+
 use crate::Operand;
-use crate::lexer::Token;
 use crate::tokens::{Result, Tokens};
 
 pub fn operand(tokens: &mut Tokens<'_>) -> Result<Operand> {

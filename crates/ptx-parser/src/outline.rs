@@ -2,8 +2,9 @@
 //!
 //! A GPU's driver loads PTX that is newer than this parser, and its launches are checked too.
 
+use ptx_lexer::Token;
+
 use crate::declaration::parameters;
-use crate::lexer::Token;
 use crate::module::version;
 use crate::tokens::{Result, Tokens};
 use crate::{Variable, Version};

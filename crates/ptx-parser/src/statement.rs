@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use ptx_lexer::Token;
+
 use crate::declaration::{space_named, variables};
-use crate::lexer::Token;
 use crate::operand::{call_operand, offset, operand};
 use crate::tokens::{Result, Tokens};
 use crate::{Guard, Instruction, SourceLine, Statement};

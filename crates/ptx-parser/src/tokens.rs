@@ -1,6 +1,7 @@
 //! The cursor that the grammar functions share: look at a token, take it, or complain about it.
 
-use crate::lexer::{Lexer, Token};
+use ptx_lexer::{Lexer, Token};
+
 use crate::{Error, MAX_NESTING};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -15,7 +16,7 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut lexer = Lexer::new(text);
-        let (current, line) = lexer.next();
+        let (current, line) = lexer.next_token();
         Self {
             lexer,
             current,
@@ -25,12 +26,12 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn advance(&mut self) {
-        (self.current, self.line) = self.lexer.next();
+        (self.current, self.line) = self.lexer.next_token();
     }
 
     /// The token after the current one.
     pub fn following(&self) -> Token<'a> {
-        self.lexer.clone().next().0
+        self.lexer.clone().next_token().0
     }
 
     pub fn fail<T>(&self, cause: impl Into<String>) -> Result<T> {

@@ -58,6 +58,7 @@ const TYPES: [(Type, &str, Class, u32); 20] = [
     (Type::F64, "f64", Class::Float, 64),
 ];
 
+// The simulator asks about types for each lane, so those methods are inline and are optimised with it.
 impl Type {
     /// The type of this name, given without its dot.
     pub fn named(name: &str) -> Option<Self> {
@@ -71,22 +72,27 @@ impl Type {
         TYPES[self as usize].1
     }
 
+    #[inline]
     pub fn class(self) -> Class {
         TYPES[self as usize].2
     }
 
+    #[inline]
     pub fn bits(self) -> u32 {
         TYPES[self as usize].3
     }
 
+    #[inline]
     pub fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
     }
 
+    #[inline]
     pub fn is_signed(self) -> bool {
         self.class() == Class::Signed
     }
 
+    #[inline]
     pub fn is_float(self) -> bool {
         self.class() == Class::Float
     }

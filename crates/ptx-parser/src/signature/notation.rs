@@ -9,8 +9,9 @@
 
 use std::fmt::{self, Display};
 
+use ptx_lexer::Token;
+
 use super::{Field, Layout, Number, Shape};
-use crate::lexer::Token;
 use crate::tokens::{Result, Tokens};
 
 impl Display for Layout {

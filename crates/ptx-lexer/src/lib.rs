@@ -1,4 +1,6 @@
 //! Cuts PTX text into tokens.
+//!
+//! Most of parsing's time is spent here, so this crate is optimised and the parser need not be.
 
 use std::fmt;
 
@@ -14,7 +16,7 @@ pub enum Token<'a> {
     Number(&'a str),
     Quoted(&'a str),
     Symbol(char),
-    /// The rest of a comment that starts with [`PANIC_COMMENT`].
+    /// The rest of a comment that names the registers that hold a panic's values.
     PanicMessage(&'a str),
     /// A comment or string that is never closed.
     Unclosed(&'static str),
@@ -55,7 +57,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next token and its line.
-    pub fn next(&mut self) -> (Token<'a>, u32) {
+    pub fn next_token(&mut self) -> (Token<'a>, u32) {
         if !self.skip_blanks() {
             return (Token::Unclosed("comment"), self.line);
         }
