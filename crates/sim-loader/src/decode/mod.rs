@@ -23,10 +23,11 @@ mod tensor_map;
 mod variables;
 mod wmma;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ptx_parser::{Function, Operand, SourceLine, Space, Statement, Type, Variable};
+use rustc_hash::FxHashMap;
 use sim_events::{Origin, Pc, Register};
 use simulator::alu::Opcode;
 use simulator::card::{self, Card};
@@ -182,8 +183,8 @@ pub fn function<'a>(
 }
 
 /// How often each name is an operand.
-fn mentions(body: &[Statement]) -> HashMap<&str, u32> {
-    let mut counts = HashMap::new();
+fn mentions(body: &[Statement]) -> FxHashMap<&str, u32> {
+    let mut counts = FxHashMap::default();
     let mut pending: Vec<&Operand> = Vec::new();
     for statement in body {
         if let Statement::Instruction(instruction) = statement {
@@ -224,7 +225,7 @@ struct Decoder<'a> {
     symbols: &'a Symbols<'a>,
     variables: &'a mut Variables,
     scopes: Scopes<'a>,
-    mentions: HashMap<&'a str, u32>,
+    mentions: FxHashMap<&'a str, u32>,
     provenance: Provenance<'a>,
     rows: Rows,
     /// Registers that hold a value only within one PTX instruction.
@@ -285,7 +286,7 @@ impl<'a> Decoder<'a> {
         if let Some(directive) = &self.function.cluster_directive {
             return self.unsupported(format!("the directive `.{directive}`"));
         }
-        let mut label_pcs: HashMap<Label, Pc> = HashMap::new();
+        let mut label_pcs: FxHashMap<Label, Pc> = FxHashMap::default();
         let mut stack_tops = Vec::new();
         for (index, statement) in self.body.iter().enumerate() {
             match statement {

@@ -5,9 +5,10 @@
 //! as `add.u64 %rd1, %SP, OFFSET`. So a variable ends no later than the next such offset. An address
 //! that has been through memory or a call belongs to no known variable.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use ptx_parser::{Instruction, Operand, Space, Statement};
+use rustc_hash::FxHashMap;
 
 /// The registers that hold the generic and the local address of that array.
 const STACK_POINTERS: [&str; 2] = ["%SP", "%SPL"];
@@ -29,7 +30,7 @@ pub enum Source<'a> {
 
 #[derive(Default)]
 pub struct Provenance<'a> {
-    pub sources: HashMap<&'a str, Source<'a>>,
+    pub sources: FxHashMap<&'a str, Source<'a>>,
     /// The array that the stack pointers lead to, and where its variables begin.
     depot: Option<&'a str>,
     pub starts: BTreeSet<i64>,

@@ -1,8 +1,7 @@
 //! The names inside one function: its registers, variables and labels, block by block.
 
-use std::collections::HashMap;
-
 use ptx_parser::{Statement, Type};
+use rustc_hash::FxHashMap;
 use sim_events::{Register, RowId};
 use simulator::load_error::{LoadError, Result};
 
@@ -11,17 +10,17 @@ use super::symbols::Symbol;
 /// The rows of a function's register file.
 pub struct Rows {
     pub count: u32,
-    pub literals: HashMap<u32, RowId>,
+    pub literals: FxHashMap<u32, RowId>,
     /// By a variable's slot and an offset, where the addresses differ from kernel to kernel.
-    pub shared_addresses: HashMap<(usize, i64), RowId>,
+    pub shared_addresses: FxHashMap<(usize, i64), RowId>,
 }
 
 impl Rows {
     pub fn new() -> Self {
         Self {
             count: RowId::RESERVED,
-            literals: HashMap::from([(0, RowId::ZERO)]),
-            shared_addresses: HashMap::new(),
+            literals: FxHashMap::from_iter([(0, RowId::ZERO)]),
+            shared_addresses: FxHashMap::default(),
         }
     }
 
@@ -69,9 +68,9 @@ pub type Label = usize;
 struct Block<'a> {
     /// The index of its `Open` statement.
     id: usize,
-    names: HashMap<&'a str, Symbol>,
+    names: FxHashMap<&'a str, Symbol>,
     /// `%r<100>` by its prefix. Members get their rows when first used.
-    families: HashMap<&'a str, (u32, Type)>,
+    families: FxHashMap<&'a str, (u32, Type)>,
 }
 
 pub struct Scopes<'a> {
@@ -79,12 +78,12 @@ pub struct Scopes<'a> {
     /// The latest to end.
     closed: Block<'a>,
     /// A label is visible throughout its block, even before its definition.
-    labels: HashMap<(usize, &'a str), Label>,
+    labels: FxHashMap<(usize, &'a str), Label>,
 }
 
 impl<'a> Scopes<'a> {
     pub fn new(body: &'a [Statement]) -> Result<Self> {
-        let mut labels = HashMap::new();
+        let mut labels = FxHashMap::default();
         let mut open = Vec::new();
         for (index, statement) in body.iter().enumerate() {
             let block = open.last().copied().unwrap_or_default();
@@ -136,12 +135,12 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn get(&mut self, name: &'a str, rows: &mut Rows) -> Option<Symbol> {
-        let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let number = name[prefix.len()..].parse::<u32>().ok();
         self.open.iter_mut().rev().find_map(|block| {
             if let Some(&symbol) = block.names.get(name) {
                 return Some(symbol);
             }
+            let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            let number = name[prefix.len()..].parse::<u32>().ok();
             let &(count, ty) = block.families.get(prefix)?;
             (number? < count).then(|| {
                 *block

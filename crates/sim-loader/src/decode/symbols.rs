@@ -1,9 +1,9 @@
 //! What each name at the top level of a module stands for, and its variables' initial values.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use ptx_parser::{Function, Initial, Module, Space, Statement, Type, Variable};
+use rustc_hash::FxHashMap;
 use sim_events::{Register, RoutineId};
 use simulator::load_error::{LoadError, Result};
 use simulator::memory::{Allocation, Cells, Pool, address};
@@ -30,7 +30,7 @@ pub enum Symbol {
 
 /// A unit is one of the PTX texts being linked. It sees its own names first, then the others'.
 pub struct Symbols<'a> {
-    units: Vec<HashMap<&'a str, Symbol>>,
+    units: Vec<FxHashMap<&'a str, Symbol>>,
     /// By [`RoutineId`].
     pub functions: Vec<&'a Function>,
     /// The names of dynamic shared memory.
@@ -63,7 +63,7 @@ impl<'a> Symbols<'a> {
         pool: &Arc<Pool>,
     ) -> Result<Self> {
         let mut symbols = Self {
-            units: vec![HashMap::new(); units.len()],
+            units: vec![FxHashMap::default(); units.len()],
             functions: Vec::new(),
             dynamic_arrays: Vec::new(),
             may_pack_shared: definitions(units).any(|(_, function)| has_tiles(function)),

@@ -5,9 +5,8 @@
 
 pub mod operands;
 
-use std::collections::HashSet;
-
 use ptx_parser::{Instruction, Version, isa};
+use rustc_hash::FxHashSet;
 
 /// A module's `.target` and `.version`.
 #[derive(Clone, Copy)]
@@ -93,14 +92,14 @@ impl Dialect {
 pub struct Rules {
     pub dialect: Dialect,
     /// A module has few opcodes and repeats them often, and the tables are slow to search.
-    accepted: HashSet<String>,
+    accepted: FxHashSet<String>,
 }
 
 impl Rules {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
-            accepted: HashSet::new(),
+            accepted: FxHashSet::default(),
         }
     }
 
