@@ -9,7 +9,7 @@ use crate::registers::Registers;
 /// An instruction bound to its registers, ready to run on some lanes.
 pub type Compute = Box<dyn Fn(&mut Registers, Mask) + Send + Sync>;
 
-/// Up to four operands of one lane, each [`extend`]ed from its type.
+/// Up to four operands of one lane, each [extended](super::extend) from its type.
 pub type Inputs = [u64; 4];
 
 /// What an instruction means for one lane.
