@@ -227,7 +227,29 @@ pub unsafe fn layer_norm_wide(
     output: *mut f32,
     width: usize,
 ) {
-    let (row, share) = (thread::block_idx_x() as usize, Share::of(width));
+    // SAFETY: the width is whole groups, and the rest is the caller's obligation.
+    unsafe {
+        match width % 4 {
+            0 => in_registers::<4>(input, weights, biases, output, width),
+            _ => in_registers::<1>(input, weights, biases, output, width),
+        }
+    }
+}
+
+/// One access moves `GROUP` values. The compiler makes a copy of this for each size of group.
+///
+/// # Safety
+///
+/// As for [`layer_norm_wide`], and `width` must be a multiple of `GROUP`.
+#[inline(always)]
+unsafe fn in_registers<const GROUP: usize>(
+    input: &[f32],
+    weights: &[f32],
+    biases: &[f32],
+    output: *mut f32,
+    width: usize,
+) {
+    let (row, share) = (thread::block_idx_x() as usize, Share::<GROUP>::of(width));
     // SAFETY: the buffer is aligned, and has a row for each block.
     let x = unsafe { share.read(input, row, 0.0) };
 

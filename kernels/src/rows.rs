@@ -3,8 +3,6 @@
 //!
 //! Launches must be one-dimensional, with whole warps in each block.
 
-use core::array;
-
 use cuda_ext::warp::{lane_id, warp_shuffle_xor, FULL_MASK, WARP_SIZE};
 use cuda_ext::{Float4, SharedArray};
 use cuda_std::thread;
@@ -111,35 +109,30 @@ pub const fn threads_to_keep(width: usize) -> usize {
     width.div_ceil(KEPT).next_multiple_of(WARP_SIZE as usize)
 }
 
-/// The [`KEPT`] columns that belong to this thread. Some may lie beyond the end of the row.
+/// The [`KEPT`] columns that belong to this thread, in groups of `GROUP` neighbours. Neighbouring
+/// threads take neighbouring groups. Some may lie beyond the end of the row.
 ///
-/// If the width is a multiple of 4, every row starts on a 16-byte boundary. Neighbouring threads
-/// then take neighbouring groups of four values, and otherwise neighbouring values.
+/// If the width is a multiple of 4, every row starts on a 16-byte boundary, and one access can move a
+/// group of 4. Otherwise `GROUP` must be 1.
 #[derive(Clone, Copy)]
-pub struct Share {
+pub struct Share<const GROUP: usize> {
     width: u32,
-    first: u32,
-    /// The distance from one column to the next, within a group of four.
-    step: u32,
 }
 
-impl Share {
+impl<const GROUP: usize> Share<GROUP> {
     /// The block must have at least [`threads_to_keep`] threads, or some columns have no owner.
     #[inline(always)]
     pub fn of(width: usize) -> Self {
-        let (width, t) = (width as u32, thread::thread_idx_x());
-        let (first, step) = if width.is_multiple_of(4) {
-            (4 * t, 1)
-        } else {
-            (t, thread::block_dim_x())
-        };
-        Self { width, first, step }
+        const { assert!(GROUP == 1 || GROUP == 4) };
+        Self {
+            width: width as u32,
+        }
     }
 
     /// Whether the row has this thread's value number `i`.
     #[inline(always)]
     pub fn has(self, i: usize) -> bool {
-        self.column(i) < self.width
+        self.column(i / GROUP) < self.width
     }
 
     /// This thread's values of a row, with `padding` for those that the row lacks. No load waits
@@ -147,26 +140,21 @@ impl Share {
     ///
     /// # Safety
     ///
-    /// `matrix` must start on a 16-byte boundary, and have the row.
+    /// `matrix` must start on a 16-byte boundary and have the row, whose width is whole groups.
     #[inline(always)]
     pub unsafe fn read(self, matrix: &[f32], row: usize, padding: f32) -> [f32; KEPT] {
         let start = matrix.as_ptr().wrapping_add(row * self.width as usize);
-        let at = |i| start.wrapping_add(self.column(i) as usize);
-        if !self.is_in_fours() {
-            return array::from_fn(|i| {
-                if self.has(i) {
-                    // SAFETY: the column is in the row.
-                    unsafe { *at(i) }
-                } else {
-                    padding
-                }
-            });
-        }
         let mut values = [padding; KEPT];
-        for (group, four) in values.as_chunks_mut().0.iter_mut().enumerate() {
-            if self.has(4 * group) {
-                // SAFETY: rows are whole groups of four, so this one is aligned and in the row.
-                *four = unsafe { *at(4 * group).cast::<Float4>() }.to_array();
+        for (i, group) in values.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+            if self.has(i * GROUP) {
+                // SAFETY: the group is in the row, and one of 4 is aligned.
+                unsafe {
+                    let from = start.add(self.column(i) as usize);
+                    match GROUP {
+                        4 => group.copy_from_slice(&(*from.cast::<Float4>()).to_array()),
+                        _ => group[0] = *from,
+                    }
+                }
             }
         }
         values
@@ -176,36 +164,27 @@ impl Share {
     ///
     /// # Safety
     ///
-    /// `matrix` must start on a 16-byte boundary and have the row, which no other block may use.
+    /// As for [`Self::read`], and no other block may use the row.
     #[inline(always)]
     pub unsafe fn write(self, matrix: *mut f32, row: usize, values: [f32; KEPT]) {
         let start = matrix.wrapping_add(row * self.width as usize);
-        let at = |i| start.wrapping_add(self.column(i) as usize);
-        if self.is_in_fours() {
-            for (group, &four) in values.as_chunks().0.iter().enumerate() {
-                if self.has(4 * group) {
-                    // SAFETY: the group is aligned, in the row, and this thread's alone.
-                    unsafe { *at(4 * group).cast() = Float4::from(four) };
-                }
-            }
-        } else {
-            for (i, &value) in values.iter().enumerate() {
-                if self.has(i) {
-                    // SAFETY: the column is in the row, and this thread's alone.
-                    unsafe { *at(i) = value };
+        for (i, group) in values.as_chunks::<GROUP>().0.iter().enumerate() {
+            if self.has(i * GROUP) {
+                // SAFETY: the group is in the row and this thread's alone, and one of 4 is aligned.
+                unsafe {
+                    let to = start.add(self.column(i) as usize);
+                    match group[..] {
+                        [x, y, z, w] => *to.cast() = Float4::new(x, y, z, w),
+                        _ => *to = group[0],
+                    }
                 }
             }
         }
     }
 
+    /// Where one of this thread's groups starts.
     #[inline(always)]
-    fn is_in_fours(self) -> bool {
-        self.width.is_multiple_of(4)
-    }
-
-    #[inline(always)]
-    fn column(self, i: usize) -> u32 {
-        let (group, place) = (i as u32 / 4, i as u32 % 4);
-        self.first + group * 4 * thread::block_dim_x() + place * self.step
+    fn column(self, group: usize) -> u32 {
+        (group as u32 * thread::block_dim_x() + thread::thread_idx_x()) * GROUP as u32
     }
 }

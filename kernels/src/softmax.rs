@@ -184,7 +184,23 @@ pub unsafe fn softmax_online(logits: &[f32], probabilities: Out<f32>, width: usi
 #[kernel]
 #[launch_bounds(WIDEST / KEPT)]
 pub unsafe fn softmax_registers(logits: &[f32], probabilities: *mut f32, width: usize) {
-    let (row, share) = (thread::block_idx_x() as usize, Share::of(width));
+    // SAFETY: the width is whole groups, and the rest is the caller's obligation.
+    unsafe {
+        match width % 4 {
+            0 => in_registers::<4>(logits, probabilities, width),
+            _ => in_registers::<1>(logits, probabilities, width),
+        }
+    }
+}
+
+/// One access moves `GROUP` values. The compiler makes a copy of this for each size of group.
+///
+/// # Safety
+///
+/// As for [`softmax_registers`], and `width` must be a multiple of `GROUP`.
+#[inline(always)]
+unsafe fn in_registers<const GROUP: usize>(logits: &[f32], probabilities: *mut f32, width: usize) {
+    let (row, share) = (thread::block_idx_x() as usize, Share::<GROUP>::of(width));
     // SAFETY: the buffer is aligned, and has a row for each block.
     let x = unsafe { share.read(logits, row, f32::NEG_INFINITY) };
 
