@@ -333,6 +333,26 @@ fn a_mistake_in_the_form_is_named_with_its_line() {
 }
 
 #[test]
+fn any_order_allows_only_the_gaps_that_the_solution_leaves() {
+    let class = Class::with_evens();
+    // The same values and count, at the other end of the room that there is.
+    let at_the_end = SOLUTION.replace("write(secret_slot,", "write(kept.len() - 1 - secret_slot,");
+    class.write("scan/other.rs", &at_the_end);
+    let form = format!("{FORM}[tries]\nother = 'passes'\n");
+    class.write("scan/exercise.toml", form);
+    let parts = ["solution.rs passes", "other.rs gives wrong numbers"];
+    class.run(
+        "assign verify scan",
+        1,
+        &[parts[0], parts[1], "kept[0]: expected 2"],
+    );
+
+    class.write("scan/solution.rs", at_the_end);
+    class.write("scan/other.rs", SOLUTION);
+    class.run("assign verify scan", 1, &parts);
+}
+
+#[test]
 fn a_solution_that_is_no_reference_is_refused() {
     let class = Class::with_evens();
     class.write("scan/exercise.toml", FORM.replace("any-order", "each"));

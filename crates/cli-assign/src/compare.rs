@@ -88,7 +88,9 @@ pub fn mismatch(
                 );
             }
             Comparison::AnyOrder => {
-                text = format!("Any order will do, so both were sorted. {text}")
+                text = format!(
+                    "Any order will do, so what was written is sorted here. Each gap stays in its place. {text}"
+                );
             }
             Comparison::Each | Comparison::Ignore => {
                 let (index, _) = difference.place(first);
@@ -103,7 +105,12 @@ pub fn mismatch(
         let is_in_place = expectation.comparison == Comparison::Each;
         Some(Mismatch {
             text,
-            side_by_side: side_by_side(difference, buffers).filter(|_| is_in_place),
+            side_by_side: match expectation.comparison {
+                Comparison::Each => side_by_side(difference, buffers),
+                // Once sorted, an element has nothing to do with the inputs at its index.
+                Comparison::AnyOrder => side_by_side(difference, &[]),
+                Comparison::Sum | Comparison::Ignore => None,
+            },
             target: first_wrong(&differences)
                 .filter(|_| is_in_place)
                 .map(|it| it.1),
@@ -111,8 +118,8 @@ pub fn mismatch(
     })
 }
 
-/// A buffer in the one form that all which count as equal to it share: sorted, or with its sum in
-/// its first element.
+/// A buffer in the one form that all which count as equal to it share: with its written elements
+/// sorted among their own places, or with its sum in its first element.
 pub fn essence<'a>(fetched: &Fetched<'a>, comparison: Comparison) -> Fetched<'a> {
     let (buffer, element) = (fetched.buffer, &fetched.buffer.element);
     let lanes = element.lanes();
@@ -127,14 +134,22 @@ pub fn essence<'a>(fetched: &Fetched<'a>, comparison: Comparison) -> Fetched<'a>
                     .then(real(a).total_cmp(&real(b)))
                     .then(bits(a).cmp(&bits(b)))
             };
-            let mut order = Vec::from_iter(0..buffer.length);
-            order.sort_by(|a, b| {
+            let is_written = |&index: &usize| {
+                (0..lanes).any(|lane| fetched.state(index * lanes + lane) != State::Unwritten)
+            };
+            let places = Vec::from_iter((0..buffer.length).filter(is_written));
+            let mut sorted = places.clone();
+            sorted.sort_by(|a, b| {
                 let mut fields =
                     (0..lanes).map(|lane| by_number(a * lanes + lane, b * lanes + lane));
                 fields
                     .find(|it| it.is_ne())
                     .unwrap_or(std::cmp::Ordering::Equal)
             });
+            let mut order = Vec::from_iter(0..buffer.length);
+            for (place, index) in places.into_iter().zip(sorted) {
+                order[place] = index;
+            }
             let source = |number: usize| order[number / lanes] * lanes + number % lanes;
             let states = (0..buffer.numbers()).map(|number| fetched.state(source(number)));
             (
