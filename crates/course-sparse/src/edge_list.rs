@@ -9,7 +9,7 @@ use crate::file;
 use crate::graph::{Direction, Graph, MOST_VERTICES};
 use crate::line::{Line, lines, quoted};
 use crate::matrix_market::entries;
-use crate::matrix_market::header::{Symmetry, is_banner};
+use crate::matrix_market::header::{Symmetry, Wanted, is_banner};
 
 #[derive(Debug, PartialEq)]
 pub struct EdgeList {
@@ -46,7 +46,7 @@ pub fn read(path: &Path) -> Result<EdgeList, String> {
 
 /// An entry is an edge from its row to its column.
 fn from_matrix(text: &str) -> Result<EdgeList, String> {
-    let (header, entries) = entries::parse(text)?;
+    let (header, entries) = entries::parse(text, Wanted::Places)?;
     let (rows, columns) = (header.rows, header.columns);
     if rows != columns {
         return Err(format!(
@@ -56,7 +56,7 @@ fn from_matrix(text: &str) -> Result<EdgeList, String> {
     Ok(EdgeList {
         ids: (1..rows as u64 + 1).collect(),
         edges: entries.iter().map(|it| [it.row, it.column]).collect(),
-        direction: Some(match header.symmetry {
+        direction: Some(match header.banner.symmetry {
             Symmetry::General => Direction::Directed,
             _ => Direction::Undirected,
         }),

@@ -1,8 +1,10 @@
 //! The entries of a Matrix Market file, in the file's order.
 
+use std::str::FromStr;
+
 use util_text::format;
 
-use super::header::{self, Header, Layout, Symmetry};
+use super::header::{self, Header, Layout, Symmetry, Wanted};
 use crate::line::{lines, quoted};
 
 /// Its row and column count from 0.
@@ -16,14 +18,19 @@ pub struct Entry {
     pub is_mirrored: bool,
 }
 
-pub fn parse(text: &str) -> Result<(Header, Vec<Entry>), String> {
+pub fn parse(text: &str, wanted: Wanted) -> Result<(Header, Vec<Entry>), String> {
     let mut lines = lines(text);
-    let banner = lines.next().ok_or("it is blank")?;
-    let (layout, symmetry) = header::banner(banner).map_err(|cause| banner.refusal(&cause))?;
+    let first = lines.next().ok_or("it is blank")?;
+    let banner = header::banner(first, wanted).map_err(|cause| first.refusal(&cause))?;
+    let (layout, symmetry) = (banner.layout, banner.symmetry);
     let mut lines = lines.filter(|line| !line.is_comment());
-    let sizes = (lines.next()).ok_or_else(|| banner.refusal("no sizes follow the banner"))?;
-    let header =
-        header::sizes(sizes.text, layout, symmetry).map_err(|cause| sizes.refusal(&cause))?;
+    let sizes = (lines.next()).ok_or_else(|| first.refusal("no sizes follow the banner"))?;
+    let header = header::sizes(sizes.text, banner).map_err(|cause| {
+        sizes.refusal(&format!(
+            "{cause}. The sizes are taken from {}, the first line that is not a comment",
+            quoted(sizes.text)
+        ))
+    })?;
     let declared = format::count(header.entries);
 
     // The header may be wrong, so nothing is reserved on its word.
@@ -36,7 +43,7 @@ pub fn parse(text: &str) -> Result<(Header, Vec<Entry>), String> {
         }
         count += 1;
         let (row, column, value) =
-            fields(line.text, &header, place).map_err(|cause| line.refusal(&cause))?;
+            fields(line.text, &header, place, wanted).map_err(|cause| line.refusal(&cause))?;
         if layout == Layout::Array {
             place = match row as usize + 1 < header.rows {
                 true => (row + 1, column),
@@ -89,25 +96,42 @@ fn mirror_image(entry: Entry, symmetry: Symmetry) -> Entry {
 }
 
 /// A line's row, column and value. An array's line is at `place`.
-fn fields(text: &str, header: &Header, place: (u32, u32)) -> Result<(u32, u32, f32), String> {
-    let mut fields = text.split_ascii_whitespace();
-    let fields = [fields.next(), fields.next(), fields.next(), fields.next()];
-    let row = |field| index(field, "row", header.rows);
-    let column = |field| index(field, "column", header.columns);
-    let (row, column, value) = match (header.layout, fields) {
-        (Layout::Coordinate, [Some(r), Some(c), Some(v), None]) => (row(r)?, column(c)?, real(v)?),
-        (Layout::Pattern, [Some(r), Some(c), None, _]) => (row(r)?, column(c)?, 1.0),
-        (Layout::Array, [Some(v), None, ..]) => (place.0, place.1, real(v)?),
-        (layout, _) => {
-            let expected = match layout {
-                Layout::Coordinate => "a row, a column and a value",
-                Layout::Pattern => "a row and a column",
-                Layout::Array => "one value",
-            };
-            return Err(format!("expected {expected}, not {}", quoted(text)));
-        }
+fn fields(
+    text: &str,
+    header: &Header,
+    place: (u32, u32),
+    wanted: Wanted,
+) -> Result<(u32, u32, f32), String> {
+    let banner = header.banner;
+    let misshapen = || {
+        let expected = match (banner.layout, banner.is_complex) {
+            (Layout::Coordinate, false) => "a row, a column and a value",
+            (Layout::Coordinate, true) => "a row, a column and a value's two parts",
+            (Layout::Pattern, _) => "a row and a column",
+            (Layout::Array, false) => "one value",
+            (Layout::Array, true) => "a value's two parts",
+        };
+        format!("expected {expected}, not {}", quoted(text))
     };
-    if header.symmetry == Symmetry::Skew && row == column && value != 0.0 {
+    let mut fields = text.split_ascii_whitespace();
+    let mut next = || fields.next().ok_or_else(misshapen);
+    let (row, column) = match banner.layout {
+        Layout::Array => place,
+        _ => (
+            index(next()?, "row", header.rows)?,
+            index(next()?, "column", header.columns)?,
+        ),
+    };
+    let value = match (banner.layout, wanted) {
+        (Layout::Pattern, _) => 1.0,
+        (_, Wanted::Values) => real(next()?)?,
+        (_, Wanted::Places) if banner.is_complex => presence(next()?)?.max(presence(next()?)?),
+        (_, Wanted::Places) => presence(next()?)?,
+    };
+    if fields.next().is_some() {
+        return Err(misshapen());
+    }
+    if banner.symmetry == Symmetry::Skew && row == column && value != 0.0 {
         return Err("a skew-symmetric matrix has only zeros on its diagonal".to_owned());
     }
     Ok((row, column, value))
@@ -124,15 +148,28 @@ fn index(field: &str, what: &str, count: usize) -> Result<u32, String> {
 }
 
 fn real(field: &str) -> Result<f32, String> {
-    let value = field.parse::<f32>().ok();
-    match value.or_else(|| from_fortran(field)?.parse().ok()) {
-        Some(value) if value.is_finite() => Ok(value),
-        Some(value) if value.is_infinite() => Err(format!(
+    match number::<f32>(field)? {
+        value if value.is_finite() => Ok(value),
+        value if value.is_nan() => Err(not_a_number(field)),
+        _ => Err(format!(
             "{} is beyond the range of an f32, about ±3.4e38",
             quoted(field)
         )),
-        _ => Err(format!("{} is not a number", quoted(field))),
     }
+}
+
+/// 0 for a zero, and 1 for any other number.
+fn presence(field: &str) -> Result<f32, String> {
+    Ok(f32::from(number::<f64>(field)? != 0.0))
+}
+
+fn number<T: FromStr>(field: &str) -> Result<T, String> {
+    let value = field.parse().ok();
+    (value.or_else(|| from_fortran(field)?.parse().ok())).ok_or_else(|| not_a_number(field))
+}
+
+fn not_a_number(field: &str) -> String {
+    format!("{} is not a number", quoted(field))
 }
 
 /// Fortran writes `1.5D-03`, and leaves the letter out to make room for a third digit: `1.5-103`.

@@ -10,6 +10,15 @@ const LONGEST_SIDE: usize = MOST_VERTICES;
 const MOST_ENTRIES: usize = 1 << 28;
 const BANNER: &str = "such as `%%MatrixMarket matrix coordinate real general`";
 
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    /// Each must be real, and fit in an `f32`.
+    Values,
+    /// Only where the entries are, so any number will do. Each value is read as 0 or 1.
+    Places,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
     /// A line has a row, a column and a value.
@@ -27,9 +36,16 @@ pub enum Symmetry {
     Skew,
 }
 
-pub struct Header {
+#[derive(Clone, Copy)]
+pub struct Banner {
     pub layout: Layout,
     pub symmetry: Symmetry,
+    /// Whether a value is two numbers.
+    pub is_complex: bool,
+}
+
+pub struct Header {
+    pub banner: Banner,
     pub rows: usize,
     pub columns: usize,
     /// How many lines of entries follow.
@@ -43,7 +59,7 @@ pub fn is_banner(line: Line) -> bool {
         .is_some_and(|word| word.eq_ignore_ascii_case("MatrixMarket"))
 }
 
-pub fn banner(line: Line) -> Result<(Layout, Symmetry), String> {
+pub fn banner(line: Line, wanted: Wanted) -> Result<Banner, String> {
     if !is_banner(line) {
         return Err(format!(
             "a Matrix Market file begins with a banner, {BANNER}"
@@ -61,10 +77,16 @@ pub fn banner(line: Line) -> Result<(Layout, Symmetry), String> {
     };
     one_of(&["matrix"])?;
     let format = one_of(&["coordinate", "array"])?;
-    let field = one_of(&["real", "double", "integer", "pattern"])?;
-    let symmetry = match one_of(&["general", "symmetric", "skew-symmetric"])? {
+    let mut fields = vec!["real", "double", "integer", "pattern"];
+    let mut symmetries = vec!["general", "symmetric", "skew-symmetric"];
+    if wanted == Wanted::Places {
+        fields.push("complex");
+        symmetries.push("hermitian");
+    }
+    let field = one_of(&fields)?;
+    let symmetry = match one_of(&symmetries)? {
         "general" => Symmetry::General,
-        "symmetric" => Symmetry::Symmetric,
+        "symmetric" | "hermitian" => Symmetry::Symmetric,
         _ => Symmetry::Skew,
     };
     let layout = match (format, field) {
@@ -76,17 +98,22 @@ pub fn banner(line: Line) -> Result<(Layout, Symmetry), String> {
         (_, "pattern") => Layout::Pattern,
         _ => Layout::Coordinate,
     };
-    Ok((layout, symmetry))
+    Ok(Banner {
+        layout,
+        symmetry,
+        is_complex: field == "complex",
+    })
 }
 
-pub fn sizes(text: &str, layout: Layout, symmetry: Symmetry) -> Result<Header, String> {
+pub fn sizes(text: &str, banner: Banner) -> Result<Header, String> {
+    let (layout, symmetry) = (banner.layout, banner.symmetry);
     let mut fields = text.split_ascii_whitespace();
     let misshapen = || {
         let expected = match layout {
             Layout::Array => "rows and columns",
             _ => "rows, columns and entries",
         };
-        format!("expected the counts of {expected}, not {}", quoted(text))
+        format!("expected the counts of {expected}")
     };
     let mut count = |what: &str, least: usize, most: usize| {
         let count = fields.next().and_then(|field| field.parse().ok());
@@ -113,8 +140,7 @@ pub fn sizes(text: &str, layout: Layout, symmetry: Symmetry) -> Result<Header, S
         return Err(misshapen());
     }
     Ok(Header {
-        layout,
-        symmetry,
+        banner,
         rows,
         columns,
         entries,

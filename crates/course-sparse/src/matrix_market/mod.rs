@@ -11,7 +11,7 @@ use std::path::Path;
 use util_text::read::refusal;
 
 use self::entries::Entry;
-use self::header::Header;
+use self::header::{Header, Wanted};
 use crate::csr::Csr;
 use crate::file;
 
@@ -19,7 +19,7 @@ use crate::file;
 ///
 /// Repeated entries are summed. A zero is kept if the file gives its coordinates.
 pub fn read(path: &Path) -> Result<Csr, String> {
-    let parsed = entries::parse(&file::text(path)?);
+    let parsed = entries::parse(&file::text(path)?, Wanted::Values);
     let matrix = parsed.and_then(|(header, entries)| compress(&header, &entries));
     matrix.map_err(|cause| refusal(path, cause))
 }

@@ -41,6 +41,24 @@ fn a_matrix_is_a_graph_with_ids_from_one() {
 }
 
 #[test]
+fn a_graph_takes_a_matrix_whatever_its_values() {
+    let read = |rest: &str| edges(format!("%%MatrixMarket matrix {}", rest.replace('|', "\n")));
+    for (rest, symmetry) in [
+        ("coordinate real general|2 2 1|2 1 1e300", "general"),
+        ("coordinate real general|2 2 1|2 1 NaN", "general"),
+        ("coordinate complex general|2 2 1|2 1 1.5 -2D300", "general"),
+        ("coordinate complex hermitian|2 2 1|2 1 0 1", "symmetric"),
+        ("array real general|2 2|0|1e-300|0|0", "general"),
+        ("array complex hermitian|2 2|0 0|0 1|0 0", "symmetric"),
+    ] {
+        let pattern = read(&format!("coordinate pattern {symmetry}|2 2 1|2 1")).unwrap();
+        assert_eq!(read(rest), Ok(pattern), "{rest}");
+    }
+    assert_refused(read("coordinate complex general|2 2 1|2 1 5"), "two parts");
+    assert_refused(read("coordinate real general|2 2 1|2 1 x"), "not a number");
+}
+
+#[test]
 fn loops_and_repeats_are_dropped() {
     let edges = [[0, 2], [1, 1], [0, 1], [0, 2], [2, 0]];
     let directed = Graph::new(4, &edges, Directed);

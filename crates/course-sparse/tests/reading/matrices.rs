@@ -64,6 +64,7 @@ fn a_bad_file_is_refused_with_its_line() {
         ("coordinate real general|2 2", "line 2: expected the counts"),
         ("coordinate real general|0 2 0", "line 2: it declares 0 rows"),
         ("coordinate real symmetric|2 3 0", "line 2: a matrix of 2 by 3 is not square"),
+        ("coordinate real symmetric|% 2 2 1|2 1 7", "no symmetry. The sizes are taken from \"2 1 7\", the first line that is not a comment"),
         ("coordinate real general|4000000000 1 0", "line 2: it declares 4,000,000,000 rows"),
         ("coordinate real general|1 1 99999999999", "line 2: it declares 99,999,999,999 entries"),
         ("array real general|60000000 60000000", "line 2: it declares 3,600,000,000,000,000 entries"),
