@@ -11,7 +11,7 @@
 //! Launch: blocks of 64 threads, enough for a thread for each item.
 //!
 //! Budget, for 1,000 items in 32 warps: no atomic collisions, 64 atomic requests, 320 global load
-//! requests and 400 shared load requests.
+//! requests, 400 shared load requests and 5,000 warp instructions.
 
 #![allow(unused)]
 #![deny(unsafe_op_in_unsafe_fn)]

@@ -2,8 +2,8 @@
 //! town.
 //!
 //! Few pairs of towns have a bus, so the timetable is kept as compressed sparse rows, with a row
-//! for each town. If `starts` is 0, 2, 2, 3, then buses 0 and 1 leave town 0, none leaves town 1,
-//! and bus 2 leaves town 2.
+//! for each town. If `starts` is 0, 2, 2, 5, then buses 0 and 1 leave town 0, none leaves town 1,
+//! and buses 2, 3 and 4 leave town 2.
 //!
 //! - `starts`: each town's first bus, and at the end the number of buses.
 //! - `destinations`, `fares`: the town that each bus goes to, and what it costs. These are the

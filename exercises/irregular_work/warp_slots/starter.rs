@@ -1,6 +1,8 @@
 //! This solves a spot-the-difference puzzle, by listing the pixels at which two pictures differ.
 //! Every one of them queues at the same counter for its slot. Let each warp go there once.
 //!
+//! The book's `rank_among` is the lesson's own function, and is in no library. Write yours.
+//!
 //! - `left`, `right`: the two pictures.
 //! - `places`: where the index of each pixel that differs goes, from slot 0, with no gaps and in
 //!   any order. Leave any spare slots at its end alone.
