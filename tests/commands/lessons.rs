@@ -124,6 +124,33 @@ fn the_classic_vector_add_doubles_each_index() {
 }
 
 #[test]
+fn a_lesson_that_runs_nothing_says_so() {
+    let command = "fft --size 1 --width 8192 --variant shared --device sim --schedules 2";
+    let caution = "nothing is verified or checked";
+    let said = warplab(command).exits(0).stdout;
+    assert!(
+        said.contains("Skipped shared") && said.contains(caution),
+        "{said}"
+    );
+    assert!(
+        !said.contains("found nothing") && !said.contains("orders tried"),
+        "{said}"
+    );
+    let outcome = warplab(&format!("{command} --json")).exits(0);
+    assert_eq!(
+        outcome.complains(&[caution]).json()["runs"],
+        serde_json::json!([])
+    );
+}
+
+#[test]
+fn a_page_of_the_book_is_named_with_where_to_find_it() {
+    let said = warplab("vector-add --device sim").exits(0).stdout;
+    let page = "docs/course/1-first-kernels/vector-add.md, in Warplab's repository";
+    assert!(said.replace('\n', " ").contains(page), "{said}");
+}
+
+#[test]
 fn a_variant_that_cannot_take_the_size_is_skipped_with_its_reason() {
     let outcome = warplab("vector-add --size 1025 --json").exits(0);
     assert_eq!(outcome.verified_runs().len(), 4);

@@ -114,3 +114,17 @@ fn more_steps_than_the_cpu_can_check_are_refused() {
         .exits(2)
         .complains(&["--steps is at most"]);
 }
+
+#[test]
+fn an_estimate_that_misses_the_lesson_says_what_it_leaves_out() {
+    let omission = "They leave out the host's calls";
+    let command = "graphs --size 64 --steps 2 --device sim";
+    let says = |command: &str| {
+        let said = warplab(command).exits(0).stdout;
+        said.replace('\n', " ").contains(omission)
+    };
+    assert!(says(&format!("{command} --estimate h200")));
+    assert!(!says(command) && !says("vector-add --device sim --estimate h200"));
+    let json = warplab(&format!("{command} --estimate h200 --json")).exits(0);
+    assert_eq!(json.complains(&[omission]).verified_runs().len(), 3);
+}

@@ -13,11 +13,10 @@ use lab_verify::why::Question;
 use sim_report::estimate::Specification;
 use sim_report::{Kind as FindingKind, Sample};
 use util_files::Plan;
-use util_text::typed::quoted;
 use util_text::{format, parse};
 use view_text::{estimate, profile, side_by_side, source::Embedded, stderr, stdout};
 
-use crate::trace;
+use crate::{suggestion, trace};
 
 pub struct Inspection {
     /// What the environment asks for, with the options on top.
@@ -165,7 +164,14 @@ impl Inspection {
         match choice {
             _ if !self.is_wanted() => Ok(choice),
             Choice::Auto | Choice::Sim => Ok(Choice::Sim),
-            Choice::Gpu(_) => Err(Error::Input(self.on_a_gpu())),
+            Choice::Gpu(_) if self.needs_results => {
+                Err(Error::Input(suggestion::nvidia_tools(&self.observation)))
+            }
+            Choice::Gpu(_) => Err(Error::Input(
+                "--estimate works on the simulator: use it with --device sim. On a GPU, times are \
+                 measured"
+                    .to_owned(),
+            )),
         }
     }
 
@@ -200,6 +206,9 @@ impl Inspection {
 
     /// What follows the results in text: what went wrong, the profile, and word of how far the check went.
     pub fn print(&self, report: &Report, sources: Embedded) -> Result<()> {
+        if report.runs.is_empty() {
+            return Ok(());
+        }
         for run in &report.runs {
             let source = |name: &str| sources.lookup(name);
             let story = (run.story.iter()).map(|story| sim_report::story::render(story, &source));
@@ -251,34 +260,6 @@ impl Inspection {
             false => stdout::print(format!("\n{}", sentences.join("\n"))),
         }
     }
-
-    fn on_a_gpu(&self) -> String {
-        if !self.needs_results {
-            return "--estimate works on the simulator: use it with --device sim. On a GPU, times \
-                    are measured"
-                .to_owned();
-        }
-        let mut tools = Vec::new();
-        if self.observation.check == Check::Full || !self.observation.profile {
-            tools.extend([
-                "compute-sanitizer --tool memcheck",
-                "compute-sanitizer --tool racecheck",
-                "compute-sanitizer --tool initcheck",
-                "compute-sanitizer --tool synccheck",
-            ]);
-        }
-        if self.observation.profile {
-            // Lessons repeat their launches, and this picks the first of each kernel.
-            tools.push("ncu --set full --kernel-id :::1");
-        }
-        let command = command_without(&[]);
-        let lines = tools.iter().map(|tool| format!("\n  {tool} {command}"));
-        format!(
-            "--check, --schedules, --why, --trace, --profile and --report watch the simulator: use them with --device sim.\n\
-             On a GPU, NVIDIA's tools from the CUDA toolkit do this job:{}",
-            lines.collect::<String>()
-        )
-    }
 }
 
 /// Shows the findings, writes the `page` if it has a file, and gives the command's outcome.
@@ -302,44 +283,4 @@ pub fn conclude(
         stderr::note(format!("Wrote {}", style(file).for_stderr().bold()));
     }
     report.conclude()
-}
-
-/// Says how to get the story of a wrong `element`, which this run did not tell. `options` are added to
-/// the command unless it has them.
-pub fn offer_story(element: &str, options: &[(&str, String)]) {
-    let mut command = command_without(&["--device"]);
-    for (option, value) in options {
-        if !command.contains(option) {
-            command += &format!(" {option} {value}");
-        }
-    }
-    let element = quoted(element.to_owned());
-    stderr::note(format!(
-        "\nThe simulator can tell where that value came from, the sooner the smaller the launch is:\n  {command} --device sim --why {element}"
-    ));
-}
-
-/// This process's command line, as a shell would take it, less the simulator's options and `others`.
-fn command_without(others: &[&str]) -> String {
-    let mut arguments = env::args_os().map(|word| word.to_string_lossy().into_owned());
-    let mut words = Vec::new();
-    while let Some(word) = arguments.next() {
-        match word.as_str() {
-            "--check" | "--profile" => {}
-            "--report" | "--why" | "--trace" | "--estimate" | "--schedules" | "--schedule-seed" => {
-                drop(arguments.next())
-            }
-            _ if others.contains(&word.as_str()) => drop(arguments.next()),
-            _ if others
-                .iter()
-                .any(|other| word.starts_with(&format!("{other}="))) => {}
-            _ if word.starts_with("--report=")
-                || word.starts_with("--why=")
-                || word.starts_with("--trace=")
-                || word.starts_with("--estimate=")
-                || word.starts_with("--schedule") => {}
-            _ => words.push(quoted(word)),
-        }
-    }
-    words.join(" ")
 }

@@ -2,4 +2,5 @@
 
 pub mod arguments;
 pub mod inspection;
+pub mod suggestion;
 pub mod trace;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use cli_options::inspection::Inspection;
-use cli_options::{arguments, inspection, trace};
+use cli_options::{arguments, inspection, suggestion, trace};
 use driver::{Reports, Sampling};
 use lab::report::Report;
 use lab::{Bar, Card, Result};
@@ -224,7 +224,7 @@ pub fn run(
         inspection.print(&report, embedded)?;
     }
     if let (Some((element, _)), None) = (&wrong, &report.runs[0].story) {
-        inspection::offer_story(element, &[]);
+        suggestion::offer_story(element, &[]);
     }
     inspection::conclude(&report, embedded, page_file, || {
         let page = page::titled(&kernel.to_string(), &report, embedded);

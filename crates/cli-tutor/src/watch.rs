@@ -110,7 +110,9 @@ impl Watch<'_> {
             match self.student.unfinished_from(None)? {
                 _ if !exercise.has("solution.rs") => println!("That is the file to hand in."),
                 Some(_) => println!("Compare it with our solution (s), or go on to the next (n)."),
-                None => println!("That is all of them. docs/own-kernels.md is where to go next."),
+                None => println!(
+                    "That is all of them. Go on to docs/own-kernels.md, in Warplab's repository."
+                ),
             }
         }
         Ok(())

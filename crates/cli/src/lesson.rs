@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use cli_options::inspection::Inspection;
-use cli_options::{arguments, inspection, trace};
+use cli_options::{arguments, inspection, suggestion, trace};
 use driver::{Kind, Sampling, Target};
 use lab::report::Report;
 use lab::{Card, Entry, Output, Result, Setup, Shape, Size};
 use lab_verify::redirect;
 use util_files::{Plan, signals};
+use util_text::format::wrap;
 use view_text::source::Embedded;
 use view_text::{json, page, stderr, stdout, text};
 
@@ -80,12 +81,18 @@ pub fn run(lesson: &Entry, options: &ArgMatches, sources: Embedded) -> Result<()
             &report,
             &inspection.observation,
         ))?;
+        if let Some(caution) = text::caution(lesson, &report) {
+            stderr::warn(caution);
+        }
     } else {
         stdout::print(text::heading(lesson, &card))?;
         report = work()?;
         let brief = (!inspection.names_card()).then_some(shape);
         stdout::print(text::lesson(lesson, &card, &report, brief))?;
         inspection.print(&report, sources)?;
+        if let Some(caution) = text::caution(lesson, &report) {
+            stdout::print(format!("\n{}", wrap(caution)))?;
+        }
     }
     offer_story(&report);
     if page_file.is_some() {
@@ -116,7 +123,7 @@ fn offer_story(report: &Report) {
     {
         let size = (report.size.iter()).map(|size| ("--size", size.replace(',', "")));
         let options = Vec::from_iter(size.chain([("--variant", run.variant.clone())]));
-        inspection::offer_story(&format!("[{index}]"), &options);
+        suggestion::offer_story(&format!("[{index}]"), &options);
     }
 }
 

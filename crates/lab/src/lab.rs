@@ -341,9 +341,9 @@ impl<V: ValueEnum + Copy> Lab<'_, V> {
     }
 
     /// Like [`remark`](Self::remark), for what only a GPU's times show. On the simulator, the
-    /// reader is sent to `page` of the docs instead.
+    /// reader is sent to `page` of the book instead.
     pub fn remark_on_times(&mut self, text: impl Display, page: &str) {
-        let elsewhere = format!("For a GPU's measured times, see {page}.");
+        let elsewhere = format!("For a GPU's measured times, see {page}, in Warplab's repository.");
         self.remark(if self.is_gpu() {
             text.to_string()
         } else {

@@ -33,7 +33,8 @@ pub trait Lesson: Args {
     /// Whether a larger size only means more of the same blocks. The simulator's small launches then
     /// give estimates at a GPU's size too.
     const GRID_GROWS: bool = false;
-    /// Whether the simulator shows estimates unasked. They cover kernels, but no copy or printing.
+    /// Whether the simulator shows estimates unasked. They cover kernels, but not the host's work,
+    /// copies or printing. If this is false, those that are asked for come with a caution.
     const IS_ESTIMATED: bool = true;
 
     /// The variants, in teaching order. The doc comment of each is its idea, in one line.

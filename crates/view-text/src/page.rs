@@ -10,7 +10,9 @@ use crate::text;
 pub fn lesson(lesson: &Entry, report: &Report, sources: Embedded) -> String {
     let title = format!("{}: {}", lesson.name, lesson.question);
     let has_counters = !lesson.counters.is_empty();
-    page(&title, verdict(report, true), report, has_counters, sources)
+    let mut verdict = verdict(report, true);
+    (verdict.paragraphs).extend(text::caution(lesson, report).map(str::to_owned));
+    page(&title, verdict, report, has_counters, sources)
 }
 
 /// For a lone launch.

@@ -31,7 +31,9 @@ pub fn tables(report: &Report, sources: Embedded) -> String {
     paragraphs.push(if paragraphs.is_empty() {
         "No kernel ran to its end, so there is no profile.".to_owned()
     } else {
-        let mut legend = format!("{EXPLANATION} docs/profiling.md explains every column.");
+        let mut legend = format!(
+            "{EXPLANATION} docs/profiling.md, in Warplab's repository, explains every column."
+        );
         let mut kernels = report.runs.iter().flat_map(|run| &run.kernels);
         if kernels.any(|it| !it.lines.is_empty() && it.spills.is_none()) {
             legend = format!("{legend} {}", Spills::UNKNOWN);

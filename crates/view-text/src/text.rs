@@ -43,6 +43,19 @@ pub fn lesson(lesson: &Entry, card: &Card, report: &Report, brief: Option<Shape>
     paragraphs.join("\n\n")
 }
 
+/// What the results do not show, though a reader might think so.
+pub fn caution(lesson: &Entry, report: &Report) -> Option<&'static str> {
+    if report.runs.is_empty() {
+        return Some("Nothing ran, so nothing is verified or checked.");
+    }
+    let has_estimates = report.runs.iter().any(|run| run.estimate().is_some());
+    (has_estimates && !lesson.is_estimated).then_some(
+        "These estimates add up kernels, as if each were launched alone. They leave out the host's \
+         calls and waits, what a graph saves, copies and printing. This lesson's time depends on \
+         such things, so on a GPU its variants may come in another order.",
+    )
+}
+
 pub fn course(course: &[Chapter]) -> String {
     let chapter = |chapter: &Chapter| {
         let lessons = chapter

@@ -84,8 +84,8 @@ impl Lesson for Transfers {
         );
         if lab.default_for_device(false, true) {
             lab.remark(
-                "The simulator has no bus and overlaps nothing, so copies have no estimate. \
-                 docs/course/5-performance/transfers.md has each row's time on a GPU.",
+                "The simulator has no bus and overlaps nothing, so copies have no estimate. For each \
+                 row's time on a GPU, see docs/course/5-performance/transfers.md, in Warplab's repository.",
             );
         }
         Ok(())
