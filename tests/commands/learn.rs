@@ -89,6 +89,27 @@ fn an_answer_may_take_a_raw_pointer() {
 }
 
 #[test]
+#[ignore = "builds the libraries that host code is linked with"]
+fn an_answer_for_the_host_may_use_cust_ext() {
+    let student = Student::new();
+    let solution = include_str!("../../exercises/irregular_work/replay/solution.rs");
+    let imports = "pub use cust_ext::{Graph, launch_cooperative};";
+    student.write("replay.rs", format!("{solution}\n{imports}\n"));
+    student.run("check replay", 0);
+    assert_has(&student.read("Cargo.toml"), &["warplab-crates/cust-ext"]);
+    assert!(student.path("warplab-crates/cust-ext/Cargo.toml").is_file());
+}
+
+#[test]
+fn a_verdict_shows_what_was_queued_twice() {
+    let student = Student::new();
+    let starter = include_str!("../../exercises/irregular_work/claim_once/starter.rs");
+    student.write("claim-once.rs", starter);
+    let rows = "got next 0 3 3 1 4 3 ← wrong";
+    assert_has(&student.run("check claim-once", 1), &[rows]);
+}
+
+#[test]
 fn a_report_does_not_replace_another_kind_of_file() {
     let student = Student::new();
     fs::create_dir(student.path("reports")).unwrap();

@@ -6,8 +6,6 @@ mod measure;
 mod trial;
 mod verdict;
 
-/// For a judge that records an answer's work, and replays it.
-pub use cust_ext::Graph;
 pub use measure::{Measure, SHARE_THE_WORK};
 pub use sim_report::Kind;
 pub use trial::{MOST_TO_SHUFFLE, Result, SEEDS, Stop, Trial, observe, preside};

@@ -1,7 +1,8 @@
 //! Records the answer once, and replays it. An even number of rounds, or one game, hides the fault.
 
-use cli_trial::{Graph, Result, Trial};
+use cli_trial::{Result, Trial};
 use cust::prelude::{DeviceBuffer, Module, Stream};
+use cust_ext::Graph;
 use lab_verify::poison::poisoned;
 use lab_verify::{input, verify};
 

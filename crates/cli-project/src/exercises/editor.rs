@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use crate::copies::Copies;
 use crate::crates::{self, FOLDER};
@@ -15,7 +15,13 @@ use crate::{Result, files, manifest, profiles};
 const MANIFEST: &str = include_str!("manifest.toml");
 /// It names the versions of the crates for mathematics that an answer is compiled with.
 const DEVICE_MANIFEST: &str = include_str!("../../../ptx-builder/device/manifest.toml");
-const CRATES: [&str; 4] = ["cli-trial", "cuda-ext", "find-cuda-helper", "launch"];
+const CRATES: [&str; 5] = [
+    "cli-trial",
+    "cuda-ext",
+    "cust-ext",
+    "find-cuda-helper",
+    "launch",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -136,7 +142,7 @@ impl Answer {
     }
 }
 
-/// Gives each answer a `[[bin]]`, and the crates for mathematics that it names.
+/// Gives each answer a `[[bin]]`, and `cust_ext` or a crate for mathematics if it names one.
 fn list(manifest: &mut DocumentMut, answers: &[Answer]) {
     let programs = manifest.entry("bin").or_insert(ArrayOfTables::new().into());
     let Some(programs) = programs.as_array_of_tables_mut() else {
@@ -166,6 +172,10 @@ fn list(manifest: &mut DocumentMut, answers: &[Answer]) {
     else {
         return;
     };
+    if answers.iter().any(|it| it.text.contains("cust_ext::")) {
+        let path = InlineTable::from_iter([("path", format!("{FOLDER}/cust-ext"))]);
+        dependencies.entry("cust-ext").or_insert(value(path));
+    }
     for (name, dependency) in offered.iter_mut() {
         let is_optional = (dependency.as_table_like_mut()).and_then(|it| it.remove("optional"));
         let path = format!("{}::", name.get());

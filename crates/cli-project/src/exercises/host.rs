@@ -15,7 +15,14 @@ use crate::files::cannot;
 use crate::{Error, Result, checkout};
 
 /// What an answer and its judge can `use`.
-const CRATES: [&str; 5] = ["cli_trial", "cuda_ext", "cust", "lab_verify", "launch"];
+const CRATES: [&str; 6] = [
+    "cli_trial",
+    "cuda_ext",
+    "cust",
+    "cust_ext",
+    "lab_verify",
+    "launch",
+];
 
 /// A command for rustc that knows where those libraries are. They are built once: in the student's
 /// `folder`, or without one in the cache. A checkout's own `warplab` has them already.
@@ -67,7 +74,11 @@ fn libraries(rust: &Rust, folder: Option<&Path>) -> Result<BTreeMap<String, Path
         }
         // The student's manifest has no say in how an answer is judged.
         cargo.current_dir(project.join(FOLDER));
-        cargo.args(["--package=cli-trial", "--package=cuda-ext"]);
+        cargo.args([
+            "--package=cli-trial",
+            "--package=cuda-ext",
+            "--package=cust-ext",
+        ]);
         cargo.args(is_built.then_some("--quiet"));
         cargo.arg("--target-dir").arg(target);
         cargo
