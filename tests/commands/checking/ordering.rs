@@ -124,6 +124,11 @@ fn threads_that_store_one_value_are_told_of_the_atomic_store() {
     assert_finds("changed_flag 2 64", "same-value-race", "`atomic::store`");
     assert_eq!(assert_clean("atomic_changed_flag 2 64")[0], 1);
     assert_finds("search_step 2 64 5", "same-value-race", "`atomic::load`");
+    assert_finds(
+        "search_step 2 64 5",
+        "same-value-race",
+        "`compare_and_swap`",
+    );
     assert_eq!(assert_clean("atomic_search_step 2 64 5")[64], 5);
     assert_finds("repeated_work 1 64", "race", "data race");
     assert_finds("note_parent 1 64", "race", "data race");

@@ -90,7 +90,7 @@ pub fn race(
 pub fn as_same_value(finding: &mut Finding) {
     finding.kind = Kind::SameValueRace;
     finding.message = "data race between threads that all store the same value".to_owned();
-    finding.help = "the value is the same, but plain accesses may not overlap: write it with `atomic::store` and read it with `atomic::load`. If only one thread may go on, use `atomic::exchange`".to_owned();
+    finding.help = "the value is the same, but plain accesses may not overlap: if all the threads may go on, write it with `atomic::store` and read it with `atomic::load`. If only one of them may, as when threads claim an element, make the test and the write one `compare_and_swap`".to_owned();
 }
 
 #[cold]
