@@ -28,7 +28,7 @@ mod tokens;
 mod types;
 
 pub use demangle::{demangled, unmangled};
-pub use error::{Error, MAX_BYTES, MAX_NESTING};
+pub use error::{Error, MAX_BYTES};
 pub use outline::{Entry, Outline};
 pub use syntax::{
     Function, Guard, Initial, Instruction, Module, Operand, RegisterLimit, SourceLine, Space,

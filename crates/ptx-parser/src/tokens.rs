@@ -2,7 +2,8 @@
 
 use ptx_lexer::{Lexer, Token};
 
-use crate::{Error, MAX_NESTING};
+use crate::Error;
+use crate::error::MAX_NESTING;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Arguments;
 
-use crate::MAX_NESTING;
+use crate::error::MAX_NESTING;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {

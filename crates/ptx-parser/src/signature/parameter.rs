@@ -70,7 +70,7 @@ impl Parameter {
     }
 }
 
-pub fn role_and_element(rust_type: &str) -> (Role, &str) {
+fn role_and_element(rust_type: &str) -> (Role, &str) {
     if let Some(("Out" | "Atomics", rest)) = rust_type.split_once('<')
         && let Some(element) = rest.strip_suffix('>')
         && split_outside_brackets(element, ',').count() == 1

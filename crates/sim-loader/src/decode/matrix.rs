@@ -27,7 +27,7 @@ pub fn take_order(opcode: &mut Opcode<'_>) -> Option<bool> {
     opcode.choose(&[("row", true), ("col", false)])
 }
 
-pub fn take_elements(opcode: &mut Opcode<'_>) -> Vec<Element> {
+fn take_elements(opcode: &mut Opcode<'_>) -> Vec<Element> {
     std::iter::from_fn(|| opcode.take_with(Element::named)).collect()
 }
 

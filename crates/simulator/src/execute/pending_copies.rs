@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 
-use sim_events::{
-    Access, At, Event, Intent, Mask, PerLane, Route, Scope, Semantics, Space, Values,
-};
+use sim_events::{Access, At, Event, Intent, Mask, PerLane, Route, Space, Values};
 
 use super::resources::Resources;
 
@@ -58,18 +56,7 @@ impl Copy {
             ),
             (Intent::Write, Space::Shared, &heard.targets, lanes),
         ] {
-            let access = Access {
-                intent,
-                space,
-                bytes: self.bytes as u32,
-                semantics: Semantics::Weak,
-                scope: Scope::Thread,
-                addresses,
-                read: (intent == Intent::Read).then_some(values),
-                written: (intent == Intent::Write).then_some(values),
-                failed: Mask::NONE,
-                route: Route::AsyncCopy,
-            };
+            let access = Access::weak(intent, space, Route::AsyncCopy, addresses, values);
             let event = match has_landed {
                 true => Event::Landing(access),
                 false => Event::Access(access),
