@@ -106,6 +106,62 @@ fn a_story_crosses_launches_and_shuffles() {
     );
 }
 
+/// The story of `to[3]`, in a warp that runs `body` and stores `%v` there. `%t` is the thread's
+/// index, `%x` its element of a ramp, and `%from` that element's address.
+fn story_of(body: &str) -> String {
+    let ptx = format!(
+        ".version 8.0\n.target sm_90\n.address_size 64
+        .entry k(.param .u64 from, .param .u64 to) {{
+            .reg .pred %p; .reg .b32 %t, %x, %v, %own; .reg .b64 %from, %to;
+            .shared .align 16 .b32 tile[32]; .shared .align 8 .b64 full;
+            mov.u32 %t, %tid.x; mov.u32 %own, tile; mad.lo.u32 %own, %t, 4, %own;
+            ld.param.u64 %from, [from]; mad.wide.u32 %from, %t, 4, %from; ld.global.u32 %x, [%from];
+            ld.param.u64 %to, [to];
+            {body}
+            mad.wide.u32 %to, %t, 4, %to; st.global.u32 [%to], %v;
+        }}"
+    );
+    let line = "run k.ptx --device sim --grid 1 --block 32 --arg u32:ramp:32 --arg u32:out:32 \
+                --no-check --why [3]";
+    let run = warplab(line).with_file("k.ptx", ptx.as_bytes());
+    run.exits(0).stdout
+}
+
+#[test]
+fn a_vote_shows_its_result_and_is_told_once() {
+    let ballot = "setp.lt.u32 %p, %x, 5; vote.sync.ballot.b32 %v, %p, -1;";
+    let also_as_index = "shr.u32 %x, %v, 8; add.u32 %t, %t, %x;";
+    let text = story_of(&format!("{ballot} {also_as_index}"));
+    for once in [
+        "0b00000000_00000000_00000000_00011111, a vote",
+        "and 26 more",
+    ] {
+        assert_eq!(text.matches(once).count(), 1, "{text}");
+    }
+    let any = "setp.eq.u32 %p, %x, 5; vote.sync.any.pred %p, %p, -1; selp.u32 %v, 1, 2, %p;";
+    assert!(story_of(any).contains("true, a vote"));
+    assert!(story_of("redux.sync.add.u32 %v, %x, -1;").contains("496, a vote or reduction"));
+}
+
+#[test]
+fn a_copy_is_no_source_until_it_has_landed() {
+    let bulk = "setp.eq.u32 %p, %t, 0; @%p mbarrier.init.shared.b64 [full], 1; bar.sync 0;
+        @%p mbarrier.arrive.expect_tx.shared.b64 _, [full], 128;
+        @%p cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%from], 128, [full];
+        bar.sync 0;";
+    let for_bulk = "wait: mbarrier.try_wait.parity.shared.b64 %p, [full], 0; @!%p bra wait;";
+    let plain = "cp.async.ca.shared.global [%own], [%from], 4;";
+    let read = "ld.shared.u32 %v, [%own];";
+    for (copy, wait) in [(bulk, for_bulk), (plain, "cp.async.wait_all;")] {
+        let early = story_of(&[copy, read, wait].join("\n"));
+        assert!(early.contains("had not landed"), "{early}");
+        assert!(!early.contains("comes from"), "{early}");
+        let awaited = story_of(&[copy, wait, read].join("\n"));
+        assert!(!awaited.contains("had not landed"), "{awaited}");
+        assert!(awaited.contains("it comes from from[3]"), "{awaited}");
+    }
+}
+
 #[test]
 fn a_wrong_lesson_tells_its_first_wrong_elements_story_unasked() {
     let outcome = mistakes("scale --variant too-few-threads --device sim").exits(1);

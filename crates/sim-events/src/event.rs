@@ -73,6 +73,8 @@ pub enum Event<'a> {
     Signal(Queue),
     PhaseEnd {
         mbarrier: u64,
+        /// The bulk loads that count on it have landed, up to this [number](Job::number).
+        landed: u64,
     },
     /// A wait has shown the lanes that the queue's jobs are complete, up to this number.
     Completion {

@@ -8,6 +8,7 @@
 //! a value that only decided a branch is in no story. Data is followed by 32-bit words, so bytes that
 //! were loaded as one word all count.
 
+mod in_flight;
 mod inputs;
 mod live;
 mod log;

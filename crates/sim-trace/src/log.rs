@@ -92,6 +92,8 @@ pub(crate) struct Access {
     /// Where its values start among the words: what was read, and then what was written.
     pub words: u32,
     pub failed: Mask,
+    /// The lanes that read where a copy had not landed.
+    pub early: Mask,
     pub bytes: u8,
     pub element_bytes: u8,
     pub intent: Intent,
@@ -106,7 +108,10 @@ pub(crate) enum Rarity {
         values: Box<PerLane<u64>>,
     },
     /// A vote, a match or a reduction, among these lanes for each.
-    Combination(Box<PerLane<u32>>),
+    Combination {
+        members: Box<PerLane<u32>>,
+        values: Box<PerLane<u64>>,
+    },
     /// Arguments or results pass to `frame`: from where, to where, and how many bytes.
     Passage {
         frame: u16,

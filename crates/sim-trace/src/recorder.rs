@@ -12,6 +12,7 @@ use sim_events::{
     Watch,
 };
 
+use crate::in_flight::InFlight;
 use crate::log::{self, Act, Code, Entry, Focus, Launch, Moment, Rarity, Recording, Stint};
 
 const DETAIL_BYTES: usize = 384 << 20;
@@ -76,6 +77,7 @@ impl Observer for Recorder {
             routine: None,
             latest_patterns: Vec::new(),
             operands: Vec::new(),
+            in_flight: InFlight::default(),
         })
     }
 
@@ -146,8 +148,9 @@ struct Taping<'a> {
     routine: Option<u16>,
     /// By pc. An instruction mostly repeats its pattern, which spares a search.
     latest_patterns: Vec<u32>,
-    /// Those of the latest instruction, if that was a shuffle or arithmetic on floats.
+    /// Those of the latest instruction, if that was a shuffle, a vote or arithmetic on floats.
     operands: Vec<PerLane<u64>>,
+    in_flight: InFlight,
 }
 
 impl Watch for Taping<'_> {
@@ -177,6 +180,7 @@ impl Listener for Taping<'_> {
         if self.state.recording.is_cut {
             return;
         }
+        self.in_flight.hear(at, event);
         match *event {
             Event::Instruction {
                 instruction,
@@ -207,19 +211,22 @@ impl Listener for Taping<'_> {
                 kind,
                 masks,
                 present,
-            } => match kind {
-                Cooperation::Sync => {}
-                Cooperation::Shuffle { sources } => {
-                    let (sources, values) = (*sources, Box::default());
-                    self.push_rare(at, Rarity::Shuffle { sources, values });
-                    // Asks `result` for the values, which come next.
-                    self.operands.push(PerLane::default());
-                }
-                Cooperation::Combination => {
-                    let members = masks.map(|mask| mask & present.0);
-                    self.push_rare(at, Rarity::Combination(members.into()));
-                }
-            },
+            } => {
+                let rarity = match kind {
+                    Cooperation::Sync => return,
+                    Cooperation::Shuffle { sources } => Rarity::Shuffle {
+                        sources: *sources,
+                        values: Box::default(),
+                    },
+                    Cooperation::Combination => Rarity::Combination {
+                        members: masks.map(|mask| mask & present.0).into(),
+                        values: Box::default(),
+                    },
+                };
+                self.push_rare(at, rarity);
+                // Asks `result` for the values, which come next.
+                self.operands.push(PerLane::default());
+            }
             _ => {}
         }
     }
@@ -298,7 +305,9 @@ impl Taping<'_> {
             return;
         };
         let Class::Compute(_, ty) = self.launch.code_of(at.routine)[at.pc].class else {
-            if let Some(Rarity::Shuffle { values, .. }) = self.stint.rarities.last_mut() {
+            if let Some(Rarity::Shuffle { values, .. } | Rarity::Combination { values, .. }) =
+                self.stint.rarities.last_mut()
+            {
                 **values = *results;
             }
             return self.operands.clear();
@@ -339,6 +348,7 @@ impl Taping<'_> {
             pattern: *number,
             words: self.stint.words.len() as u32,
             failed: access.failed,
+            early: self.in_flight.early_lanes(at, access),
             bytes: access.bytes as u8,
             element_bytes: access
                 .read

@@ -43,6 +43,8 @@ pub struct Act<'a> {
     pub before: Option<u128>,
     /// The thread that a shuffle read.
     pub source: Option<ThreadId>,
+    /// How a vote's result is written.
+    pub notation: Option<fn(u32) -> String>,
 }
 
 struct Step<'a> {
@@ -71,6 +73,7 @@ pub struct Steps<'a> {
     indexing: u64,
     pub from_host: u64,
     pub unwritten: u64,
+    pub unlanded: u64,
     inputs: BTreeMap<&'a str, BTreeSet<i64>>,
 }
 
@@ -201,6 +204,7 @@ impl<'a> Steps<'a> {
                 causes: causes_of(2 << number),
                 from_host: self.from_host & 2 << number != 0,
                 unwritten: self.unwritten & 2 << number != 0,
+                unlanded: self.unlanded & 2 << number != 0,
             }
         };
         let inputs = self.inputs.iter().map(|(buffer, indices)| Inputs {
@@ -281,6 +285,9 @@ impl Act<'_> {
             before: self.before.map(show),
             source: self.source,
         };
+        if let Some(notation) = self.notation {
+            return vec![act(None, &|bits| notation(bits as u32))];
+        }
         let Some(buffer) = self.buffer else {
             return vec![act(None, &|bits| show_number(bits, self.bytes, guess))];
         };

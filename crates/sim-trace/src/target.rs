@@ -1,14 +1,18 @@
 //! Finds the element that a story is asked for.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
+use fnv::FnvHashSet;
 use sim_events::{Buffer, HostWork};
 
-use crate::log::{Moment, Recording};
+use crate::log::{Launch, Moment, Recording};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
-    /// As the last launch that has a buffer of this name left it. `field` is like `.x`, or empty.
+    /// As it ends up, whatever later launches call its buffer. Of several buffers that have had the
+    /// name, it is in the one that the host copied back last, or else in the last to have it.
+    /// `field` is like `.x`, or empty.
     Named {
         buffer: String,
         index: u64,
@@ -27,6 +31,8 @@ pub(crate) struct Found<'a> {
     pub addresses: Range<u64>,
     /// How much of the timeline can have led to it.
     pub end: usize,
+    /// Which buffer it is, if its name leaves a doubt.
+    pub note: Option<String>,
 }
 
 impl Recording {
@@ -50,31 +56,84 @@ impl Recording {
         }
     }
 
+    /// Each launch with each of its global buffers, the last launch first.
+    fn uses(&self) -> impl Iterator<Item = (&Launch, &Buffer)> {
+        let launches = self.launches.iter().rev();
+        let all = launches.flat_map(|launch| launch.buffers.iter().map(move |it| (launch, it)));
+        all.filter(|(_, buffer)| !buffer.is_shared)
+    }
+
+    /// The latest moment at which the host copied back from an address that passes the test.
+    fn latest_download(&self, test: impl Fn(u64) -> bool) -> Option<usize> {
+        self.timeline.iter().rposition(
+            |it| matches!(*it, Moment::Host(HostWork::Download { from, .. }) if test(from)),
+        )
+    }
+
     fn find_named(&self, name: &str, index: u64, field: &str) -> Result<Found<'_>, String> {
-        let buffers = || {
-            let launches = self.launches.iter().rev();
-            launches
-                .flat_map(|launch| launch.buffers.iter().map(|it| (it, launch.end)))
-                .filter(|(it, _)| !it.is_shared)
-        };
-        let Some((buffer, end)) = buffers().find(|(buffer, _)| buffer.is_called(name)) else {
-            let mut names = Vec::from_iter(buffers().map(|(it, _)| format!("`{}`", it.label)));
-            names.sort();
-            names.dedup();
-            return Err(match names.is_empty() {
-                true => format!("no kernel has a buffer, so there is no `{name}`"),
-                false => format!(
-                    "no kernel has a buffer `{name}`: there are {}",
-                    names.join(", ")
-                ),
-            });
-        };
+        let mut starts = FnvHashSet::default();
+        let namesakes =
+            (self.uses()).filter(|(_, it)| it.is_called(name) && starts.insert(it.start));
+        let namesakes = Vec::from_iter(namesakes);
+        let download = |buffer: &Buffer| self.latest_download(|from| buffer.contains(from));
+        let rank = |it: &Buffer| (it.addresses_of(index, field).is_ok(), download(it));
+        let chosen = namesakes.iter().min_by_key(|(_, it)| Reverse(rank(it)));
+        let &(launch, buffer) = chosen.ok_or_else(|| self.no_such_buffer(name))?;
         let addresses = buffer.addresses_of(index, field)?;
+        let (last, renamed) =
+            (self.uses().find(|(_, it)| it.start == buffer.start)).unwrap_or((launch, buffer));
+
+        let (kernel, is_copied_back) = (&launch.kernel, download(buffer).is_some());
+        let mut note = Vec::new();
+        if let count @ 2.. = namesakes.len() {
+            note.push(format!(
+                "{count} buffers have been called `{name}`. This is the one that `{kernel}` last knew by that name."
+            ));
+        }
+        if !renamed.is_called(name) {
+            note.push(format!(
+                "It ends up as `{}` of `{}`.",
+                renamed.label, last.kernel
+            ));
+        }
+        let has_other_output = !is_copied_back && self.latest_download(|_| true).is_some();
+        if self.launches.len() > 1 && has_other_output {
+            note.push(format!(
+                "The host never copies this `{name}` back: for the output, ask --why '[{index}]'."
+            ));
+        } else if namesakes.len() > 1 && is_copied_back {
+            note.push("The host copies it back.".to_owned());
+        }
         Ok(Found {
             buffer,
+            end: last.end.max(self.end_of_host_writes(&addresses)),
             addresses,
-            end,
+            note: (!note.is_empty()).then(|| note.join(" ")),
         })
+    }
+
+    /// The timeline's length once the host had last written to these addresses.
+    fn end_of_host_writes(&self, addresses: &Range<u64>) -> usize {
+        let last = self.timeline.iter().rposition(|moment| match *moment {
+            Moment::Host(HostWork::Write { to, bytes } | HostWork::Copy { to, bytes, .. }) => {
+                to < addresses.end && addresses.start < to + bytes
+            }
+            _ => false,
+        });
+        last.map_or(0, |it| it + 1)
+    }
+
+    fn no_such_buffer(&self, name: &str) -> String {
+        let mut names = Vec::from_iter(self.uses().map(|(_, it)| format!("`{}`", it.label)));
+        names.sort();
+        names.dedup();
+        match names.is_empty() {
+            true => format!("no kernel has a buffer, so there is no `{name}`"),
+            false => format!(
+                "no kernel has a buffer `{name}`: there are {}",
+                names.join(", ")
+            ),
+        }
     }
 
     fn find_downloaded(&self, offsets: Range<u64>, total: u64) -> Option<Found<'_>> {
@@ -99,6 +158,7 @@ impl Recording {
             buffer,
             addresses,
             end,
+            note: None,
         })
     }
 }

@@ -82,7 +82,7 @@ impl<'a> Races<'a> {
                 detector.sync_warp(warp(at, at.lanes))
             }
             Event::Signal(queue) => detector.signal(warp(at, at.lanes), channel(queue, at)),
-            Event::PhaseEnd { mbarrier } => detector.end_phase(at.block, mbarrier),
+            Event::PhaseEnd { mbarrier, .. } => detector.end_phase(at.block, mbarrier),
             Event::Completion {
                 queue: queue @ (Queue::Mbarrier(_) | Queue::Warpgroup),
                 ..

@@ -75,6 +75,7 @@ mod cooperation;
 mod graphs;
 mod memory;
 mod rig;
+mod stories;
 mod waiting;
 
 fn context(device: i32) -> Handle {

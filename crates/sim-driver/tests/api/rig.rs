@@ -11,6 +11,7 @@ use crate::*;
 
 /// Each takes two pointers.
 const KERNELS: &str = "
+    // signature: add_one(to: *mut u32, from: *const u32)
     .entry add_one(.param .u64 to, .param .u64 from) {
         .reg .u64 p, q; .reg .u32 v;
         ld.param.u64 p, [to]; ld.param.u64 q, [from];

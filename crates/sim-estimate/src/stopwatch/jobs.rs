@@ -44,7 +44,7 @@ impl Stopwatch<'_> {
                 };
                 block.mbarriers.signal(address, time);
             }
-            Event::PhaseEnd { mbarrier } => block.mbarriers.end_phase(mbarrier),
+            Event::PhaseEnd { mbarrier, .. } => block.mbarriers.end_phase(mbarrier),
             Event::Completion { queue, number } => {
                 let done = match queue {
                     Queue::Mbarrier(address) => block.mbarriers.ended(address),

@@ -8,6 +8,9 @@ use crate::finding::{Location, Site, ThreadId};
 pub struct Story {
     /// Such as `out[37]`.
     pub element: String,
+    /// Which buffer that is, if its name leaves a doubt.
+    #[serde(default)]
+    pub note: Option<String>,
     pub author: Author,
     /// The steps that wrote the element.
     pub causes: Vec<usize>,
@@ -73,6 +76,9 @@ pub struct Step {
     /// Some of what it read came from the host; some had never been written.
     pub from_host: bool,
     pub unwritten: bool,
+    /// Some was the target of an asynchronous copy that had not landed.
+    #[serde(default)]
+    pub unlanded: bool,
 }
 
 /// One thread moves one number.

@@ -14,9 +14,10 @@ pub fn render(story: &Story, source: &dyn Fn(&str) -> Option<String>) -> String 
         story,
         source,
         lines: Vec::new(),
-        is_told: vec![false; story.steps.len()],
+        told: Vec::new(),
         quoted: Vec::new(),
     };
+    page.lines.extend(story.note.clone());
     page.lines.push(match &story.author {
         Author::Kernel { value, .. } => format!("Why is {element} = {value}?"),
         Author::Host => format!("No thread wrote {element}. It holds what the host put there."),
@@ -31,6 +32,7 @@ pub fn render(story: &Story, source: &dyn Fn(&str) -> Option<String>) -> String 
     if matches!(&story.author, Author::Kernel { value, .. } if is_non_finite(value)) {
         page.births();
     }
+    let is_early = story.steps.iter().any(|it| it.unlanded);
     if !story.inputs.is_empty() {
         let inputs = story
             .inputs
@@ -40,9 +42,14 @@ pub fn render(story: &Story, source: &dyn Fn(&str) -> Option<String>) -> String 
             "In all, it comes from {}.",
             Vec::from_iter(inputs).join(", ")
         ));
-    } else if !story.causes.is_empty() && !story.is_cut {
+    } else if !story.causes.is_empty() && !story.is_cut && !is_early {
         page.lines.push(
             "It comes from no buffer: only from arguments, indices and constants.".to_owned(),
+        );
+    }
+    if is_early {
+        page.lines.push(
+            "A read that does not wait for its copy gets whatever was there before.".to_owned(),
         );
     }
     let choosers = (story.causes.iter())
@@ -69,7 +76,7 @@ struct Page<'a> {
     story: &'a Story,
     source: &'a dyn Fn(&str) -> Option<String>,
     lines: Vec<String>,
-    is_told: Vec<bool>,
+    told: Vec<&'a Step>,
     quoted: Vec<&'a Location>,
 }
 
@@ -84,7 +91,7 @@ impl<'a> Page<'a> {
                 false => ("├─ ", format!("{margin}│  ")),
             };
             let step = &self.story.steps[number];
-            if std::mem::replace(&mut self.is_told[number], true) {
+            if self.told.iter().any(|told| is_retold(step, told)) {
                 self.lines.push(format!(
                     "{margin}{fork}{} at {}, as above",
                     noun(step),
@@ -92,6 +99,7 @@ impl<'a> Page<'a> {
                 ));
                 continue;
             }
+            self.told.push(step);
             self.lines
                 .push(format!("{margin}{fork}{}", headline(step, effect)));
             let inner = format!(
@@ -151,6 +159,26 @@ impl<'a> Page<'a> {
     }
 }
 
+/// What serves both as data and as an index is two steps, with the same words.
+fn is_retold(step: &Step, told: &Step) -> bool {
+    std::ptr::eq(step, told)
+        || step.is_index != told.is_index
+            && (step.role, step.count, &step.location) == (told.role, told.count, &told.location)
+            && (&step.elements, &step.acts) == (&told.elements, &told.acts)
+}
+
+/// The different results of a vote, which mostly gives a whole warp the same.
+fn outcomes(step: &Step) -> Vec<&Act> {
+    let mut acts = Vec::from_iter(&step.acts);
+    acts.dedup_by_key(|act| &act.value);
+    acts
+}
+
+/// Whether `acts` has all of a vote's results, and they are the same.
+fn is_unanimous(step: &Step) -> bool {
+    step.count == step.acts.len() as u64 && outcomes(step).len() == 1
+}
+
 fn noun(step: &Step) -> String {
     let elements = step.elements.as_deref().unwrap_or_default();
     let buffer = elements.split('[').next().unwrap_or_default();
@@ -188,6 +216,9 @@ fn headline(step: &Step, effect: Option<&Step>) -> String {
             _,
         ) => format!("{element} = {value}, "),
         ([Act { value, .. }], None) if step.role == Role::Shuffle => format!("{value}, "),
+        ([Act { value, .. }, ..], None) if step.role == Role::Vote && is_unanimous(step) => {
+            format!("{value}, ")
+        }
         (_, Some(elements)) => format!("{elements}, "),
         (_, None) => String::new(),
     };
@@ -198,7 +229,7 @@ fn headline(step: &Step, effect: Option<&Step>) -> String {
         Role::Shuffle => "taken in a shuffle",
         Role::Vote => "a vote or reduction of a warp, used",
     };
-    let times = if step.count > 1 {
+    let times = if step.count > 1 && step.role != Role::Vote {
         format!(" ({} numbers)", step.count)
     } else {
         String::new()
@@ -222,7 +253,9 @@ fn headline(step: &Step, effect: Option<&Step>) -> String {
     } else {
         ""
     };
-    let unwritten = if step.unwritten {
+    let unwritten = if step.unlanded {
+        ". The copy to there had not landed"
+    } else if step.unwritten {
         ". Nothing had written there"
     } else {
         ""
@@ -240,6 +273,13 @@ fn triple([x, y, z]: [u32; 3]) -> String {
 
 /// The numbers of a step that has several.
 fn details(step: &Step) -> Vec<String> {
+    if step.role == Role::Vote && !is_unanimous(step) {
+        let first = outcomes(step).into_iter().take(MOST_SHOWN);
+        let mut lines = Vec::from_iter(first.map(|it| format!("{}, for {}", it.value, it.thread)));
+        let has_more = step.count > step.acts.len() as u64 || outcomes(step).len() > MOST_SHOWN;
+        lines.extend(has_more.then(|| format!("{} results in all", step.count)));
+        return lines;
+    }
     if step.count == 1 && step.role != Role::Atomic || step.role == Role::Vote {
         return Vec::new();
     }

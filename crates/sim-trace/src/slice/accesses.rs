@@ -130,6 +130,7 @@ impl<'a> Slicer<'a> {
             value: value(role != Role::Read),
             before: (role == Role::Atomic).then(|| value(false)),
             source: None,
+            notation: None,
         };
         let is_overtaken = self
             .last_writes
@@ -170,7 +171,9 @@ impl<'a> Slicer<'a> {
             offsets.clone(),
             owners,
         );
-        if !matches!(access.space, Space::Constant | Space::Param) {
+        if access.early.contains(lane) {
+            self.steps.unlanded |= owners.as_data;
+        } else if !matches!(access.space, Space::Constant | Space::Param) {
             let range = start + offsets.start..start + offsets.end;
             let read_at = Some((here.stint.block.0 as u32, range.start));
             let memory = self.memory(block, access.space, (here.entry.warp, lane));

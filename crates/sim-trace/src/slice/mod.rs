@@ -17,7 +17,7 @@ use self::state::{Here, Slicer};
 use crate::live::{self, Byte, Owners};
 use crate::log::{Act, Focus, Moment, Recording, Stint};
 use crate::steps::{self, ROOT, Steps};
-use crate::target::Target;
+use crate::target::{Found, Target};
 
 pub struct Telling {
     pub story: Story,
@@ -50,7 +50,7 @@ impl Recording {
         };
         slicer.global.add(found.addresses.clone(), question);
         slicer.rewind(&self.timeline[..found.end]);
-        Ok(slicer.finish(found.buffer, found.addresses))
+        Ok(slicer.finish(found))
     }
 }
 
@@ -149,10 +149,11 @@ impl<'a> Slicer<'a> {
         });
     }
 
-    fn finish(self, buffer: &Buffer, addresses: Range<u64>) -> Telling {
+    fn finish(self, found: Found<'_>) -> Telling {
+        let buffer = found.buffer;
         let is_from_host = self.steps.from_host & ROOT.as_data != 0 || buffer.is_preset;
         let (causes, steps, inputs) = self.steps.finish();
-        let element = buffer.name_of_range(addresses);
+        let element = buffer.name_of_range(found.addresses);
         // Steps are numbered as they were met, so the first is the last write.
         let author = match (steps.first(), self.last_writes.first()) {
             (Some(step), Some(act)) => Author::Kernel {
@@ -174,6 +175,7 @@ impl<'a> Slicer<'a> {
         };
         let story = Story {
             element,
+            note: found.note,
             author,
             causes,
             steps,

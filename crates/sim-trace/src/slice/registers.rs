@@ -26,10 +26,11 @@ impl<'a> Slicer<'a> {
         match &here.stint.rarities[index as usize] {
             Rarity::Shuffle { sources, values } => {
                 let source = |lane: usize| Mask::lane(sources[lane].into());
-                self.undo_collective(here, &mut block.registers, Some(values), source);
+                self.undo_collective(here, &mut block.registers, Role::Shuffle, values, source);
             }
-            Rarity::Combination(members) => {
-                self.undo_collective(here, &mut block.registers, None, |lane| Mask(members[lane]));
+            Rarity::Combination { members, values } => {
+                let members = |lane: usize| Mask(members[lane]);
+                self.undo_collective(here, &mut block.registers, Role::Vote, values, members);
             }
             Rarity::Passage { frame, values } => {
                 for &(from, to, bytes) in values {
@@ -42,15 +43,16 @@ impl<'a> Slicer<'a> {
         }
     }
 
-    /// `values` are those of a shuffle.
     fn undo_collective(
         &mut self,
         here: &Here<'a>,
         registers: &mut live::Registers,
-        values: Option<&PerLane<u64>>,
+        role: Role,
+        values: &PerLane<u64>,
         sources: impl Fn(usize) -> Mask,
     ) {
         let (frame, lanes) = (here.frame(), here.entry.lanes);
+        let is_shuffle = role == Role::Shuffle;
         let (mut owners, mut given) = (PerLane::default(), PerLane::<Owners>::default());
         for (place, register) in here.instruction.writes.iter().enumerate() {
             // A shuffle's second result says only whether its source is in range.
@@ -59,7 +61,7 @@ impl<'a> Slicer<'a> {
                 frame,
                 register.low,
                 lanes,
-                if place == 0 || values.is_none() {
+                if place == 0 || !is_shuffle {
                     &mut owners
                 } else {
                     ignored
@@ -67,11 +69,7 @@ impl<'a> Slicer<'a> {
             );
         }
         let key = Key {
-            role: if values.is_some() {
-                Role::Shuffle
-            } else {
-                Role::Vote
-            },
+            role,
             kernel: &here.launch.kernel,
             location: here.location,
             buffer: None,
@@ -83,9 +81,10 @@ impl<'a> Slicer<'a> {
                 buffer: None,
                 address: 0,
                 bytes: 4,
-                value: values.map_or(0, |it| it[lane].into()),
+                value: values[lane].into(),
                 before: None,
-                source: values.map(|_| here.thread(sources(lane).first())),
+                source: is_shuffle.then(|| here.thread(sources(lane).first())),
+                notation: (!is_shuffle).then(|| notation_of(&here.instruction.opcode)),
             };
             let causes = self.steps.add(key, act, owners[lane]);
             sources(lane)
@@ -136,6 +135,22 @@ impl<'a> Slicer<'a> {
             thread: here.thread(lane),
             action: format!("gets {result} from {what} of {}", operands.join(" and ")),
         });
+    }
+}
+
+/// How the result of a vote, a match or a reduction is written.
+fn notation_of(opcode: &str) -> fn(u32) -> String {
+    if opcode.starts_with("match") || opcode.contains("ballot") {
+        |lanes| {
+            let [a, b, c, d] = lanes.to_be_bytes();
+            format!("0b{a:08b}_{b:08b}_{c:08b}_{d:08b}")
+        }
+    } else if opcode.starts_with("vote") {
+        |truth| (truth != 0).to_string()
+    } else if opcode.ends_with("s32") {
+        |number| number.cast_signed().to_string()
+    } else {
+        |number| number.to_string()
     }
 }
 

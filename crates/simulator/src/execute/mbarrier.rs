@@ -195,9 +195,9 @@ impl Turn<'_, '_> {
 
     fn end_phase(&mut self, index: usize, path: Path) {
         let phases = &mut self.block.mbarriers[index];
-        let mbarrier = phases.address;
+        let (mbarrier, landed) = (phases.address, phases.visible);
         self.block.stalls.wake(std::mem::take(&mut phases.waiters));
-        self.announce(path, &Event::PhaseEnd { mbarrier });
+        self.announce(path, &Event::PhaseEnd { mbarrier, landed });
     }
 
     /// Only the present phase and the one before can be told apart.
