@@ -162,6 +162,49 @@ fn a_long_kernel_with_atomics_is_sampled() {
     let report = run.exits(0).json();
     assert_eq!(report.get("verified"), Some(&Value::Null));
     assert_eq!(report["estimate"]["limit"], "atomics");
+    assert_eq!(report["estimate"]["has_unrun_blocks"], true);
+}
+
+/// Every thread runs `claim`, goes round a loop 20 times and adds 1 to its word. The first of block
+/// `long` goes round `turns` times.
+fn uneven(blocks: u32, long: u32, turns: u32, claim: &str) -> Value {
+    let thread = 64 * long;
+    let ptx = format!(
+        ".version 7.0\n.target sm_60\n.address_size 64
+        .entry k(.param .u64 words, .param .u64 count) {{
+            .reg .pred %p; .reg .b32 %i, %n, %sum; .reg .b64 %at;
+            mov.u32 %i, %ctaid.x; mov.u32 %n, %tid.x; mad.lo.u32 %i, %i, 64, %n;
+            setp.eq.u32 %p, %i, {thread}; selp.u32 %n, {turns}, 20, %p; mov.u32 %sum, 0;
+            ld.param.u64 %at, [count]; {claim}
+            again: mad.lo.u32 %sum, %sum, %sum, %n; sub.u32 %n, %n, 1; setp.ne.u32 %p, %n, 0; @%p bra again;
+            ld.param.u64 %at, [words]; mad.wide.u32 %at, %i, 4, %at;
+            red.global.add.u32 [%at], 1;
+        }}"
+    );
+    let words = 64 * blocks;
+    let line = format!(
+        "run k.ptx --grid {blocks} --block 64 --arg u32:zeros:{words} --arg u32:zeros:1 \
+         --expect words=ones.txt --no-check --estimate h100 --json"
+    );
+    let run = offline(&line).with_file("k.ptx", ptx.as_bytes());
+    let run = run.with_file("ones.txt", "1\n".repeat(words as usize).as_bytes());
+    run.exits(0).json()
+}
+
+#[test]
+fn one_long_block_bounds_the_time_wherever_it_is() {
+    let alone = ms(&uneven(1, 0, 100_000, ""));
+    let claim = "atom.global.add.u32 %sum, [%at], 1; setp.eq.u32 %p, %sum, -1; @%p trap;";
+    // Block 0 is in every sample, and 1,234 is not in this one.
+    for (long, claim) in [(0, ""), (1234, ""), (1234, claim)] {
+        let run = uneven(4000, long, 100_000, claim);
+        assert_eq!(run["verified"], true);
+        assert_eq!(run["estimate"]["limit"], "longest-block");
+        assert_eq!(run["estimate"]["has_unrun_blocks"], false);
+        assert!((0.95..1.15).contains(&(ms(&run) / alone)), "{run}");
+    }
+    let even = uneven(4000, 0, 20, "");
+    assert!(ms(&even) < alone / 10.0 && even["estimate"]["limit"] != "longest-block");
 }
 
 #[test]

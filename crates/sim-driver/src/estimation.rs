@@ -4,7 +4,7 @@ use ptx_assembler::Record;
 use sim_estimate::{Residence, Stopwatch};
 use sim_report::LaunchReport;
 use sim_report::estimate::{Resources, Specification};
-use simulator::{Launch, Rehearsal, Rehearsed, Simulator};
+use simulator::{Extent, Launch, Rehearsal, Rehearsed, Report, Simulator};
 
 use crate::cards;
 
@@ -37,15 +37,26 @@ pub enum Sampling {
     Always,
 }
 
+/// An estimate whose sample has run.
+pub(crate) struct Draft<'a> {
+    launch: &'a Launch<'a>,
+    stopwatch: Stopwatch<'a>,
+    rehearsed: Rehearsed,
+    growth: Option<u32>,
+    is_only_estimated: bool,
+    /// The rehearsal has not taken the launch's place.
+    pub must_run: bool,
+}
+
 impl Estimator {
-    /// Gives a report with only the estimates, and whether the launch has still to run.
-    pub(crate) fn estimate(
-        &self,
+    /// `None` if the launch cannot be estimated, and so has still to run.
+    pub(crate) fn draft<'a>(
+        &'a self,
         simulator: &Simulator,
-        launch: &Launch<'_>,
+        launch: &'a Launch<'a>,
         resources: Resources,
         sampling: Sampling,
-    ) -> (LaunchReport, bool) {
+    ) -> Option<Draft<'a>> {
         let shared_bytes = launch.kernel.static_shared_bytes + launch.shape.dynamic_shared_bytes;
         let blocks = cards::simulated(&self.card).resident_blocks(
             launch.shape.threads(),
@@ -63,22 +74,40 @@ impl Estimator {
             _ if self.is_asked_for => Rehearsal::Undone,
             _ => Rehearsal::Brief,
         };
-        let rehearsed = simulator.rehearse(launch, &mut stopwatch, rehearsal);
-        let estimates = rehearsed.and_then(|_| stopwatch.finish(self.growth));
-        let Some((estimate, grown_estimate)) = estimates else {
-            return (LaunchReport::default(), true);
-        };
-        let is_only_estimated = match (sampling, rehearsed) {
-            (Sampling::IfLong, Some(Rehearsed::Sample { is_long })) => is_long,
-            (Sampling::Always, Some(Rehearsed::Sample { .. })) => true,
+        let rehearsed = simulator.rehearse(launch, &mut stopwatch, rehearsal)?;
+        let is_only_estimated = match (sampling, rehearsed.extent) {
+            (Sampling::IfLong, Extent::Sample { is_long }) => is_long,
+            (Sampling::Always, Extent::Sample { .. }) => true,
             _ => false,
         };
-        let report = LaunchReport {
-            estimate: Some(estimate),
-            grown_estimate,
+        Some(Draft {
+            launch,
+            stopwatch,
+            rehearsed,
+            growth: self.growth,
             is_only_estimated,
+            must_run: rehearsal != Rehearsal::Kept && !is_only_estimated,
+        })
+    }
+}
+
+impl Draft<'_> {
+    /// Gives a report with only the estimates. `run` is the launch's own, or empty if it has not run.
+    pub fn finish(mut self, simulator: &Simulator, run: &Report) -> LaunchReport {
+        let mut longest = self.stopwatch.fresh();
+        let bias = simulator.replay_longest(self.launch, &self.rehearsed, run, &mut longest);
+        if let Some(bias) = bias {
+            self.stopwatch.add_longest(longest, bias);
+        }
+        let (mut estimate, grown_estimate) = self.stopwatch.finish(self.growth).unzip();
+        if let Some(estimate) = &mut estimate {
+            estimate.has_unrun_blocks = self.is_only_estimated;
+        }
+        LaunchReport {
+            estimate,
+            grown_estimate: grown_estimate.flatten(),
+            is_only_estimated: self.is_only_estimated,
             ..LaunchReport::default()
-        };
-        (report, rehearsal != Rehearsal::Kept && !is_only_estimated)
+        }
     }
 }

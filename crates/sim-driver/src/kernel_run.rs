@@ -91,20 +91,20 @@ impl Driver {
         let is_paused = (self.courier.asked.as_ref()).is_some_and(Reports::are_estimates_paused);
         let sampling = self.settings.observation.estimate.filter(|_| !is_paused);
         let mut started = Instant::now();
-        let (estimated, must_run) = match self.settings.estimator.as_ref().zip(sampling) {
-            Some((estimator, sampling)) => {
-                estimator.estimate(&self.simulator, &launch, call.assembly.resources, sampling)
-            }
-            None => (LaunchReport::default(), true),
-        };
+        let estimator = self.settings.estimator.as_ref().zip(sampling);
+        let draft = estimator.and_then(|(estimator, sampling)| {
+            estimator.draft(&self.simulator, &launch, call.assembly.resources, sampling)
+        });
         let mut report = Report::default();
-        if must_run {
+        if draft.as_ref().is_none_or(|it| it.must_run) {
             started = Instant::now();
             report = self.simulator.launch(&launch)?;
         }
         if let Some(reports) = &self.courier.asked {
             reports.add_time(started.elapsed());
         }
+        let estimated = draft.map(|it| it.finish(&self.simulator, &report));
+        let estimated = estimated.unwrap_or_default();
         let context = self.context_of(queued.route.context)?;
         if !report.printed.is_empty() || report.fault.is_some() {
             context.unheard = Some(demangled(&call.kernel().name));

@@ -15,7 +15,8 @@ use crate::usage::Usage;
 /// from the second.
 const FITS: [f64; 2] = [0.7, 1.1];
 pub const SCHEDULERS: f64 = 4.0;
-const LINES_SHOWN: usize = 5;
+/// A sample whose blocks are more than so many times the average has caught a rare, long one.
+const MISLED: f64 = 2.0;
 
 /// How a kernel sits on a multiprocessor.
 #[derive(Clone, Copy)]
@@ -31,9 +32,18 @@ pub struct Heard {
     pub lines: Vec<(Location, Usage)>,
     /// For each block, how long it would wait if it were alone.
     pub paths: Vec<Time>,
+    pub longest: Option<Longest>,
     pub memory: Memory,
     /// The multiply-adds in a cycle that a multiprocessor has for the fastest type of float multiplied.
     pub tensor_peak: f64,
+}
+
+/// A block that is far longer than most. It stands for no other.
+pub struct Longest {
+    pub lines: Vec<(Location, Usage)>,
+    pub time: Time,
+    /// The length of the sample's blocks over that of all the launch's, on average.
+    pub bias: f64,
 }
 
 /// What the whole launch asks of device memory.
@@ -119,7 +129,7 @@ fn weight(limit: Limit, usage: &Usage, card: &Specification) -> f64 {
         Limit::L2Cache => l2_time(usage, card),
         Limit::L1Cache | Limit::SharedMemory => usage.l1 + usage.shared,
         Limit::Atomics => usage.atomic_passes,
-        Limit::Latency | Limit::TooFewBlocks => usage.waiting,
+        Limit::Latency | Limit::LongestBlock | Limit::TooFewBlocks => usage.waiting,
         Limit::Issue => usage.issue,
         Limit::Launch | Limit::BlockStarts => 0.0,
         pipe => (pipes(usage, card).into_iter().find(|it| it.0 == pipe)).map_or(0.0, |it| it.1),
@@ -133,7 +143,8 @@ pub fn estimate(
     residence: Residence,
 ) -> Estimate {
     let (blocks, multiprocessors) = (shape.blocks() as f64, f64::from(card.multiprocessors));
-    let scale = blocks / heard.paths.len() as f64;
+    let bias = heard.longest.as_ref().map(|it| it.bias);
+    let scale = blocks / heard.paths.len() as f64 / bias.filter(|&it| it > MISLED).unwrap_or(1.0);
     let mut all = Usage::default();
     heard
         .lines
@@ -177,16 +188,20 @@ pub fn estimate(
         ),
     ];
 
-    let paths = heard
-        .paths
-        .iter()
-        .map(|[warm, cold]| (warm + (cold - warm) * demand.cold) * cycle);
+    let blend = |[warm, cold]: Time| (warm + (cold - warm) * demand.cold) * cycle;
+    let paths = heard.paths.iter().copied().map(blend);
     let (mean, longest) = (
         paths.clone().sum::<f64>() * scale / blocks,
         paths.fold(0.0, f64::max),
     );
     let waves = share / f64::from(residence.blocks.max(1));
-    let latency = vec![(Limit::Latency, longest.max(mean * waves.ceil()))];
+    let latency = match &heard.longest {
+        Some(block) => vec![
+            (Limit::LongestBlock, blend(block.time).max(longest)),
+            (Limit::Latency, mean * waves.ceil()),
+        ],
+        None => vec![(Limit::Latency, longest.max(mean * waves.ceil()))],
+    };
     let starts = vec![(Limit::BlockStarts, blocks * card.block_ns)];
 
     let groups = [beyond, wavefronts, within, latency, starts];
@@ -208,12 +223,13 @@ pub fn estimate(
     let has_idle_card = blocks <= multiprocessors / 2.0
         && !matches!(
             cause,
-            Limit::Launch | Limit::Atomics | Limit::MemoryBandwidth
+            Limit::Launch | Limit::Atomics | Limit::MemoryBandwidth | Limit::LongestBlock
         );
     let warps = shape.threads().div_ceil(WARP_SIZE as u32) * residence.blocks;
     Estimate {
         card: card.name.clone(),
         is_card_measured: card.is_measured,
+        has_unrun_blocks: false,
         ms: (launch + busy) / 1e6,
         limit: if has_idle_card {
             Limit::TooFewBlocks
@@ -242,7 +258,11 @@ pub fn estimate(
 
 fn costliest_lines(heard: &Heard, limit: Limit, card: &Specification) -> Vec<LineShare> {
     let mut lines: BTreeMap<&Location, Usage> = BTreeMap::new();
-    for (location, usage) in &heard.lines {
+    let heard = match &heard.longest {
+        Some(block) if limit == Limit::LongestBlock => &block.lines,
+        _ => &heard.lines,
+    };
+    for (location, usage) in heard {
         *lines.entry(location).or_default() += usage;
     }
     let total: f64 = lines.values().map(|usage| weight(limit, usage, card)).sum();
@@ -250,8 +270,5 @@ fn costliest_lines(heard: &Heard, limit: Limit, card: &Specification) -> Vec<Lin
         location: location.clone(),
         share: weight(limit, &usage, card) / total,
     };
-    let mut lines = Vec::from_iter(lines.into_iter().map(line).filter(|it| it.share >= 0.03));
-    lines.sort_by(|a, b| b.share.total_cmp(&a.share));
-    lines.truncate(LINES_SHOWN);
-    lines
+    LineShare::greatest(lines.into_iter().map(line).collect())
 }

@@ -58,9 +58,14 @@ impl Phases {
         self.count += 1;
     }
 
-    /// The latency that, overlapped with its work, gives the time from its start to the next block's.
+    /// From its start to the next block's.
+    pub fn whole(&self, cycles: &Cycles) -> Time {
+        self.time.map(|time| cycles.block + time)
+    }
+
+    /// The latency that, overlapped with its work, gives that time.
     pub fn latency(&self, cycles: &Cycles) -> Time {
         let busy = self.work.busiest_since(Work::default());
-        (self.time).map(|time| overlapped([cycles.block + time, -busy]))
+        self.whole(cycles).map(|time| overlapped([time, -busy]))
     }
 }

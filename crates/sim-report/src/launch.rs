@@ -55,14 +55,12 @@ pub fn why_unwritten(launches: &[LaunchReport]) -> String {
 
 /// The estimate for all of `launches`, one after another.
 pub fn estimate_of(launches: &[LaunchReport]) -> Option<Estimate> {
-    let estimates = launches.iter().filter_map(|it| it.estimate.clone());
-    estimates.reduce(Estimate::and)
+    Estimate::total(launches.iter().filter_map(|it| it.estimate.clone()))
 }
 
 /// The same for their [larger grids](LaunchReport::grown_estimate).
 pub fn grown_estimate_of(launches: &[LaunchReport]) -> Option<Estimate> {
-    let estimates = launches.iter().filter_map(|it| it.grown_estimate.clone());
-    estimates.reduce(Estimate::and)
+    Estimate::total(launches.iter().filter_map(|it| it.grown_estimate.clone()))
 }
 
 /// What launches ask of the device, and how evenly their threads share the work.

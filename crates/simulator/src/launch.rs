@@ -9,6 +9,7 @@ use sim_events::{Observed, Shape};
 use sim_report::Finding;
 
 use crate::card::{self, Card};
+use crate::lengths::Lengths;
 use crate::memory::Pool;
 use crate::module::{Kernel, Module};
 use crate::texture::Texture;
@@ -115,6 +116,7 @@ pub struct Report {
     /// What stopped it, if anything did.
     pub fault: Option<Finding>,
     pub observed: Observed,
+    pub(crate) lengths: Lengths,
 }
 
 impl Launch<'_> {

@@ -10,6 +10,7 @@ mod describe;
 mod execute;
 mod gauge;
 mod launch;
+mod lengths;
 pub mod load_error;
 mod locals;
 pub mod memory;
@@ -30,7 +31,7 @@ pub mod variables;
 mod view;
 
 pub use card::Card;
-pub use execute::{Rehearsal, Rehearsed};
+pub use execute::{Extent, Rehearsal, Rehearsed};
 pub use gauge::{Gauge, LaunchProgress};
 pub use launch::{Launch, Limits, Refusal, Report, Settings};
 pub use load_error::LoadError;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sim_events::{HostWork, Listener, Observer};
 
 use crate::card::Card;
-use crate::execute::{self, Rehearsal, Rehearsed};
+use crate::execute::{self, Extent, Rehearsal, Rehearsed};
 use crate::gauge::Gauge;
 use crate::launch::{Launch, Refusal, Report, Settings};
 use crate::memory::Memory;
@@ -79,16 +79,40 @@ impl Simulator {
             return None;
         }
         let before = (rehearsal != Rehearsal::Kept).then(|| Snapshot::of(self.memory.live()));
-        let rehearsed = execute::rehearse(
-            launch,
-            &self.card,
-            self.settings,
-            &Gauge::default(),
-            listener,
-            rehearsal,
-        );
-        before.inspect(Snapshot::restore);
-        rehearsed
+        let rehearsed = execute::rehearse(launch, &self.card, self.settings, listener, rehearsal);
+        before.iter().for_each(Snapshot::restore);
+        rehearsed.map(|it| Rehearsed { before, ..it })
+    }
+
+    /// For a launch that was rehearsed, and has now run. If one block was far longer than most,
+    /// runs it again for `listener`, and gives how many times as long the rehearsal's blocks were as
+    /// the launch's, on average. Memory is left as the launch left it.
+    pub fn replay_longest(
+        &self,
+        launch: &Launch<'_>,
+        rehearsed: &Rehearsed,
+        report: &Report,
+        listener: &mut dyn Listener,
+    ) -> Option<f64> {
+        let lengths = if launch.kernel.blocks_may_wait() {
+            // Only on one core is their waiting the same every time. And some are long only here:
+            // the first block drains a queue of work alone, and any spins at the grid's barrier.
+            let is_telling = rehearsed.extent == Extent::Whole
+                && rehearsed.lengths.longest.start != 0
+                && launch.grid_workspace.is_none();
+            is_telling.then_some(&rehearsed.lengths)?
+        } else {
+            &report.lengths
+        };
+        if report.fault.is_some() || !lengths.is_uneven() {
+            return None;
+        }
+        let before = rehearsed.before.as_ref()?;
+        let (after, blocks) = (before.again(), lengths.longest.clone());
+        before.restore();
+        execute::replay(launch, &self.card, self.settings, listener, blocks);
+        after.restore();
+        Some(rehearsed.heard_lengths.mean() / lengths.mean())
     }
 
     /// Runs the whole grid before it returns.

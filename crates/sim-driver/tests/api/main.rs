@@ -72,6 +72,7 @@ macro_rules! fails {
 }
 
 mod cooperation;
+mod estimates;
 mod graphs;
 mod memory;
 mod rig;

@@ -10,13 +10,14 @@ use sim_events::{
     At, Class, Event, Family, Instruction, Intent, LaunchView, Listener, Mask, Matrix,
     RegisterFile, Route, RoutineId, Space, WARP_SIZE,
 };
+use sim_report::Location;
 use sim_report::estimate::{Estimate, Specification};
 
 use crate::bulk::BulkCopy;
 use crate::code::{Cost, costs, long_division};
 use crate::division::is_long;
 use crate::loops::{UNROLLING, is_test};
-use crate::model::{Heard, Residence, SCHEDULERS, estimate};
+use crate::model::{Heard, Longest, Residence, SCHEDULERS, estimate};
 use crate::pending::{Groups, Mbarriers};
 use crate::phases::Phases;
 use crate::tensor;
@@ -42,6 +43,9 @@ pub struct Stopwatch<'a> {
     blocks: FnvHashMap<u64, Block>,
     memory: Memory,
     paths: Vec<Time>,
+    /// The whole time of the slowest block, work and all.
+    slowest: Time,
+    longest: Option<Longest>,
     tensor_peak: f64,
 }
 
@@ -96,26 +100,44 @@ impl<'a> Stopwatch<'a> {
             blocks: FnvHashMap::default(),
             memory: Memory::default(),
             paths: Vec::new(),
+            slowest: [0.0; 2],
+            longest: None,
             tensor_peak: 0.0,
         }
+    }
+
+    /// For the same launch, with nothing heard.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.launch, self.card, self.residence)
+    }
+
+    /// `other` has heard the longest block of an uneven launch. Those that this one has heard were
+    /// `bias` times as long as the launch's average.
+    pub fn add_longest(&mut self, other: Self, bias: f64) {
+        self.longest = Some(Longest {
+            lines: other.lines(),
+            time: other.slowest,
+            bias,
+        });
+    }
+
+    fn lines(&self) -> Vec<(Location, Usage)> {
+        let mut lines = Vec::new();
+        let routines = self.code.iter().enumerate();
+        for (routine, code) in routines.filter(|(_, code)| !code.is_empty()) {
+            let used = self.launch.code_of(RoutineId(routine)).iter().zip(code);
+            let used = used.filter(|(_, (_, usage))| usage.issue > 0.0);
+            lines.extend(used.map(|(it, (_, usage))| (self.launch.locate(it.origin), *usage)));
+        }
+        lines
     }
 
     /// The estimate, and that for a grid and buffers `growth` times as large. `None` if no block was
     /// heard to its end.
     pub fn finish(self, growth: Option<u32>) -> Option<(Estimate, Option<Estimate>)> {
-        let mut lines = Vec::new();
-        for (routine, code) in self
-            .code
-            .iter()
-            .enumerate()
-            .filter(|(_, code)| !code.is_empty())
-        {
-            let used = self.launch.code_of(RoutineId(routine)).iter().zip(code);
-            let used = used.filter(|(_, (_, usage))| usage.issue > 0.0);
-            lines.extend(used.map(|(it, (_, usage))| (self.launch.locate(it.origin), *usage)));
-        }
         let mut heard = Heard {
-            lines,
+            lines: self.lines(),
+            longest: self.longest,
             paths: self.paths,
             memory: self.memory,
             tensor_peak: self.tensor_peak,
@@ -293,6 +315,7 @@ impl Listener for Stopwatch<'_> {
                     .phases
                     .end(end, block.warps.len() as u32, &self.card.cycles);
                 self.paths.push(block.phases.latency(&self.card.cycles));
+                self.slowest = later(self.slowest, block.phases.whole(&self.card.cycles));
             }
             _ => {}
         }

@@ -11,9 +11,13 @@ pub struct Estimate {
     pub card: String,
     /// The card's rates were measured, and are not from its data sheet.
     pub is_card_measured: bool,
-    /// Of all its `launches`, as are the bounds, the flops, the bytes and the instructions. The rest
-    /// is of the longest launch.
+    /// Only a sample of the blocks was run, so a far longer one may have been missed.
+    #[serde(default)]
+    pub has_unrun_blocks: bool,
+    /// Of all its `launches`, as are the bounds, the lines, the flops, the bytes and the instructions.
+    /// The rest is of the longest launch.
     pub ms: f64,
+    /// Of the launches that take most of the time.
     pub limit: Limit,
     pub registers: u32,
     pub resources: Resources,
@@ -27,7 +31,7 @@ pub struct Estimate {
     pub waves: f64,
     /// How long each limit alone would make it take, longest first.
     pub bounds: Vec<Bound>,
-    /// Those that weigh most in the longest bound.
+    /// Those that weigh most in the longest bound of their launch. Launches count by their times.
     pub lines: Vec<LineShare>,
     pub flops: f64,
     /// That it touches in global memory.
@@ -68,6 +72,16 @@ pub struct LineShare {
     pub share: f64,
 }
 
+impl LineShare {
+    /// Those that are worth showing, greatest first.
+    pub fn greatest(mut lines: Vec<Self>) -> Vec<Self> {
+        lines.retain(|it| it.share >= 0.03);
+        lines.sort_by(|a, b| b.share.total_cmp(&a.share));
+        lines.truncate(5);
+        lines
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limit {
@@ -77,6 +91,7 @@ pub enum Limit {
     SharedMemory,
     Atomics,
     Latency,
+    LongestBlock,
     Issue,
     F32Pipe,
     F64Pipe,
@@ -99,6 +114,7 @@ impl Display for Limit {
             Self::SharedMemory => "shared memory",
             Self::Atomics => "atomics",
             Self::Latency => "latency",
+            Self::LongestBlock => "the longest block",
             Self::Issue => "instruction issue",
             Self::F32Pipe => "f32 pipe",
             Self::F64Pipe => "f64 pipe",
@@ -132,8 +148,13 @@ impl Estimate {
         } else {
             " The registers are a guess, for want of NVIDIA's assembler."
         };
+        let unrun = if self.has_unrun_blocks {
+            " They assume that no block which was left unrun is far longer than those that ran."
+        } else {
+            ""
+        };
         format!(
-            "These times are estimates for the {}, not measurements. {error} (docs/estimates.md).{registers}",
+            "These times are estimates for the {}, not measurements. {error} (docs/estimates.md).{unrun}{registers}",
             self.card
         )
     }
@@ -160,8 +181,15 @@ impl Estimate {
         bounds.chain(sums).for_each(|sum| *sum /= devices as f64);
     }
 
-    /// Of both, one after the other.
-    pub fn and(self, other: Self) -> Self {
+    /// Of all these, one after another.
+    pub fn total(estimates: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut total = estimates.into_iter().reduce(Self::and)?;
+        total.lines = LineShare::greatest(total.lines);
+        Some(total)
+    }
+
+    /// Of both. It keeps all their lines, since later launches may add to any.
+    pub(crate) fn and(self, other: Self) -> Self {
         let each = |it: &Self| it.ms / it.launches as f64;
         let (mut sum, lesser) = if each(&self) >= each(&other) {
             (self, other)
@@ -177,9 +205,21 @@ impl Estimate {
         sum.bounds.sort_by(|a, b| b.ms.total_cmp(&a.ms));
         if sum.bounds[0].limit == Limit::Launch {
             sum.limit = Limit::Launch;
+        } else if lesser.ms > sum.ms {
+            sum.limit = lesser.limit;
+        }
+        let ms = sum.ms + lesser.ms;
+        (sum.lines.iter_mut()).for_each(|line| line.share *= sum.ms / ms);
+        for mut line in lesser.lines {
+            line.share *= lesser.ms / ms;
+            match sum.lines.iter_mut().find(|it| it.location == line.location) {
+                Some(known) => known.share += line.share,
+                None => sum.lines.push(line),
+            }
         }
         Self {
-            ms: sum.ms + lesser.ms,
+            ms,
+            has_unrun_blocks: sum.has_unrun_blocks || lesser.has_unrun_blocks,
             flops: sum.flops + lesser.flops,
             peak_tensor_gflops: sum.peak_tensor_gflops.max(lesser.peak_tensor_gflops),
             bytes: sum.bytes + lesser.bytes,

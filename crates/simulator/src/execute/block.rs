@@ -16,6 +16,7 @@ use super::stalls::{Awaited, Stall, Stalls};
 use super::turn::{BlockState, Turn};
 use super::warp::{Arrival, State, Stop, Warp};
 use crate::card::BARRIERS_PER_BLOCK;
+use crate::lengths::Lengths;
 
 /// Shared memory starts as this byte, so that a kernel which counts on zeros fails here as it
 /// sooner or later would on a GPU.
@@ -26,6 +27,8 @@ pub struct Block {
     state: BlockState,
     attention: Attention,
     warps: Vec<Warp>,
+    /// That each warp has taken.
+    steps: Vec<u64>,
     unfinished: Mask,
     waiting: Mask,
     barriers: [Barrier; BARRIERS_PER_BLOCK],
@@ -63,6 +66,7 @@ impl Block {
             },
             attention: Attention::Full,
             warps: (0..grid.thread_indices.len()).map(Warp::new).collect(),
+            steps: vec![0; grid.thread_indices.len()],
             unfinished: Mask::NONE,
             waiting: Mask::NONE,
             barriers: Default::default(),
@@ -111,7 +115,10 @@ impl Block {
             let mut runnable = self.unfinished - self.waiting - self.state.stalls.asleep;
             while let Some(warp) = take_warp(&mut runnable, resources) {
                 self.state.stalls.begin_turn();
-                match self.turn(grid, resources, warp).run()? {
+                let before = resources.steps;
+                let stop = self.turn(grid, resources, warp).run()?;
+                self.steps[warp] += resources.steps - before;
+                match stop {
                     Stop::Finished => {
                         self.unfinished -= Mask::lane(warp);
                         if !self.waiting.is_empty() {
@@ -141,11 +148,21 @@ impl Block {
                 return Err(turn.finding(*endless_request(&shortage), shortage.share.origin));
             }
             self.announce(resources, &Event::BlockEnd);
+            self.hand_in_length(grid, resources);
         }
         if self.attention == Attention::Full {
             resources.work += (resources.steps - steps_before) * WORK_OF_A_STEP;
         }
         Ok(progress)
+    }
+
+    fn hand_in_length(&mut self, grid: &Grid<'_>, resources: &mut Resources<'_>) {
+        let length = self.steps.iter_mut().map(std::mem::take).fold(0, u64::max);
+        let lengths = Lengths::of(grid.blocks_of(self.state.number), length);
+        if self.attention == Attention::Full {
+            resources.heard_lengths.absorb(lengths.clone());
+        }
+        resources.lengths.absorb(lengths);
     }
 
     /// For when no warp can run. Of several waits that can never end, one for the wrong number of

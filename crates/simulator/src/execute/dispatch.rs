@@ -46,9 +46,8 @@ pub fn run(
     let audience = audiences.remove(0);
     let per_pack = blocks_per_pack(launch);
     let mut sampler = Sampler::new(launch.shape.grid, per_pack);
-    let keeps_order = audience.hears_every_block()
-        || launch.kernel.contact != Contact::None
-        || settings.seed.is_some();
+    let keeps_order =
+        audience.hears_every_block() || launch.kernel.blocks_may_wait() || settings.seed.is_some();
     let mut outcomes = vec![on_one_core(grid, audience, &mut sampler, keeps_order)];
 
     let chosen = sampler.into_chosen();
@@ -153,6 +152,7 @@ fn report(outcomes: Vec<Outcome>, sample: Option<Sample>) -> Report {
     let (mut printed, mut first_fault) = (Vec::new(), u64::MAX);
     for outcome in outcomes {
         printed.extend(outcome.printed);
+        report.lengths.absorb(outcome.lengths);
         if let Some((block, finding)) = outcome.fault.filter(|(block, _)| *block < first_fault) {
             (first_fault, report.fault) = (block, Some(*finding));
             report.assertions = outcome.assertions;

@@ -9,7 +9,6 @@ use sim_events::{Mask, Needs, WARP_SIZE, coordinates};
 use crate::card::Card;
 use crate::gauge::Gauge;
 use crate::launch::{Launch, Settings};
-use crate::module::Contact;
 use crate::program::Program;
 use crate::registers::Row;
 
@@ -66,7 +65,7 @@ pub struct Grid<'a> {
 /// How many blocks would fit in one warp without the kernel noticing. Those that wait for each other
 /// would notice that the card holds more of them.
 pub fn blocks_per_pack(launch: &Launch<'_>) -> u32 {
-    if launch.kernel.cooperates || launch.kernel.contact != Contact::None {
+    if launch.kernel.cooperates || launch.kernel.blocks_may_wait() {
         return 1;
     }
     (WARP_SIZE as u32 / launch.shape.threads()).max(1)
@@ -158,15 +157,20 @@ impl<'a> Grid<'a> {
 
     /// Only blocks that can wait for each other could tell.
     fn counts_seats(&self) -> bool {
-        self.launch.kernel.contact != Contact::None
+        self.launch.kernel.blocks_may_wait()
+    }
+
+    /// The launch's own blocks that make up a pack.
+    pub fn blocks_of(&self, pack: u64) -> Range<u64> {
+        let per_pack = u64::from(self.blocks_per_pack);
+        pack * per_pack..self.launch.shape.blocks().min((pack + 1) * per_pack)
     }
 
     /// The lanes of one warp of a block that hold a thread.
     pub fn lanes(&self, block: u64, warp: usize) -> Mask {
-        let shape = self.launch.shape;
-        let packed = (shape.blocks() - block * u64::from(self.blocks_per_pack))
-            .min(self.blocks_per_pack.into());
-        Mask::below(packed as usize * shape.threads() as usize - warp * WARP_SIZE)
+        let Range { start, end } = self.blocks_of(block);
+        let threads = (end - start) as usize * self.launch.shape.threads() as usize;
+        Mask::below(threads - warp * WARP_SIZE)
     }
 
     /// `%ctaid.x`, `%ctaid.y` and `%ctaid.z` for the lanes of a block.

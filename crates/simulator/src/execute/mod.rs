@@ -49,4 +49,4 @@ mod window;
 mod worker;
 
 pub use self::dispatch::run;
-pub use self::rehearsal::{Rehearsal, Rehearsed, rehearse};
+pub use self::rehearsal::{Extent, Rehearsal, Rehearsed, rehearse, replay};

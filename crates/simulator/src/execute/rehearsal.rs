@@ -1,5 +1,7 @@
-//! Runs some of a launch's blocks for one listener, who takes them to stand for all.
+//! Runs some of a launch's blocks for one listener, who takes them to stand for all, or
+//! replays the longest for it.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashSet;
@@ -11,7 +13,8 @@ use super::worker::work;
 use crate::card::Card;
 use crate::gauge::Gauge;
 use crate::launch::{Launch, Settings};
-use crate::module::Contact;
+use crate::lengths::Lengths;
+use crate::snapshot::Snapshot;
 
 /// In the units of [`sample`](super::sample).
 const LONG: u64 = 500_000_000;
@@ -39,7 +42,7 @@ impl Rehearsal {
 
 /// Which blocks ran.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Rehearsed {
+pub enum Extent {
     /// The launch `is_long` if all of it would keep the simulator for seconds.
     Sample {
         is_long: bool,
@@ -47,15 +50,22 @@ pub enum Rehearsed {
     Whole,
 }
 
-/// `None` if the kernel faulted. Blocks that may wait for each other run in order, heard or not.
-pub fn rehearse(
-    launch: &Launch<'_>,
-    card: &Card,
+pub struct Rehearsed {
+    pub extent: Extent,
+    /// Of the blocks that ran, and of those that were heard.
+    pub(crate) lengths: Lengths,
+    pub(crate) heard_lengths: Lengths,
+    /// Memory as the rehearsal found it, if it was undone.
+    pub(crate) before: Option<Snapshot>,
+}
+
+fn stage<'a, 'l>(
+    launch: &'a Launch<'a>,
+    card: &'a Card,
     settings: Settings,
-    gauge: &Gauge,
-    listener: &mut dyn Listener,
-    rehearsal: Rehearsal,
-) -> Option<Rehearsed> {
+    gauge: &'a Gauge,
+    listener: &'l mut dyn Listener,
+) -> (Grid<'a>, Audience<'l>) {
     let needs = Needs {
         instructions: true,
         sample: true,
@@ -65,16 +75,54 @@ pub fn rehearse(
         seed: None,
         ..settings
     };
-    let grid = &Grid::new(launch, card, settings, gauge, Some(needs));
     let mut audience = Audience::default();
     audience.admit(listener, needs);
+    (
+        Grid::new(launch, card, settings, gauge, Some(needs)),
+        audience,
+    )
+}
+
+/// Runs `blocks` for the listener. If they may wait for others, all the rest run too, unheard.
+pub fn replay(
+    launch: &Launch<'_>,
+    card: &Card,
+    settings: Settings,
+    listener: &mut dyn Listener,
+    blocks: Range<u64>,
+) {
+    let gauge = &Gauge::default();
+    let (grid, audience) = stage(launch, card, settings, gauge, listener);
+    let mut all = match launch.kernel.blocks_may_wait() {
+        true => 0..grid.packs,
+        false => blocks.clone(),
+    };
+    work(&grid, audience, &mut |_| {
+        all.next().map(|block| match blocks.contains(&block) {
+            true => (block, Attention::Full),
+            false => (block, Attention::Hidden),
+        })
+    });
+}
+
+/// `None` if the kernel faulted. Blocks that may wait for each other run in order, heard or not.
+pub fn rehearse(
+    launch: &Launch<'_>,
+    card: &Card,
+    settings: Settings,
+    listener: &mut dyn Listener,
+    rehearsal: Rehearsal,
+) -> Option<Rehearsed> {
+    let gauge = &Gauge::default();
+    let (ref grid, audience) = stage(launch, card, settings, gauge, listener);
     let (blocks, mut heard) = (grid.packs, FxHashSet::default());
     let budget = rehearsal.budget();
-    let (mut period, mut started, mut each) = (1, 0, 0);
+    let (mut period, mut started) = (1, 0);
+    let (mut done, mut most) = (0, 0);
     let outcome = work(grid, audience, &mut |work| {
         let turn = grid.next_block.fetch_add(1, Relaxed);
-        each = work / (heard.len() as u64).max(1);
-        let block = if launch.kernel.contact != Contact::None {
+        (done, most) = (work, most.max(work - done));
+        let block = if launch.kernel.blocks_may_wait() {
             // No block is left waiting if the only seat taken is this one's.
             if rehearsal == Rehearsal::Brief
                 && work >= budget
@@ -84,7 +132,7 @@ pub fn rehearse(
             }
             started = turn + 1;
             if turn == 1 && rehearsal != Rehearsal::Brief {
-                period = (blocks * each / budget).clamp(1, blocks.div_ceil(2)) | 1;
+                period = (blocks * work / budget).clamp(1, blocks.div_ceil(2)) | 1;
             }
             if !turn.is_multiple_of(period) {
                 return (turn < blocks).then_some((turn, Attention::Hidden));
@@ -105,12 +153,22 @@ pub fn rehearse(
         Some((block, Attention::Full))
     });
     let is_whole = started >= blocks || heard.len() as u64 == blocks;
-    let rehearsed = if is_whole {
-        Rehearsed::Whole
+    let extent = if is_whole {
+        Extent::Whole
     } else {
-        Rehearsed::Sample {
+        // The costliest block may be the only one of its kind.
+        let each = match heard.len() as u64 {
+            count @ 2.. => (done - most) / (count - 1),
+            _ => done,
+        };
+        Extent::Sample {
             is_long: blocks.saturating_mul(each) > LONG,
         }
     };
-    outcome.fault.is_none().then_some(rehearsed)
+    outcome.fault.is_none().then_some(Rehearsed {
+        extent,
+        lengths: outcome.lengths,
+        heard_lengths: outcome.heard_lengths,
+        before: None,
+    })
 }

@@ -10,6 +10,7 @@ use sim_tensor::Workspace;
 use super::grid::{Bytes, Grid};
 use super::sample::work_of;
 use super::shuffle::Shuffler;
+use crate::lengths::Lengths;
 use crate::memory::Allocation;
 use crate::registers::Registers;
 
@@ -52,6 +53,9 @@ pub struct Resources<'a> {
     is_followed: bool,
     /// What the sample has cost so far.
     pub work: u64,
+    /// Of the blocks that have ended, and of those among them that had full attention.
+    pub lengths: Lengths,
+    pub heard_lengths: Lengths,
     pub shuffler: Option<Shuffler>,
     /// For each routine, register files whose literals are already in place.
     pub spare_registers: Vec<Vec<Registers>>,
@@ -79,6 +83,8 @@ impl<'a> Resources<'a> {
             attention: Attention::Full,
             is_followed: false,
             work: 0,
+            lengths: Lengths::default(),
+            heard_lengths: Lengths::default(),
             shuffler: grid.seed.map(Shuffler::new),
             spare_registers: grid.program.routines.iter().map(|_| Vec::new()).collect(),
             allocations: Vec::new(),

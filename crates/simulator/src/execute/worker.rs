@@ -12,6 +12,7 @@ use super::block::{Block, Progress};
 use super::grid::Grid;
 use super::resources::{Attention, Audience, Resources};
 use super::shuffle::BLOCKS_AT_ONCE;
+use crate::lengths::Lengths;
 
 /// From the [work](super::sample) that has been heard, to the next block and who hears it.
 pub type NextBlock<'a> = &'a mut dyn FnMut(u64) -> Option<(u64, Attention)>;
@@ -21,6 +22,8 @@ pub struct Outcome {
     pub printed: Vec<(u64, Vec<u8>)>,
     pub assertions: String,
     pub fault: Option<(u64, Box<Finding>)>,
+    pub lengths: Lengths,
+    pub heard_lengths: Lengths,
 }
 
 pub fn work(grid: &Grid<'_>, audience: Audience<'_>, next: NextBlock<'_>) -> Outcome {
@@ -29,12 +32,14 @@ pub fn work(grid: &Grid<'_>, audience: Audience<'_>, next: NextBlock<'_>) -> Out
     if let Some((pack, _)) = fault {
         grid.first_fault.fetch_min(pack, Relaxed);
     }
-    let first_of = |pack: u64| pack * u64::from(grid.blocks_per_pack);
+    let first_of = |pack: u64| grid.blocks_of(pack).start;
     let printed = resources.printed.into_iter();
     Outcome {
         printed: printed.map(|(pack, text)| (first_of(pack), text)).collect(),
         assertions: resources.assertions,
         fault: fault.map(|(pack, finding)| (first_of(pack), finding)),
+        lengths: resources.lengths,
+        heard_lengths: resources.heard_lengths,
     }
 }
 
