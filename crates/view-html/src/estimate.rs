@@ -106,7 +106,7 @@ fn card(label: &str, estimate: &Estimate, source: Source) -> Markup {
                     span { (bound.limit) } span { (time(bound.ms)) }
                 }
             }
-            @if !estimate.lines.is_empty() { p.quiet { "The lines that weigh most in the longest bar:" } }
+            @if !estimate.lines.is_empty() { p.quiet { "The lines that weigh most in the limit:" } }
             @for line in &estimate.lines {
                 div.quoted title=(line.location) {
                     span { (format!("{:.0}", 100.0 * line.share)) "%" }

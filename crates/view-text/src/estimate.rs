@@ -58,7 +58,8 @@ fn time(estimate: &Estimate) -> String {
 pub fn section(report: &Report, sources: Embedded) -> Option<String> {
     let estimated = (report.runs.iter()).filter_map(|run| Some((run.label(), run.estimate()?)));
     let estimated = Vec::from_iter(estimated);
-    let (_, least_sure) = (estimated.iter()).min_by_key(|(_, it)| it.resources.is_assembled)?;
+    let (_, least_sure) = (estimated.iter())
+        .min_by_key(|(_, it)| (!it.has_unrun_blocks, it.resources.is_assembled))?;
 
     let rows = Vec::from_iter(estimated.iter().map(|(label, it)| row(label, it)));
     let width = estimated.iter().map(|(label, _)| label.len()).max()?;

@@ -99,6 +99,7 @@ fn why(story: &Story) -> Value {
     json!({
         "element": story.element,
         "value": value,
+        "note": story.note,
         "written_by": author,
         "block": site.map(|it| it.thread.block),
         "thread": site.map(|it| it.thread.thread),
