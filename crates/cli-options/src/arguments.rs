@@ -101,7 +101,7 @@ fn lesson_examples(lesson: &Entry) -> String {
     let name = lesson.name;
     let size = match lesson.size {
         Size::None => "",
-        Size::Elements { .. } | Size::Rows { .. } | Size::Vertices { .. } => " --size 100",
+        Size::Elements { .. } | Size::Count { .. } => " --size 100",
         Size::Rectangle { .. } => " --size 64x48",
     };
     let last = (lesson.variants)()

@@ -17,10 +17,12 @@ pub enum Size {
     None,
     /// A count of elements. Read it with [`Lab::size`](crate::lab::Lab::size).
     Elements { gpu: usize, sim: usize },
-    /// A count of rows, whose width is the lesson's affair. Read it as a count of elements.
-    Rows { gpu: usize, sim: usize },
-    /// A count of a graph's vertices. Read it as a count of elements.
-    Vertices { gpu: usize, sim: usize },
+    /// A count `of` something else, such as rows. Read it as a count of elements.
+    Count {
+        of: &'static str,
+        gpu: usize,
+        sim: usize,
+    },
     /// The side of a square, or `WIDTHxHEIGHT`. Read it with [`Lab::shape`](crate::lab::Lab::shape).
     Rectangle { gpu: Shape, sim: Shape },
 }
@@ -61,10 +63,8 @@ impl Size {
     pub fn default_on(self, device: Kind) -> Shape {
         match (self, device) {
             (Self::None, _) => Shape::row(1),
-            (Self::Elements { gpu, .. } | Self::Rows { gpu, .. }, Kind::Gpu) => Shape::row(gpu),
-            (Self::Elements { sim, .. } | Self::Rows { sim, .. }, Kind::Sim) => Shape::row(sim),
-            (Self::Vertices { gpu, .. }, Kind::Gpu) => Shape::row(gpu),
-            (Self::Vertices { sim, .. }, Kind::Sim) => Shape::row(sim),
+            (Self::Elements { gpu, .. } | Self::Count { gpu, .. }, Kind::Gpu) => Shape::row(gpu),
+            (Self::Elements { sim, .. } | Self::Count { sim, .. }, Kind::Sim) => Shape::row(sim),
             (Self::Rectangle { gpu, .. }, Kind::Gpu) => gpu,
             (Self::Rectangle { sim, .. }, Kind::Sim) => sim,
         }
@@ -92,14 +92,20 @@ impl Size {
         let (meaning, gpu, sim) = match self {
             Self::None => return None,
             Self::Elements { gpu, sim } => {
-                ("How many elements", format::count(gpu), format::count(sim))
+                return Self::Count {
+                    of: "elements",
+                    gpu,
+                    sim,
+                }
+                .help();
             }
-            Self::Rows { gpu, sim } => ("How many rows", format::count(gpu), format::count(sim)),
-            Self::Vertices { gpu, sim } => {
-                ("How many vertices", format::count(gpu), format::count(sim))
-            }
+            Self::Count { of, gpu, sim } => (
+                format!("How many {of}"),
+                format::count(gpu),
+                format::count(sim),
+            ),
             Self::Rectangle { gpu, sim } => (
-                "A square's side, or WIDTHxHEIGHT",
+                "A square's side, or WIDTHxHEIGHT".to_owned(),
                 gpu.to_string(),
                 sim.to_string(),
             ),

@@ -44,7 +44,8 @@ impl Lesson for Attention {
     const NAME: &str = "attention";
     const QUESTION: &str =
         "How can every token look at every other, without a table of all the pairs?";
-    const SIZE: Size = Size::Elements {
+    const SIZE: Size = Size::Count {
+        of: "tokens",
         gpu: 2048,
         sim: 136,
     };

@@ -31,7 +31,8 @@ impl Lesson for Fft {
     const NAME: &str = "fft";
     const QUESTION: &str =
         "How few trips to memory does a transform need, when every output depends on every input?";
-    const SIZE: Size = Size::Rows {
+    const SIZE: Size = Size::Count {
+        of: "rows",
         gpu: 1 << 13,
         sim: 16,
     };

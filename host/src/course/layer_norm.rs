@@ -29,7 +29,8 @@ variants!(Variant {
 impl Lesson for LayerNorm {
     const NAME: &str = "layer-norm";
     const QUESTION: &str = "How can a mean and a variance be found quickly, and still be accurate?";
-    const SIZE: Size = Size::Rows {
+    const SIZE: Size = Size::Count {
+        of: "rows",
         gpu: 1 << 14,
         sim: 64,
     };

@@ -31,7 +31,8 @@ impl Lesson for Softmax {
     const NAME: &str = "softmax";
     const QUESTION: &str =
         "How few times can a row be read, when every result depends on all of it?";
-    const SIZE: Size = Size::Rows {
+    const SIZE: Size = Size::Count {
+        of: "rows",
         gpu: 1 << 14,
         sim: 64,
     };

@@ -45,7 +45,8 @@ variants!(Variant {
 impl Lesson for Spmv {
     const NAME: &str = "spmv";
     const QUESTION: &str = "How do threads share a matrix whose rows are of any length?";
-    const SIZE: Size = Size::Rows {
+    const SIZE: Size = Size::Count {
+        of: "rows",
         gpu: 1 << 20,
         sim: 1 << 12,
     };

@@ -30,7 +30,8 @@ impl Lesson for Bfs {
     const NAME: &str = "bfs";
     const QUESTION: &str =
         "How can threads search a graph, when nobody knows the work until it is found?";
-    const SIZE: Size = Size::Vertices {
+    const SIZE: Size = Size::Count {
+        of: "vertices",
         gpu: 1 << 22,
         sim: 1 << 13,
     };

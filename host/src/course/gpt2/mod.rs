@@ -21,10 +21,7 @@ const FIRST_TOKEN: u32 = 7;
 /// Every step makes the same launches, so checking a longer text would take long and add little.
 const MOST_CHECKED_TOKENS: usize = 16;
 
-const SIZE_HELP: &str = "How many tokens to write [default: 256 on a GPU, 6 on the simulator]";
-
 #[derive(Args)]
-#[command(mut_arg("size", |size| size.help(SIZE_HELP)))]
 pub struct Gpt2 {
     /// Give the seeded weights the shapes of the real GPT-2
     #[arg(long, conflicts_with = "model")]
@@ -48,7 +45,11 @@ variants!(Variant {
 impl Lesson for Gpt2 {
     const NAME: &str = "gpt2";
     const QUESTION: &str = "What does a GPU do to write one word?";
-    const SIZE: Size = Size::Elements { gpu: 256, sim: 6 };
+    const SIZE: Size = Size::Count {
+        of: "tokens to write",
+        gpu: 256,
+        sim: 6,
+    };
     const EXAMPLE: Option<&str> = Some("--model openai-community/gpt2 --prompt Hello");
     const IS_ESTIMATED: bool = false;
     type Variant = Variant;
