@@ -182,7 +182,7 @@ def draw_bandwidths(axes: Axes, results: Results) -> None:
         rates["a copy"] = copy
         colours.append(INK)
     drawn = axes.barh(list(rates), list(rates.values()), height=0.6, color=colours)
-    axes.bar_label(drawn, [f"{rate:,.0f}" for rate in rates.values()], padding=-34, color="white", fontsize=8)
+    axes.bar_label(drawn, [f"{rate:,.0f}" for rate in rates.values()], padding=-27, color="white", fontsize=8)
     axes.axvline(device["peak_gb_per_s"], color=INK, linewidth=1)
     axes.set_xticks([0, device["peak_gb_per_s"]], ["0", f"peak: {device['peak_gb_per_s']:,.0f}"])
     axes.invert_yaxis()

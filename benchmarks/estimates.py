@@ -95,7 +95,8 @@ def ask_driver(shapes: list[Shape]) -> dict[Shape, int]:
 
     def blocks(kernel: str, threads: int, shared_bytes: int) -> int:
         static_bytes, most_dynamic_bytes = 1, 8
-        dynamic = shared_bytes - ask("cuFuncGetAttribute", static_bytes, kernels[kernel]).value
+        # The assembler may pad the static arrays a little more than the simulator does.
+        dynamic = max(0, shared_bytes - ask("cuFuncGetAttribute", static_bytes, kernels[kernel]).value)
         call("cuFuncSetAttribute", kernels[kernel], most_dynamic_bytes, dynamic)
         return ask("cuOccupancyMaxActiveBlocksPerMultiprocessor", kernels[kernel], threads, ctypes.c_size_t(dynamic)).value
 
