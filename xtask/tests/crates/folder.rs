@@ -74,3 +74,27 @@ fn the_committed_ptx_is_what_the_builder_makes() {
     let stale: Vec<_> = made.keys().filter(differs).collect();
     assert!(stale.is_empty(), "run `cargo xtask build-ptx`: {stale:?}");
 }
+
+#[test]
+#[ignore = "builds a crate twice"]
+fn an_edit_does_not_link_another_modules_inline_ptx_again() {
+    let root = "#![no_std]\n#![feature(asm_experimental_arch)]\nmod edited;\nmod other;\n";
+    let scratch = Scratch::new("relinked", "", root);
+    for (name, body) in [
+        ("edited", "*x = 77"),
+        ("other", "core::arch::asm!(\"trap;\")"),
+    ] {
+        let kernel =
+            format!("#[cuda_std::kernel]\npub unsafe fn {name}(x: *mut u32) {{ {body}; }}\n");
+        scratch.write(&format!("src/{name}.rs"), &kernel);
+    }
+    let linked =
+        target().join("cuda-builder/nvptx64-nvidia-cuda/release/relinked.other.sm_60.linked");
+    let build = || {
+        expect(&mut scratch.build_ptx(".", "ptx/"), 0, "edited.ptx");
+        linked.metadata().unwrap().modified().unwrap()
+    };
+    let first = build();
+    scratch.edit("src/edited.rs", "77", "123456");
+    assert_eq!(build(), first);
+}

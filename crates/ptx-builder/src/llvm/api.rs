@@ -85,6 +85,8 @@ api! {
     ValueMetadataEntriesGetMetadata(Ref, c_uint) -> Ref;
     DisposeValueMetadataEntries(Ref);
     GlobalSetMetadata(Ref, c_uint, Ref);
+    GetMDKindIDInContext(Ref, Text, c_uint) -> c_uint;
+    SetMetadata(Ref, c_uint, Ref);
     GetFirstBasicBlock(Ref) -> Ref;
     GetNextBasicBlock(Ref) -> Ref;
     GetFirstInstruction(Ref) -> Ref;

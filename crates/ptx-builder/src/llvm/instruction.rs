@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::CStr;
 use std::path::PathBuf;
+use std::ptr::null_mut;
 
 use super::api::Ref;
 use super::module::Module;
@@ -181,6 +182,22 @@ impl Module<'_> {
     pub fn instructions(&self) -> Vec<Instruction<'_>> {
         let functions = self.functions().into_iter();
         functions.flat_map(Function::instructions).collect()
+    }
+
+    /// Takes the metadata of this `kind` off every instruction.
+    pub fn remove_metadata(&self, kind: &CStr) {
+        let context = self.context();
+        // SAFETY: the length is the name's, each value is an instruction, and null means no metadata.
+        unsafe {
+            let kind = (context.api.GetMDKindIDInContext)(
+                context.raw,
+                kind.as_ptr(),
+                kind.count_bytes() as u32,
+            );
+            for Instruction(each) in self.instructions() {
+                (context.api.SetMetadata)(each.raw, kind, null_mut());
+            }
+        }
     }
 
     /// Deletes the calls that `choose` gives, except any whose result is used. Returns how many.

@@ -40,6 +40,8 @@ pub fn extract(llvm: &'static Llvm, job: &Job) -> Result<Vec<u8>> {
     part.absorb(whole)?;
     // The host may look up the statics that came along.
     export(&part, |symbol| symbol.is_defined() && symbol.is_exported());
+    // Inline PTX notes its offset in all the source that rustc read, which an edit anywhere moves.
+    part.remove_metadata(c"srcloc");
     Ok(part.to_bitcode())
 }
 
